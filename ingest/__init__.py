@@ -1,0 +1,48 @@
+"""Readers: one module per format, imported only when a file of that format turns up."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from evgen.errors import EvgenError, unknown
+from evgen.model import Record, Snapshot
+
+READERS = {
+    "manual": "trm",
+    "gator": "gator",
+    "oprofile": "oprofile",
+    "intel": "intel",
+    "arm-data": "arm_data",
+    "arm-telemetry": "arm_telemetry",
+    "perf-json": "perf_json",
+    "libpfm": "libpfm",
+    "sysfs": "sysfs",
+}
+
+
+class ReadOptions(Record, frozen=True):
+    pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
+    pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
+
+
+class Reading(Record, frozen=True):
+    snapshots: Sequence[Snapshot]
+    warnings: Sequence[str] = ()  # each starts with its file and place
+    # Other files that the result depends on, such as a mapfile or an include, whether they exist or not.
+    depends_on: Sequence[Path] = ()
+
+
+class Reader(Protocol):
+    def read(self, path: Path, options: ReadOptions) -> Reading:
+        """Read one source, as `evgen.ingest.detect` finds them.
+
+        A reader finds the source's context (a mapfile, includes) by looking around `path`, so a file gives
+        the same snapshots alone as in its tree. Raises NoEventsError or InputError.
+        """
+
+
+def reader(name: str) -> Reader:
+    if name not in READERS:
+        raise EvgenError(unknown("format", name, READERS))
+    return cast(Reader, import_module(f"{__name__}.{READERS[name]}"))

@@ -1,0 +1,128 @@
+"""What selects an event in hardware, and the one place where that becomes `perf_event_attr` words."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+_TERM = re.compile(r"\s*([a-z_][a-z0-9_]*)\s*=\s*(0x[0-9a-f]+|0|[1-9][0-9]*)\s*", re.IGNORECASE)
+_FIELD = re.compile(r"(config[123]?):(\d\d?(?:-\d\d?)?(?:,\d\d?(?:-\d\d?)?)*)")
+
+
+class Encoding(Mapping[str, int]):
+    """Immutable values of perf format terms, written as perf writes them: `event=0xa4,umask=0x4`.
+
+    The terms carry the kernel's names: `event` for Arm; also `umask`, `cmask`, `inv`, `edge`, `any`,
+    `offcore_rsp`, `ldlat` and `frontend` for Intel cores; `event_filter` for SPE; and so on. A term
+    named `config1` is that whole word. A zero term other than `event` is the same as an absent one.
+    """
+
+    __slots__ = ("_terms", "_text")
+
+    def __init__(self, **terms: int) -> None:
+        first = {name: terms.pop(name) for name in ("event", "umask") if name in terms}
+        ordered = (*first.items(), *sorted(terms.items()))
+        self._terms = {name: value for name, value in ordered if value or name == "event"}
+        self._text = ",".join([f"{name}={value:#x}" for name, value in self._terms.items()])
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 15)
+    def parse(text: str) -> "Encoding":
+        """The inverse of `str`; raises ValueError."""
+        terms = {}
+        for term in text.split(","):
+            match = _TERM.fullmatch(term)
+            if not match or (name := match[1].lower()) in terms:
+                raise ValueError(f"{text!r} is not an encoding such as 'event=0xa4,umask=0x4'")
+            terms[name] = int(match[2], 0)
+        return Encoding(**terms)
+
+    @property
+    def event(self) -> int:
+        return self._terms.get("event", 0)
+
+    @property
+    def umask(self) -> int:
+        """The unit mask, with Intel's extended mask in its upper bits."""
+        return self._terms.get("umask", 0)
+
+    @property
+    def terms(self) -> dict[str, int]:
+        """A copy of the terms."""
+        return self._terms.copy()
+
+    def term(self, name: str) -> int:
+        """The value of a term, or zero."""
+        return self._terms.get(name, 0)
+
+    def replace(self, **terms: int) -> "Encoding":
+        return Encoding(**(self._terms | terms))
+
+    def __getitem__(self, name: str) -> int:
+        return self._terms[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._terms
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._terms)
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Encoding and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Encoding({self._text.replace(',', ', ')})"
+
+
+class Config(NamedTuple):
+    """The words of `perf_event_attr` that select an event."""
+
+    config: int = 0
+    config1: int = 0
+    config2: int = 0
+    config3: int = 0
+
+
+class EncodingError(ValueError):
+    """An encoding that a unit's format cannot hold."""
+
+
+class Field(NamedTuple):
+    word: int  # an index into Config
+    spans: tuple[tuple[int, int], ...]  # (lowest bit, width), the value's low bits first
+
+
+@cache
+def parse_field(text: str) -> Field:
+    """Read a sysfs format such as `config:8-15,40-47`."""
+    match = _FIELD.fullmatch(text)
+    bounds = [[int(bit) for bit in span.split("-")] for span in match[2].split(",")] if match else []
+    if not match or any(not span[0] <= span[-1] < 64 for span in bounds):
+        raise EncodingError(f"{text!r} is not a field such as 'config:0-7'")
+    spans = tuple(sorted((span[0], span[-1] - span[0] + 1) for span in bounds))
+    return Field(Config._fields.index(match[1]), spans)
+
+
+def pack(encoding: Encoding, fields: Mapping[str, str]) -> Config:
+    """Place each term in its field, as perf does. Raises EncodingError rather than lose a bit."""
+    words = [0, 0, 0, 0]
+    for name, value in encoding.terms.items():
+        text = f"{name}:0-63" if name in Config._fields else fields.get(name)
+        if text is None:
+            raise EncodingError(f"the kernel driver has no `{name}` field")
+        word, spans = parse_field(text)
+        for low, width in spans:
+            words[word] |= (value & ((1 << width) - 1)) << low
+            value >>= width
+        if value:
+            raise EncodingError(f"`{name}` is wider than the kernel driver's field")
+    return Config(*words)

@@ -1,0 +1,169 @@
+"""The one form that every reader produces and every generator consumes."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from evgen.counters import Counters
+from evgen.encoding import Config, Encoding, EncodingError, pack
+from evgen.errors import place
+
+SNAPSHOT_VERSION = 1
+PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
+
+State = Literal["ok", "unimplemented", "deprecated", "trace-only"]
+SourceKind = Literal[
+    "manual", "guide", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
+    "gator", "oprofile", "perf-json", "libpfm", "sysfs",  # other projects' copies
+]  # fmt: skip
+
+
+# Records hold no cycles, and sparing the collector 45,000 of them is a large part of a run.
+class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Origin(Record, frozen=True):
+    """Where a fact stands: a 1-based PDF page, a line, or a JSON pointer."""
+
+    document: str  # a document number, or a path inside the vendor's tree; never a local path
+    page: int | None = None
+    line: int | None = None
+    pointer: str | None = None
+
+    def __str__(self) -> str:
+        return place(self.document, self.line, self.page, self.pointer)
+
+
+class Event(Record, frozen=True):
+    """One countable thing. In a snapshot it holds what the source says; in a PMU, the merged truth."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    encoding: Encoding
+    origins: Annotated[tuple[Origin, ...], Meta(min_length=1)]
+    unit: str = "cpu"
+    mnemonic: str | None = None  # exactly as the source prints it
+    derived: bool = False  # evgen made the name up, as neither the source nor the architecture has one
+    aliases: tuple[str, ...] = ()
+    state: State = "ok"
+    summary: str = ""  # one line
+    description: str = ""  # the whole text, with its paragraphs and bullets; empty if the summary is all
+    notes: tuple[str, ...] = ()  # footnotes and other prose
+    alternatives: tuple[Encoding, ...] = ()  # other ways to count the same, such as a second offcore MSR
+    counters: Counters | None = None  # None: any general counter
+    counters_smt_off: Counters | None = None  # where more are free with Hyper-Threading disabled
+    precise: Literal["no", "able", "only"] = "no"  # whether it can, or must, be sampled with PEBS
+    precise_counters: Counters | None = None  # None: the same as `counters`
+    data_address: bool = False  # a precise sample holds the data's address
+    period: int | None = None  # the vendor's suggested sampling period
+    errata: tuple[str, ...] = ()
+    leader: str | None = None  # the event that must lead its perf group
+    details: Mapping[str, str] = {}  # further columns and fields under the source's names; never prose
+    withheld: str = ""  # set by the merge: why an event that some source lists is not emitted
+
+    @property
+    def code(self) -> int:
+        """The event number; for SPE, which has none, the filter value."""
+        return self.encoding.event or self.encoding.term("event_filter")
+
+    @property
+    def text(self) -> str:
+        return self.description or self.summary
+
+
+class Unit(Record, frozen=True):
+    """One block of counters, such as `cpu`, `cpu_atom`, `imc` or `spe`."""
+
+    name: str = "cpu"
+    kind: Literal["core", "uncore", "spe"] = "core"
+    counters: int | None = None  # general counters, not counting a dedicated cycle counter
+    fixed_counters: int | None = None
+    version: str | None = None  # of SPE: "v1", "v1p1", "v1p2"
+    label: str | None = None  # the vendor's spelling of the name, such as "UPI LL"
+    # The rest describes the kernel's driver. The merge fills it in from evgen's data.
+    kernel_name: str | None = None  # under /sys/bus/event_source/devices, without an instance number
+    format: Mapping[str, str] = {}  # term -> sysfs format, such as "config:0-7"; empty if unknown
+    parameters: tuple[str, ...] = ()  # terms that the user must supply, such as `node=?`
+
+
+class Cpu(Record, frozen=True):
+    """The processor or system block that the events belong to."""
+
+    id: Annotated[str, Meta(pattern=PMU_ID)]
+    name: str
+    # armv6, armv7-a, armv7-r, armv8-a, armv8.2-a, armv8.1-m, armv9-a, ...; plain "arm" for a system block
+    # or an unknown version; "x86" for Intel's models; otherwise the source's word, such as "ppc64".
+    architecture: str
+    vendor: str | None = None
+    # Arm: MIDRs with variant and revision zero, "0x410fd080". Intel: "GenuineIntel-6-55-[01234]".
+    cpu_ids: tuple[str, ...] = ()
+    revision: str | None = None  # of the core, such as "r0p3"
+
+    @property
+    def is_arm(self) -> bool:
+        return self.architecture.startswith("arm")
+
+
+class Document(Record, frozen=True):
+    kind: SourceKind
+    id: str  # the same in every revision, and whatever the file is called where the content tells
+    title: str
+    licence: str  # an SPDX expression, or words such as "Arm, all rights reserved"
+    sha256: str
+    revision: str | None = None  # a later one sorts later, with runs of digits compared as numbers
+    location: str | None = None  # where the events stand, such as "Table 11-24, pages 428-431"
+    facts_only: bool = False
+
+
+class Skipped(Record, frozen=True):
+    """A record of the source that is not an event."""
+
+    reason: str
+    origin: Origin
+    code: str | None = None  # the number or range that it covers, such as "0xc6"
+
+
+class Snapshot(Record, frozen=True, kw_only=True, omit_defaults=True):
+    """What one document says about one PMU."""
+
+    version: int
+    cpu: Cpu
+    document: Document
+    units: tuple[Unit, ...]
+    events: tuple[Event, ...]
+    skipped: tuple[Skipped, ...] = ()
+
+
+class Contradiction(Record, frozen=True):
+    """Events that cannot all be right, with nothing to outrank them."""
+
+    problem: str
+    events: tuple[Event, ...]
+    correction: str  # TOML that would settle it
+
+
+class Pmu(Record, frozen=True):
+    """A CPU's snapshots merged, with its corrections applied."""
+
+    cpu: Cpu
+    units: Mapping[str, Unit]
+    events: tuple[Event, ...]  # in every state, withheld ones too
+    sources: tuple[Snapshot, ...] = ()  # the highest rank first
+    contradictions: tuple[Contradiction, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.cpu.id
+
+    def emitted(self) -> list[Event]:
+        """The events that generators write."""
+        return [each for each in self.events if each.state in ("ok", "deprecated") and not each.withheld]
+
+    def config(self, event: Event) -> Config | None:
+        """The event's `perf_event_attr` words, or None where the kernel's layout is unknown or too narrow."""
+        if fields := self.units[event.unit].format:
+            with suppress(EncodingError):
+                return pack(event.encoding, fields)
+        return None

@@ -1,0 +1,30 @@
+"""Short ways to write model values in tests."""
+
+from evgen import cores
+from evgen.encoding import Encoding
+from evgen.merge import merge
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Snapshot, Unit
+
+INTEL = Cpu("testlake", "Test Lake", "x86", "Intel", ("GenuineIntel-6-F0",))
+
+
+def event(name, encoding, **fields):
+    """`encoding` is an event number, or text such as "event=0xa4,umask=0x4"."""
+    encoding = Encoding(event=encoding) if isinstance(encoding, int) else Encoding.parse(encoding)
+    return Event(name, encoding, **{"origins": (Origin("test", line=1),), "mnemonic": name} | fields)
+
+
+def snapshot(events, cpu="cortex-a72", kind="manual", units=None, **document):
+    """`cpu` is a Cpu, or the id of a known Arm core."""
+    facts = {"id": "test", "title": "A test", "licence": "CC0-1.0", "sha256": "0" * 64} | document
+    return Snapshot(
+        version=SNAPSHOT_VERSION,
+        cpu=cores.by_id(cpu) if isinstance(cpu, str) else cpu,
+        document=Document(kind, **facts),
+        units=tuple(units or [Unit(counters=6)]),
+        events=tuple(events),
+    )
+
+
+def pmu(events, **details):
+    return merge([snapshot(events, **details)])
