@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from evgen import cores, data
-from evgen.model import Cpu
+from evgen.model import Cpu, Event
 
 VERSIONS = ("pmuv1", "pmuv2", "pmuv3", "pmuv3p1")
 CPU_CYCLES = 0x11
@@ -74,3 +74,10 @@ def named(name: str) -> ArchEvent | None:
 @cache
 def _by_spelling() -> Mapping[str, ArchEvent]:
     return {spelling(event.name): event for event in all_events().values()}
+
+
+def is_cycle_counter(event: Event) -> bool:
+    """Whether a tool's entry stands for the dedicated cycle counter."""
+    if event.counters is not None and event.counters.dedicated:
+        return event.code in (CPU_CYCLES, CYCLE_COUNTER_PSEUDO_CODE)
+    return event.code == CYCLE_COUNTER_PSEUDO_CODE and event.name.upper() == "CPU_CYCLES"

@@ -152,6 +152,7 @@ class Pmu(Record, frozen=True):
     events: tuple[Event, ...]  # in every state, withheld ones too
     sources: tuple[Snapshot, ...] = ()  # the highest rank first
     contradictions: tuple[Contradiction, ...] = ()
+    generic: Mapping[str, str] = {}  # the user's overrides: perf's generic name -> event, or "" for none
 
     @property
     def id(self) -> str:

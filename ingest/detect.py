@@ -1,0 +1,150 @@
+"""Finds the sources in a file or a tree, and tells their formats by content, without importing readers."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Protocol, cast
+
+from evgen import inputs
+from evgen.errors import InputError, NoEventsError
+from evgen.ingest import READERS, reader
+from evgen.model import Record
+
+MAX_TREE_DEPTH = 64
+_HEAD_BYTES = 16384
+_SUFFIXES = (".pdf", ".xml", ".json", ".h")
+_OPROFILE_NAMES = ("events", "unit_masks")
+
+# The first that is found in a file's head decides.
+_SIGNATURES = (
+    ("manual", rb"\A.{0,1024}?%PDF-\d"),
+    ("gator", rb"\A\s*<.*<(counter_set|category|spe|pmus|events?)[\s>]"),
+    ("arm-telemetry", rb'\A\s*\{.*"product_configuration"\s*:'),
+    ("intel", rb'\A\s*\{.*"(Header|Events)"\s*:'),
+    ("arm-data", rb'\A\s*\{.*"(_type|cpu|cpus|events)"\s*:'),
+    ("intel", rb'\A\s*\[.*"(TakenAlone|MATRIX_REQUEST|CounterType)"\s*:'),
+    ("perf-json", rb'\A\s*\[.*"(EventName|ArchStdEvent|MetricName)"\s*:'),
+    ("libpfm", rb"\b(arm|intel_x86)_entry_t\s+\w+\s*\["),
+    ("oprofile", rb"(?m)^[ \t]*(include:|(event|name|counters|um|minimum):[^\s:]+[ \t]+\w+:)"),
+)
+
+
+class Source(Record, frozen=True):
+    path: Path
+    format: str
+    alone: bool  # named by the user, rather than met in a tree
+
+
+class _TreeReader(Protocol):
+    def find(self, folder: Path) -> Iterable[Path | NoEventsError]:
+        """The sources in a tree that has its own index, and what is passed over there."""
+
+
+def find_sources(path: Path, format: str | None = None) -> list[Source | NoEventsError]:
+    """What to read below `path`, and the files that look like input but are passed over."""
+    if format is not None:
+        reader(format)
+    try:
+        if path.is_dir():
+            return list(_walk(path, format, 0))
+        inputs.check_size(path, inputs.MAX_PDF_BYTES)
+        head = _head(path)
+    except OSError as error:
+        raise inputs.unreadable(Path(error.filename or path), error) from None
+    if not head.strip():
+        raise InputError(path, "the file is empty")
+    if head.startswith(b"Family-model") and path.name == "mapfile.csv":
+        return find_sources(path.parent, format)
+    if found := format or _file_format(path, head):
+        return [Source(path, found, alone=True)]
+    raise InputError(path, f"not in a format that evgen recognizes; --format takes {', '.join(READERS)}")
+
+
+def _walk(folder: Path, wanted: str | None, depth: int) -> Iterator[Source | NoEventsError]:
+    if depth > MAX_TREE_DEPTH:
+        raise InputError(folder, f"folders nest deeper than the limit of {MAX_TREE_DEPTH}")
+    format = _tree_format(folder)
+    if format and wanted in (None, format):
+        for found in cast(_TreeReader, reader(format)).find(folder):
+            yield Source(found, format, alone=False) if isinstance(found, Path) else found
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        path = folder / entry.name
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(path, wanted, depth + 1)
+        elif entry.is_file() and (entry.name == "events" or path.suffix.lower() in _SUFFIXES):
+            format = _file_format(path, _head(path))
+            if format and wanted in (None, format):
+                yield Source(path, format, alone=False)
+            elif path.suffix != ".h":
+                yield NoEventsError(
+                    path, f"not {wanted}" if wanted else "not an event list in a known format"
+                )
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+
+
+def _file_format(path: Path, head: bytes) -> str | None:
+    # Where the name tells, the reader can say best what is wrong with damaged content.
+    if path.suffix.lower() == ".pdf":
+        return "manual"
+    if path.name in _OPROFILE_NAMES:
+        return "oprofile"
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        inputs.decode(head, path)
+    if path.name.lower().startswith("events-") and path.suffix.lower() == ".xml":
+        return "gator"
+    format = next((name for name, pattern in _SIGNATURES if re.search(pattern, head, re.DOTALL)), None)
+    if format is None and path.suffix.lower() == ".json":
+        return _json_format(path)
+    return format
+
+
+def _json_format(path: Path) -> str | None:
+    """For JSON whose telling keys come late. Broken JSON is an error even in a tree: it may have held events."""
+    import json
+
+    try:
+        content = json.loads(inputs.read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(path, f"not valid JSON: {error.msg}", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise InputError(path, "JSON nested too deeply, or with too long a number") from None
+    keys = {"product_configuration": "arm-telemetry", "Events": "intel", "events": "arm-data"}
+    return next((name for key, name in keys.items() if isinstance(content, dict) and key in content), None)
+
+
+def _tree_format(folder: Path) -> str | None:
+    """The format of a folder that is read as a whole."""
+    mapfile = folder / "mapfile.csv"
+    if mapfile.is_file():
+        return "intel" if b".json" in _head(mapfile).lower() else "perf-json"
+    perf_roots = ("tools/perf/pmu-events", "perf/pmu-events", "pmu-events/arch", "arch/arm64/mapfile.csv")
+    perf_maps = ("arch/x86/mapfile.csv", "arm64/mapfile.csv", "x86/mapfile.csv")
+    if any((folder / each).exists() for each in (*perf_roots, *perf_maps)):
+        return "perf-json"
+    if _is_sysfs(folder):
+        return "sysfs"
+    tables = sorted(path for path in folder.glob("*.json") if path.is_file())
+    heads = [_head(path) for path in tables[:3]]
+    if heads and all(head.lstrip()[:1] in b"[{" for head in heads):
+        formats = {_file_format(path, head) for path, head in zip(tables, heads, strict=False)}
+        return "perf-json" if formats - {None} == {"perf-json"} else None
+    return None
+
+
+def _is_sysfs(folder: Path) -> bool:
+    place = folder.absolute().parts[-2:]
+    return (
+        (folder / "bus/event_source").is_dir()
+        or (folder / "event_source/devices").is_dir()
+        or (place[-1] == "event_source" and (folder / "devices").is_dir())
+        or place == ("event_source", "devices")
+        or ((folder / "type").is_file() and (folder / "format").is_dir())
+    )

@@ -1,0 +1,56 @@
+"""Gives an Arm core's events the architecture's names, but only where those are true."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from evgen import arm
+from evgen.merge.rank import VENDOR_KINDS
+from evgen.model import Cpu, Event, Snapshot, Unit
+from evgen.naming import derive_name
+
+
+def honestly_named(
+    source: Snapshot, cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snapshot]
+) -> Sequence[Event]:
+    """The source's events under the names that they would have if it were the only one."""
+    version = arm.pmu_version(cpu)
+    if version is None:
+        return source.events
+    defined = arm.defined_events(cpu)
+    sharers = Counter((event.unit, event.encoding) for event in source.events)
+    # Armv7's kernel driver takes the pseudo-code too, so it can stand where no source lists the real number.
+    fold_cycles = source.document.kind not in VENDOR_KINDS and (
+        version.startswith("pmuv3") or any(e.code == arm.CPU_CYCLES for each in sources for e in each.events)
+    )
+
+    def name(event: Event) -> Event:
+        if units[event.unit].kind != "core" or list(event.encoding) != ["event"]:
+            return event
+        if fold_cycles and arm.is_cycle_counter(event):
+            event = replace(event, encoding=event.encoding.replace(event=arm.CPU_CYCLES), counters=None)
+        owner = None if event.derived else arm.named(event.name)
+        if owner and owner.code != event.code and sharers[event.unit, event.encoding] > 1:
+            return event  # more likely a wrong number than a wrong name: leave it to stand as a contradiction
+        if event.code in defined:
+            return _renamed(event, defined[event.code])
+        if owner and owner.code == event.code and owner.recommended:
+            if version.startswith("pmuv3"):
+                return _renamed(event, owner)
+            if version == "pmuv1" and source.document.kind == "arm-data":
+                # That source names these by number alone, though on such a core they count other things.
+                return replace(event, name=derive_name(event.text, event.code), derived=True)
+        return event
+
+    return [name(event) for event in source.events]
+
+
+def _renamed(event: Event, architectural: arm.ArchEvent) -> Event:
+    return replace(
+        event,
+        name=architectural.name,
+        derived=False,
+        aliases=event.aliases if event.derived else (event.name, *event.aliases),
+        state="trace-only" if architectural.trace_only and event.state == "ok" else event.state,
+    )

@@ -1,0 +1,80 @@
+"""Finds events that cannot all be right, and drafts the correction that would settle each case."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+import msgspec
+
+from evgen import arm
+from evgen.model import Contradiction, Event, Pmu
+
+
+def share_a_counter(first: Event, second: Event) -> bool:
+    if first.counters and second.counters:
+        return first.counters.overlaps(second.counters)
+    known = first.counters or second.counters
+    return known is None or not known.dedicated
+
+
+def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
+    events = pmu.emitted()
+    found = [_one_name(pmu, clash) for clash in _clashes(events, lambda event: event.name.upper())]
+    if pmu.cpu.is_arm:
+        found += [_one_number(pmu, clash) for clash in _clashes(events, lambda event: event.encoding)]
+    return tuple(found)
+
+
+def _clashes(events: Sequence[Event], key: Callable[[Event], Hashable]) -> Iterator[list[Event]]:
+    if len(set(map(key, events))) == len(events):
+        return
+    groups: dict[Hashable, list[Event]] = {}
+    for event in events:
+        groups.setdefault((event.unit, key(event)), []).append(event)
+    for group in groups.values():
+        clash = [
+            one for one in group if any(one is not other and share_a_counter(one, other) for other in group)
+        ]
+        if clash:
+            yield clash
+
+
+def _one_name(pmu: Pmu, events: list[Event]) -> Contradiction:
+    name = events[0].name
+    places = " and ".join(f"{event.encoding} ({event.origins[0]})" for event in events)
+    drafts = [
+        _draft(pmu, "rename", event, f"to = {_quoted(f'{name}_{number}')}", f"{name} is listed twice.")
+        for number, event in enumerate(events[1:], 2)
+    ]
+    return Contradiction(f"{name} is both {places}", tuple(events), "\n".join(drafts))
+
+
+def _one_number(pmu: Pmu, events: list[Event]) -> Contradiction:
+    places = " and ".join(f"{event.name} ({event.origins[0]})" for event in events)
+    used = {event.code for event in pmu.emitted() if event.unit == events[0].unit}
+    drafts, rest = [], []
+    for event in events:
+        owner = arm.named(event.name) if arm.pmu_version(pmu.cpu) else None
+        if owner and owner.code not in used:
+            reason = f"Arm's architecture has this event at {owner.code:#x}."
+            drafts.append(_draft(pmu, "set", event, f"new = {{ code = {owner.code:#x} }}", reason))
+        else:
+            rest.append(event)
+    drafts += [_draft(pmu, "drop", event, "", f"Its number is that of {rest[0].name}.") for event in rest[1:]]
+    return Contradiction(f"{events[0].encoding} is both {places}", tuple(events), "\n".join(drafts))
+
+
+def _draft(pmu: Pmu, action: str, event: Event, change: str, reason: str) -> str:
+    plain = list(event.encoding) == ["event"]
+    old = f"code = {event.code:#x}" if plain else f'encoding = "{event.encoding}"'
+    lines = [
+        f"[[{action}]]",
+        f"event = {_quoted(event.name)}",
+        f"unit = {_quoted(event.unit)}" if len(pmu.units) > 1 else "",
+        f"old = {{ {old} }}",
+        change,
+        f"reason = {_quoted(reason)}",
+    ]
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def _quoted(text: str) -> str:
+    return msgspec.json.encode(text).decode()

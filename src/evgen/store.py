@@ -1,0 +1,97 @@
+"""Snapshots on disk: `sources/<pmu>/<kind>-<document>-<revision>.json`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from evgen import inputs
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.errors import InputError
+from evgen.model import PMU_ID, SNAPSHOT_VERSION, Snapshot
+
+CORRECTIONS = "corrections.toml"
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def parse_value(kind: type[Encoding | Counters], text: object) -> Encoding | Counters:
+    """msgspec's hook for the values that are stored as one readable string."""
+    if not isinstance(text, str):
+        raise TypeError(f"Expected `str`, got `{type(text).__name__}`")
+    return kind.parse(text)
+
+
+_encoder = msgspec.json.Encoder(enc_hook=str)
+_decoder = msgspec.json.Decoder(Snapshot, dec_hook=parse_value)
+
+
+def dump(snapshot: Snapshot) -> bytes:
+    return msgspec.json.format(_encoder.encode(snapshot), indent=2) + b"\n"
+
+
+def load(path: Path) -> Snapshot:
+    content = inputs.read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    try:
+        try:
+            snapshot = _decoder.decode(content)
+        except msgspec.ValidationError:
+            _check_version(path, msgspec.json.decode(content, type=_Versioned).version)
+            raise
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        offset = re.search(r"\(byte (\d+)\)", str(error))
+        line = content.count(b"\n", 0, int(offset[1])) + 1 if offset else None
+        raise InputError(
+            path, f"not a snapshot: {error}; restore it or ingest its source again", line
+        ) from None
+    _check_version(path, snapshot.version)
+    if snapshot.cpu.id != path.parent.name:
+        raise InputError(path, f"a snapshot of {snapshot.cpu.id} belongs in the folder of that name")
+    if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
+        raise InputError(path, f"events use the unit {min(strays)!r}, which `units` lacks")
+    return snapshot
+
+
+def _check_version(path: Path, version: int) -> None:
+    if version != SNAPSHOT_VERSION:
+        advice = "upgrade evgen" if version > SNAPSHOT_VERSION else "no evgen ever wrote that"
+        raise InputError(
+            path, f"snapshot version {version}, but this evgen reads {SNAPSHOT_VERSION}; {advice}"
+        )
+
+
+def path_of(sources: Path, snapshot: Snapshot) -> Path:
+    document = snapshot.document
+    words = re.findall(r"[a-z0-9_]+(?:\.\d+)*", f"{document.kind} {document.id}".lower())
+    revision = re.findall(r"[a-z0-9_]+(?:\.\d+)*", (document.revision or "").lower())
+    return sources / snapshot.cpu.id / ("-".join(["-".join(words)[:150], *revision])[:200] + ".json")
+
+
+def snapshot_paths(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.json") if not path.name.startswith("."))
+
+
+def pmu_ids(sources: Path) -> list[str]:
+    folders = sorted(sources.iterdir()) if sources.is_dir() else []
+    return [folder.name for folder in folders if holds_pmu(folder)]
+
+
+def holds_pmu(folder: Path) -> bool:
+    return bool(re.fullmatch(PMU_ID, folder.name)) and (
+        (folder / CORRECTIONS).exists() or bool(snapshot_paths(folder))
+    )
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of a snapshot."""
+    term, run = r"[a-z_][a-z0-9_]*=0x[0-9a-f]+", r"(fixed|free)?[0-9]+(-[0-9]+)?"
+    patterns: dict[type, str] = {Encoding: f"^{term}(,{term})*$", Counters: f"^({run}(,{run})*)?$"}
+    body = msgspec.json.schema(
+        Snapshot, schema_hook=lambda kind: {"type": "string", "pattern": patterns[kind]}
+    )
+    body["$defs"]["Snapshot"]["properties"]["version"] = {"const": SNAPSHOT_VERSION}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **body}
