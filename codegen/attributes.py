@@ -1,0 +1,139 @@
+"""The files that a PMU has in sysfs, for the kernel-c and sysfs targets alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from evgen import arm
+from evgen.codegen import Omission
+from evgen.codegen.text import ascii_line
+from evgen.encoding import EncodingError, pack
+from evgen.errors import NotApplicableError
+from evgen.formats.sysfs import METADATA_SUFFIXES
+from evgen.model import Event, Pmu, Unit
+
+MAX_NAME = 255  # NAME_MAX
+
+# In `pmu/name/`, perf takes these words for its own terms and never looks for an event.
+_PERF_TERMS = frozenset(
+    {"config", "config1", "config2", "config3", "name", "period", "freq", "branch_type", "time", "nr"}
+    | {"call-graph", "stack-size", "max-stack", "inherit", "no-inherit", "overwrite", "no-overwrite"}
+    | {"percore", "aux-output", "aux-sample-size", "metric-id"}
+)
+
+# As in drivers/perf/arm_pmuv3.c, which shows neither.
+_HIDDEN_BY_PMUV3 = {
+    0x00: "SW_INCR cannot be used through perf, so the PMUv3 driver hides it",
+    0x1E: "CHAIN means nothing alone, so the PMUv3 driver hides it",
+}
+
+# The filter bits that drivers/perf/arm_spe_pmu.c accepts in Linux 6.12. It treats later versions as v1p2.
+SPE_IMPLEMENTATION_BITS = 0xFFFF_0000_FF00_F000
+_SPE_V1 = SPE_IMPLEMENTATION_BITS | 1 << 1 | 1 << 3 | 1 << 5 | 1 << 7
+_SPE_V1P1 = _SPE_V1 | 1 << 11 | 1 << 17 | 1 << 18
+_SPE_V1P2 = _SPE_V1P1 | 1 << 6
+_SPE_BITS = {None: _SPE_V1, "v1": _SPE_V1, "v1p1": _SPE_V1P1}
+
+
+class Attribute(NamedTuple):
+    """A file in events/."""
+
+    name: str
+    value: str
+    event: Event
+
+
+class Device(NamedTuple):
+    """A folder under bus/event_source/devices."""
+
+    unit: Unit
+    attributes: Sequence[Attribute]
+
+
+def check_driver_known(pmu: Pmu) -> None:
+    if not any(unit.format for unit in pmu.units.values()):
+        raise NotApplicableError(f"evgen knows no Linux driver for {pmu.cpu.name}, so no bit layout")
+
+
+def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Device], list[Omission]]:
+    """Each unit that has a driver, with the attributes of `events` (or of all), and what is left out."""
+    usable: dict[str, list[Event]] = {name: [] for name in pmu.units}
+    omitted = []
+    for event in pmu.emitted() if events is None else events:
+        if cause := obstacle(pmu, event):
+            omitted.append(Omission(event.name, cause))
+        else:
+            usable[event.unit].append(event)
+    found = []
+    for unit in pmu.units.values():
+        if unit.format:
+            named, clashes = _name_files(usable[unit.name], unit)
+            found.append(Device(unit, [Attribute(name, _value(pmu, each), each) for name, each in named]))
+            omitted += clashes
+    return found, omitted
+
+
+def obstacle(pmu: Pmu, event: Event) -> str | None:
+    """Why the kernel's driver cannot offer the event, whatever its name."""
+    unit = pmu.units[event.unit]
+    if not unit.format:
+        return "the kernel's bit layout for its unit is unknown"
+    try:
+        pack(event.encoding, unit.format)
+    except EncodingError as error:
+        return str(error)
+    if unit.kind == "spe":
+        bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
+        if bits & ~_SPE_BITS.get(unit.version, _SPE_V1P2):
+            return f"Linux 6.12 rejects its filter bit on SPE {unit.version or 'v1'}"
+    return _HIDDEN_BY_PMUV3.get(event.code) if is_pmuv3(pmu, unit) else None
+
+
+def is_pmuv3(pmu: Pmu, unit: Unit) -> bool:
+    return unit.kind == "core" and arm.pmu_version(pmu.cpu) in ("pmuv3", "pmuv3p1")
+
+
+def file_name(name: str) -> str:
+    """The name in lower case, as words of letters, digits and underscores between single dots or hyphens."""
+    plain = re.sub(r"[^a-z0-9_.-]", "_", ascii_line(name).lower())
+    return re.sub(r"(?<!\w)[.-]|[.-](?!\w)", "_", plain) or "_"
+
+
+def _event_file(event: Event, unit: Unit) -> str:
+    name = file_name(event.name)
+    if name.endswith(METADATA_SUFFIXES):
+        return "_".join(name.rsplit(".", 1))
+    return f"{name}_event" if name in _PERF_TERMS or name in unit.format else name
+
+
+def _name_files(events: Sequence[Event], unit: Unit) -> tuple[list[tuple[str, Event]], list[Omission]]:
+    """One event to a name: a single duplicate makes the kernel refuse the whole PMU."""
+    names = [_event_file(event, unit) for event in events]
+    owners: dict[str, Event] = {}
+    for name, event in zip(names, events, strict=True):
+        # A name that had to be changed yields to one that did not.
+        if name not in owners or owners[name].name.lower() != name == event.name.lower():
+            owners[name] = event
+    named, omitted = [], []
+    for name, event in zip(names, events, strict=True):
+        if len(name) > MAX_NAME:
+            omitted.append(Omission(event.name, "its name is too long for a file"))
+        elif owners[name] is not event:
+            omitted.append(Omission(event.name, "another event has the same name in sysfs"))
+        else:
+            named.append((name, event))
+    return named, omitted
+
+
+def _value(pmu: Pmu, event: Event) -> str:
+    unit, encoding = pmu.units[event.unit], event.encoding
+    terms = [
+        f"{name}=0x{value:0{event_digits(pmu, unit) if name == 'event' else 1}x}"
+        for name, value in encoding.terms.items()
+    ]
+    return ",".join(terms + [f"{name}=?" for name in unit.parameters if name not in encoding])
+
+
+def event_digits(pmu: Pmu, unit: Unit) -> int:
+    """The width to which the driver pads an event number."""
+    return 4 if is_pmuv3(pmu, unit) else 2

@@ -1,0 +1,118 @@
+"""A unit's `events` and `format` attribute groups, in the style of its driver."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evgen import arm
+from evgen.codegen.attributes import Attribute, Device, event_digits, file_name
+from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
+from evgen.codegen.text import c_comment, c_string, identifier
+from evgen.model import Pmu
+
+_COLUMNS = 100
+
+
+class Definition(NamedTuple):
+    """One attribute: a call of one of the kernel's macros or, where they would mangle its name, a struct."""
+
+    call: str | None
+    pointer: str
+    variable: str = ""
+    name: str = ""
+    show: str = ""
+    member: str = ""
+    comment: str = ""
+
+
+class Groups(NamedTuple):
+    prefix: str
+    show_digits: int | None  # None where the attributes are strings and need no show function
+    events: Sequence[Definition]
+    formats: Sequence[Definition]
+
+
+def is_intel_core(pmu: Pmu, device: Device) -> bool:
+    return pmu.cpu.architecture == "x86" and device.unit.kind == "core"
+
+
+def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Groups:
+    """`private_formats` avoids PMU_FORMAT_ATTR, whose symbols take no prefix and so occur once per file."""
+    define = _string_event
+    if is_intel_core(pmu, device):
+        define = _intel_event
+    elif _has_plain_numbers(pmu, device):
+        define = _numbered_event
+    symbols = distinct(identifier(each.name) for each in device.attributes)
+    events = [
+        define(attribute, prefix, symbol)._replace(comment=_comment(attribute))
+        for attribute, symbol in zip(device.attributes, symbols, strict=True)
+    ]
+    formats = [_format(term, field, prefix, private_formats) for term, field in device.unit.format.items()]
+    digits = event_digits(pmu, device.unit) if define is _numbered_event else None
+    return Groups(prefix, digits, events, formats)
+
+
+def _has_plain_numbers(pmu: Pmu, device: Device) -> bool:
+    """Whether an id says it all. The Armv7 driver uses strings even so."""
+    if device.unit.parameters or arm.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
+        return False
+    return all(list(each.event.encoding) == ["event"] for each in device.attributes)
+
+
+def _comment(attribute: Attribute) -> str:
+    leader = attribute.event.leader
+    return c_comment(f"Counts only in a group led by {file_name(leader)}.") if leader else ""
+
+
+def _numbered_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
+    variable, show = f"{prefix}_attr_{symbol}", f"{prefix}_events_show"
+    number = attribute.value.removeprefix("event=")
+    if not survives_preprocessor(attribute.name):
+        return _struct(attribute.name, variable, show, f".id = {number}")
+    return Definition(_call("PMU_EVENT_ATTR", attribute.name, variable, number, show), _pointer(variable))
+
+
+def _string_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
+    return _string(attribute.name, f"{prefix}_attr_{symbol}", attribute.value)
+
+
+def _intel_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
+    if not survives_preprocessor(attribute.name):
+        return _string_event(attribute, prefix, symbol)
+    suffix = f"{prefix}_{symbol}"
+    call = _call("EVENT_ATTR_STR", attribute.name, suffix, c_string(attribute.value))
+    return Definition(call, f"EVENT_PTR({suffix})")
+
+
+def _format(term: str, field: str, prefix: str, private: bool) -> Definition:
+    name = file_name(term)
+    if private or not name.isidentifier() or not survives_preprocessor(name):
+        return _string(name, f"{prefix}_format_attr_{identifier(name)}", field)
+    return Definition(_call("PMU_FORMAT_ATTR", name, c_string(field)), f"&format_attr_{name}.attr")
+
+
+def _string(name: str, variable: str, value: str) -> Definition:
+    if not survives_preprocessor(name):
+        return _struct(name, variable, "perf_event_sysfs_show", f".event_str = {c_string(value)}")
+    return Definition(_call("PMU_EVENT_ATTR_STRING", name, variable, c_string(value)), _pointer(variable))
+
+
+def _struct(name: str, variable: str, show: str, member: str) -> Definition:
+    return Definition(None, _pointer(variable), variable, c_string(name), show, member)
+
+
+def _pointer(variable: str) -> str:
+    return f"&{variable}.attr.attr"
+
+
+def _call(macro: str, first: str, *rest: str) -> str:
+    """A statement, with continuation lines aligned to the opening parenthesis."""
+    tabs, spaces = divmod(len(macro) + 1, 8)
+    lines = [f"{macro}({first}"]
+    for argument in rest:
+        if len(f"{lines[-1]}, {argument});".expandtabs()) <= _COLUMNS:
+            lines[-1] += f", {argument}"
+        else:
+            lines[-1] += ","
+            lines.append("\t" * tabs + " " * spaces + argument)
+    return "\n".join(lines) + ");"

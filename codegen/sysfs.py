@@ -1,0 +1,54 @@
+"""A sysfs tree for each PMU, which perf reads in place of /sys when SYSFS_PATH names it."""
+
+from collections.abc import Iterator
+
+from evgen.codegen import EmitOptions, Output
+from evgen.codegen.attributes import Device, check_driver_known, devices, file_name
+from evgen.formats.sysfs import CPUS, DEVICES, MIDR, PMU_ID_FILE
+from evgen.model import Event, Pmu, Unit
+
+# No kernel assigns so high a type, so an event opened by mistake fails instead of counting something else.
+FIRST_TYPE = 4242
+
+
+def check_applies(pmu: Pmu) -> None:
+    check_driver_known(pmu)
+
+
+def generate(pmu: Pmu, options: EmitOptions) -> Output:
+    found, omitted = devices(pmu)
+    files = {PMU_ID_FILE: pmu.id} | dict(_cpu_files(pmu))
+    for number, device in enumerate(found, FIRST_TYPE):
+        folder = f"{DEVICES}/{_device_name(device.unit)}"
+        files |= {f"{folder}/{path}": text for path, text in _device_files(device, number)}
+    return Output({f"{pmu.id}/{path}": f"{text}\n" for path, text in files.items()}, omitted)
+
+
+def spell(pmu: Pmu, event: Event) -> str | None:
+    found, _ = devices(pmu, [each for each in pmu.emitted() if each.unit == event.unit])
+    for device in found:
+        for attribute in device.attributes:
+            if attribute.event == event:
+                return f"{_device_name(device.unit)}/events/{attribute.name}: {attribute.value}"
+    return None
+
+
+def _device_name(unit: Unit) -> str:
+    return file_name(unit.kernel_name or unit.name)
+
+
+def _cpu_files(pmu: Pmu) -> Iterator[tuple[str, str]]:
+    for name in ("online", "possible", "present"):
+        yield f"{CPUS}/{name}", "0"
+    if pmu.cpu.is_arm and pmu.cpu.cpu_ids:
+        yield f"{CPUS}/cpu0/{MIDR}", f"{int(pmu.cpu.cpu_ids[0], 16):#018x}"
+
+
+def _device_files(device: Device, number: int) -> Iterator[tuple[str, str]]:
+    yield "type", str(number)
+    # perf tells a core PMU from the others by which of these two it has.
+    yield "cpus" if device.unit.kind == "core" else "cpumask", "0"
+    for term, field in device.unit.format.items():
+        yield f"format/{file_name(term)}", field
+    for attribute in device.attributes:
+        yield f"events/{attribute.name}", attribute.value
