@@ -1,6 +1,8 @@
 """What the kernel's drivers call each unit, and where they want its terms."""
 
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -10,14 +12,31 @@ from evgen.model import Cpu, Unit
 
 def with_driver(cpu: Cpu, unit: Unit) -> Unit:
     """The unit with its driver's name and format, from the first row of the data that fits it."""
-    table = "drivers-x86.toml" if cpu.architecture == "x86" else "drivers-arm.toml"
+    table = data.toml("drivers-x86.toml" if cpu.architecture == "x86" else "drivers-arm.toml")
     facts = {"architectures": cpu.architecture, "pmus": cpu.id, "units": unit.name, "kinds": unit.kind}
-    for row in data.toml(table)["driver"]:
-        if all(any(fnmatchcase(fact, each) for each in row.get(key, "*")) for key, fact in facts.items()):
-            return replace(
-                unit,
-                kernel_name=row["kernel-name"].format(pmu=cpu.id.replace("-", "_"), unit=unit.name),
-                format=row["format"],
-                parameters=tuple(row.get("parameters", ())),
-            )
-    return unit
+    row = next((row for row in table["driver"] if fits(row, **facts)), None)
+    if row is None:
+        return unit
+    name = row.get("kernel-name", "{unit}" if unit.kind == "core" else "uncore_{unit}")
+    fields = row["format"]
+    return replace(
+        unit,
+        kernel_name=name.format(pmu=cpu.id.replace("-", "_"), unit=unit.name),
+        format=fields if isinstance(fields, dict) else _join([table["fields"][each] for each in fields]),
+        parameters=tuple(row.get("parameters", ())),
+    )
+
+
+def fits(row: Mapping[str, Any], **facts: str) -> bool:
+    """Whether each fact matches one of the row's shell patterns for it, if the row has any."""
+    return all(any(_matches(fact, each) for each in row[key]) for key, fact in facts.items() if key in row)
+
+
+def _matches(fact: str, pattern: str) -> bool:
+    # Most patterns are plain names, and compiling them all would slow every command's start.
+    return fact == pattern if pattern.isidentifier() else fnmatchcase(fact, pattern)
+
+
+def _join(groups: Sequence[str]) -> dict[str, str]:
+    fields = dict(field.split("=") for group in groups for field in group.split())
+    return {term: bits if ":" in bits else f"config:{bits}" for term, bits in fields.items()}

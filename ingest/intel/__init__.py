@@ -1,0 +1,85 @@
+"""Intel's perfmon JSON: core, hybrid and uncore event lists, alone or through their mapfile."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen import inputs
+from evgen.errors import NoEventsError
+from evgen.ingest import Reading, ReadOptions
+from evgen.ingest.intel import mapfile, models, records
+from evgen.ingest.intel.events import Converter
+from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
+
+LICENCE = "BSD-3-Clause"
+
+
+def find(folder: Path) -> Iterator[Path | NoEventsError]:
+    """The event lists of the tree whose mapfile is in `folder`, and why each other JSON file is not one."""
+    rows = mapfile.rows(folder / mapfile.NAME)
+    lists = {name for name, some in rows.items() if any(row.type in mapfile.EVENT_TYPES for row in some)}
+    for name in sorted(lists | set(_json_files(folder))):
+        path = folder / name
+        if name not in rows:
+            yield NoEventsError(path, f"not named in {mapfile.NAME}")
+        elif name not in lists:
+            yield NoEventsError(path, f"not an event list: {mapfile.NAME} calls it {rows[name][0].type!r}")
+        elif os.path.lexists(path):
+            yield path
+        else:
+            yield NoEventsError(path, f"missing, though line {rows[name][0].line} of {mapfile.NAME} names it")
+
+
+def read(path: Path, options: ReadOptions) -> Reading:
+    content = inputs.read_bytes(path)
+    file = records.decode(inputs.decode(content, path), path)
+    identity, warnings, depends_on = _identify(path, file, options)
+    title = file.title or f"Intel performance monitoring events: {identity.name}"
+    document = Document("intel", identity.name.lower(), title, LICENCE, inputs.sha256(content), file.version)
+    snapshots = []
+    for use in _chosen(identity.uses, options.pmu):
+        converter = Converter(path, f"{identity.name}.json", file, use)
+        events = converter.events()
+        cpu = replace(use.cpu, id=options.pmu or use.cpu.id)
+        snapshots.append(
+            Snapshot(
+                version=SNAPSHOT_VERSION, cpu=cpu, document=document, units=converter.units(), events=events
+            )
+        )
+        warnings += converter.warnings()
+    return Reading(snapshots, list(dict.fromkeys(warnings)), depends_on)
+
+
+def _identify(
+    path: Path, file: records.EventFile, options: ReadOptions
+) -> tuple[models.Identity, list[str], list[Path]]:
+    """The file's models, any warnings about them, and the mapfiles that have a say or would have one."""
+    if found := mapfile.naming(path):
+        table, name = found
+        rows = mapfile.rows(table)
+        if own := [row for row in rows[name] if row.type in mapfile.EVENT_TYPES]:
+            warnings = [
+                f"{table}:{row.line}: {row.cpu_id} matches no CPU, and is read as {right}"
+                for row in own
+                if (right := mapfile.matchable(row.cpu_id)) != row.cpu_id
+            ]
+            return models.by_mapfile(name, rows | {name: own}), warnings, [table]
+    identity = models.by_content(path, file, options.pmu)
+    unmapped = f"{path}: no {mapfile.NAME} gives this model's CPU ids, so perf cannot pick its events"
+    warnings = [] if identity.uses[0].cpu.cpu_ids else [unmapped]
+    return identity, warnings, [folder / mapfile.NAME for folder in path.parents[:3]]
+
+
+def _chosen(uses: Sequence[models.Use], pmu_id: str | None) -> Sequence[models.Use]:
+    if pmu_id is None:
+        return uses
+    return [use for use in uses if use.cpu.id == pmu_id] or uses[:1]
+
+
+def _json_files(folder: Path) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [each for each in folders if not each.startswith(".")]
+        below = Path(parent).relative_to(folder)
+        yield from ((below / name).as_posix() for name in files if name.lower().endswith(".json"))

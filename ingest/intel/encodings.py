@@ -1,0 +1,121 @@
+"""What selects an event: from Intel's fields to the kernel's format terms."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from operator import attrgetter
+
+from evgen.encoding import Encoding
+from evgen.ingest.intel.records import Record, is_nothing
+from evgen.ingest.intel.values import FieldError, number, numbers
+
+# The fields that `modifiers` reads.
+modifier_fields = attrgetter(
+    "CounterMask",
+    "Invert",
+    "EdgeDetect",
+    "AnyThread",
+    "Equal",
+    "PortMask",
+    "FCMask",
+    "Filter",
+    "FILTER_VALUE",
+)
+
+# Each term that stands for extra registers, and these in the order of the codes that select them.
+_MSRS = {
+    "offcore_rsp": (0x1A6, 0x1A7),
+    "offmodule_rsp": (0x3E0, 0x3E1, 0x3E2, 0x3E3),
+    "ldlat": (0x3F6,),
+    "frontend": (0x3F7,),
+}
+_MSR_TERMS = {msr: (term, place) for term, msrs in _MSRS.items() for place, msr in enumerate(msrs)}
+_FILTER_REGISTER = re.compile(r"[a-z]*filter([01])", re.IGNORECASE)
+UNKNOWN = "unknown_"  # starts a term that no driver has, so that nothing emits an event that we half know
+
+
+def modifiers(record: Record, fields: Mapping[str, str]) -> dict[str, int]:
+    """The terms that need no pairing. `fields` is the driver's format."""
+    threshold = next((term for term in ("thresh", "threshold") if term in fields), "cmask")
+    terms = {
+        threshold: number("CounterMask", record.CounterMask),
+        "inv": number("Invert", record.Invert, 1),
+        "edge": number("EdgeDetect", record.EdgeDetect, 1),
+        "any": number("AnyThread", record.AnyThread, 1),
+        "eq": number("Equal", record.Equal, 1),
+        "ch_mask": number("PortMask", record.PortMask),
+        "fc_mask": number("FCMask", record.FCMask),
+    }
+    if value := number("FILTER_VALUE", record.FILTER_VALUE):
+        # The drivers take the box's two 32-bit filter registers from the halves of config1.
+        register = _FILTER_REGISTER.fullmatch(record.Filter.strip())
+        terms |= (
+            {"config1": value << 32 * int(register[1])} if register else {f"{UNKNOWN}filter_value": value}
+        )
+    elif "=" in record.Filter and not is_nothing(record.Filter):
+        terms[f"{UNKNOWN}filter"] = 1
+    return {term: value for term, value in terms.items() if value}
+
+
+def encodings(
+    record: Record, unit: str, fields: Mapping[str, str], terms: Mapping[str, int]
+) -> list[Encoding]:
+    """Each way to count the event. `terms` are its `modifiers`."""
+    extension = _extension(record)
+    if extension and (unit == "iio" or "ch_mask" in terms or "fc_mask" in terms):
+        # Here it is the upper half of the control register, where the port and FC masks live.
+        terms = {"ch_mask": extension >> 4 & 0xFFF, "fc_mask": extension >> 16 & 0x7, **terms}
+        extension &= ~0x7FFF0
+    bank = number("ExtSel", record.ExtSel, 1)
+    value = number("MSRValue", record.MSRValue)
+    found = []
+    for code, umask, msr in _pairs(record.EventCode, record.UMask, record.MSRIndex):
+        if (bank and code > 0xFF) or (extension and umask > 0xFF):
+            raise FieldError("EventCode" if bank else "UMask", "overlaps the field that extends it")
+        umask |= extension << 8
+        extra = _msr_terms(msr, value) if msr or value else {}
+        if "occ_sel" in fields and not umask & 0x3F:
+            # Older power control units have only the umask's top two bits, under another name.
+            extra["occ_sel"], umask = umask >> 6, 0
+        found.append(_encoding(code | bank << 8, umask, **terms, **extra))
+    return found
+
+
+@lru_cache(maxsize=1 << 15)
+def _encoding(event: int, umask: int, **terms: int) -> Encoding:
+    return Encoding(event=event, umask=umask, **terms)
+
+
+def _extension(record: Record) -> int:
+    extension = number("UMaskExt", record.UMaskExt)
+    if not record.UMask2:
+        return extension
+    renamed = number("UMask2", record.UMask2)
+    if extension and renamed and extension != renamed:
+        raise FieldError("UMask2", "differs from UMaskExt, which is its older name")
+    return renamed or extension
+
+
+def _msr_terms(msr: int, value: int) -> dict[str, int]:
+    if msr in _MSR_TERMS:
+        return {_MSR_TERMS[msr][0]: value}
+    return {f"{UNKNOWN}msrindex": msr, "config1": value} if msr else {f"{UNKNOWN}msrvalue": value}
+
+
+@lru_cache(maxsize=1 << 13)
+def _pairs(code_text: str, umask_text: str, msr_text: str) -> list[tuple[int, int, int]]:
+    """The lists paired by position; a single value goes with every position."""
+    codes, umasks = numbers("EventCode", code_text), numbers("UMask", umask_text)
+    msrs = numbers("MSRIndex", msr_text)
+    length = max(len(codes), len(umasks), len(msrs))
+    for field, values in (("EventCode", codes), ("UMask", umasks), ("MSRIndex", msrs)):
+        if len(values) not in (1, length):
+            raise FieldError(field, f"has {len(values)} entries, which cannot be paired with {length}")
+    columns = (values * (length // len(values)) for values in (codes, umasks, msrs))
+    pairs = list(zip(*columns, strict=True))
+    if length > 1 and len(msrs) == 1 and msrs[0] in _MSR_TERMS:
+        # The file lists every code, but the event works with one register alone, and so with one code.
+        term, place = _MSR_TERMS[msrs[0]]
+        if len(_MSRS[term]) == length:
+            return [pairs[place]]
+    return list(dict.fromkeys(pairs))

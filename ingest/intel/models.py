@@ -1,0 +1,159 @@
+"""Which models and cores a file describes: by its mapfile, or else by its name, header and events."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen import data
+from evgen.errors import InputError
+from evgen.ingest.intel import mapfile
+from evgen.ingest.intel.records import EventFile
+from evgen.model import Cpu
+from evgen.naming import slug
+
+_FILE_NAME = re.compile(r"([a-z0-9][a-z0-9-]*)_(?:[a-z0-9]+_)?(?:un)?core(?![a-z])", re.IGNORECASE)
+
+
+class Model(NamedTuple):
+    cpu: Cpu
+    prefix: str  # of its files' names
+    phrases: tuple[str, ...] = ()  # by which their headers name it
+
+
+class Use(NamedTuple):
+    """One model that a file describes."""
+
+    cpu: Cpu
+    unit: str | None  # None for uncore events
+
+
+class Identity(NamedTuple):
+    name: str  # Intel's name for the file, without `.json`
+    uses: Sequence[Use]
+
+
+@cache
+def known() -> Mapping[str, Model]:
+    models = {}
+    for prefix, name, cpu_ids, phrase in data.rows("intel-models.txt"):
+        ids = tuple(f"GenuineIntel-{each}" for each in cpu_ids.split(","))
+        cpu = Cpu(prefix.lower(), name.replace("_", " "), "x86", "Intel", ids)
+        models[cpu.id] = Model(cpu, prefix, tuple(_words(each) for each in (name, phrase) if each != "-"))
+    return models
+
+
+def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity:
+    """`name` is the file's key in `rows`."""
+    uses = []
+    for pmu_id, unit in sorted({(_pmu_of(row), row.unit or "") for row in rows[name]}):
+        # A model's CPUs are those of all its files, whichever of them is read.
+        prefix = _family(pmu_id)
+        cpu_ids = {
+            mapfile.matchable(row.cpu_id)
+            for file, some in rows.items()
+            if file == name or f"/{prefix}_" in f"/{file.lower()}"
+            for row in some
+            if row.type in mapfile.EVENT_TYPES and _pmu_of(row) == pmu_id
+        }
+        uses.append(
+            Use(Cpu(pmu_id, _model(pmu_id).cpu.name, "x86", "Intel", tuple(sorted(cpu_ids))), unit or None)
+        )
+    return Identity(Path(name).stem, uses)
+
+
+def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
+    """`pmu_id` is the user's word, which counts where the file itself does not tell."""
+    model = _recognise(path, file, pmu_id)
+    family = _family(model.cpu.id)
+    prefix = known()[family].prefix if family in known() else model.prefix
+    unit: str | None = "cpu"
+    if any(record.Unit for record in file.records):
+        unit, name = None, f"{prefix}_{_uncore_part(path)}"
+    elif cores := data.toml("intel.toml")["hybrid"].get(family):
+        core = next((each for each in cores if each in path.stem.lower()), None) or _hybrid_core(file, cores)
+        unit, name = cores[core], f"{prefix}_{core}_core"
+    else:
+        name = f"{prefix}_core"
+    uses = [Use(_model(family).cpu, unit)]
+    for borrower, loan in data.toml("intel.toml")["borrowed"].items():
+        if loan["model"] == family and unit in (None, loan["unit"]):
+            uses.append(Use(known()[borrower].cpu, unit and "cpu"))
+    return Identity(name, uses)
+
+
+def _model(pmu_id: str) -> Model:
+    return known().get(pmu_id) or Model(Cpu(pmu_id, pmu_id, "x86", "Intel"), pmu_id)
+
+
+def _family(pmu_id: str) -> str:
+    """The model whose files describe this one."""
+    return str(data.toml("intel.toml")["borrowed"].get(pmu_id, {}).get("model", pmu_id))
+
+
+def _prefix(file_name: str) -> str | None:
+    match = _FILE_NAME.match(file_name)
+    return slug(match[1]) if match else None
+
+
+def _pmu_of(row: mapfile.Row) -> str:
+    name = row.file.rpartition("/")[2]
+    prefix, owner = _prefix(name), _owners().get(mapfile.matchable(row.cpu_id))
+    if owner and prefix in (None, _family(owner)):
+        return owner
+    return prefix or slug(name.rpartition(".")[0] or name) or slug(row.cpu_id)
+
+
+@cache
+def _owners() -> Mapping[str, str]:
+    return {cpu_id: model.cpu.id for model in known().values() for cpu_id in model.cpu.cpu_ids}
+
+
+def _recognise(path: Path, file: EventFile, pmu_id: str | None) -> Model:
+    prefix = _prefix(path.name)
+    candidates = _named_in(file.title)
+    for said in (prefix, slug(path.stem), pmu_id):
+        if said and said in known() and (not candidates or _family(said) in candidates or said == prefix):
+            return known()[said]
+    if len(candidates) == 1:
+        return known()[candidates[0]]
+    if chosen := pmu_id or (None if candidates else prefix):
+        return _model(chosen)
+    doubt = f"it may be {' or '.join(candidates)}" if candidates else "its name and header do not tell"
+    raise InputError(path, f"no {mapfile.NAME} names this file's model, and {doubt}; name it with --pmu")
+
+
+def _named_in(title: str) -> list[str]:
+    """The models with the longest phrase in the title, so that Ivy Bridge-EP is not taken for Ivy Bridge."""
+    words = _words(title)
+    lengths = {
+        pmu_id: max((len(phrase) for phrase in model.phrases if phrase in words), default=0)
+        for pmu_id, model in known().items()
+    }
+    longest = max(lengths.values())
+    return [pmu_id for pmu_id, length in lengths.items() if length == longest > 0]
+
+
+def _words(text: str) -> str:
+    words = re.findall(r"[a-z0-9]+", re.sub(r"\((r|tm)\)", "", text.lower()))
+    return f" {' '.join(word for word in words if word != 'intel')} "
+
+
+def _uncore_part(path: Path) -> str:
+    """A model's two uncore files look alike inside, so one with a strange name stays a document apart."""
+    stem = slug(path.stem)
+    if "experimental" in stem:
+        return "uncore_experimental"
+    return "uncore" if "uncore" in stem else f"uncore_{stem[:40]}"
+
+
+def _hybrid_core(file: EventFile, cores: Mapping[str, str]) -> str:
+    """Only performance cores have fixed counter 3; of two efficient ones, only the newer has counter 4."""
+    counters = {record.Counter.lower() for record in file.records}
+    by_unit = {unit: core for core, unit in cores.items()}
+    if "fixed counter 3" in counters:
+        return by_unit["cpu_core"]
+    if "fixed counter 4" in counters:
+        return by_unit["cpu_atom"]
+    return by_unit.get("cpu_lowpower", by_unit["cpu_atom"])
