@@ -1,0 +1,121 @@
+"""The telemetry specifications of Arm's telemetry-solution. Their metrics are not read."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from evgen import cores, inputs
+from evgen.encoding import Encoding
+from evgen.errors import InputError, NoEventsError
+from evgen.formats import arm_json, json_text
+from evgen.ingest import Reading, ReadOptions
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
+
+_PRODUCT = "/product_configuration"
+_FLAGS = ("architecture_defined", "product_defined", "common", "architectural", "impdef")
+
+
+class _Product(Struct):
+    product_name: str = ""
+    implementer: int | str | None = None
+    part_num: int | str | None = None
+    major_revision: int | str | None = None
+    minor_revision: int | str = 0
+    architecture: str = ""
+
+
+class _About(Struct):
+    license: str = arm_json.LICENCE
+
+
+class _File(Struct):
+    product_configuration: _Product
+    events: dict[str, Any]
+    document: _About = field(default_factory=_About)
+
+
+class _Entry(Struct):
+    code: int | str | None = None
+    title: str | None = None
+    description: str | None = None
+    accesses: list[str] = []
+
+
+def read(path: Path, options: ReadOptions) -> Reading:
+    content = inputs.read_bytes(path)
+    value = json_text.parse(inputs.decode(content, path), path)
+    if isinstance(value, dict) and "product_configuration" not in value and "properties" in value:
+        raise NoEventsError(path, "a schema, not an event list")
+    file = json_text.convert(value, _File, path)
+    cpu = _cpu(file.product_configuration, options, path)
+    document = f"{cpu.id}-{cpu.revision}.json" if cpu.revision else f"{cpu.id}.json"
+    pointers = {name: f"/events/{json_text.escape(name)}" for name in file.events}
+    rows = [
+        _row(name.strip(), entry, cpu, Origin(document, pointer=pointers[name]), path)
+        for name, entry in file.events.items()
+    ]
+    events = tuple(row for row in rows if isinstance(row, Event))
+    if not events:
+        raise NoEventsError(path, "lists no event with a number")
+    title, licence = f"{cpu.name} telemetry specification", file.document.license
+    snapshot = Snapshot(
+        version=SNAPSHOT_VERSION,
+        cpu=cpu,
+        document=Document("arm-telemetry", cpu.id, title, licence, inputs.sha256(content), cpu.revision),
+        units=(Unit(),),
+        events=events,
+        skipped=tuple(row for row in rows if isinstance(row, Skipped)),
+    )
+    known = {*_Entry.__struct_fields__, *_FLAGS, "product_defined_attributes"}
+    entries = {pointers[name]: entry for name, entry in file.events.items()}
+    return Reading([snapshot], arm_json.unknown_fields(entries, known, path))
+
+
+def _cpu(product: _Product, options: ReadOptions, path: Path) -> Cpu:
+    cpu_ids = []
+    if product.implementer is not None and product.part_num is not None:
+        implementer = arm_json.number(product.implementer, 0xFF, path, f"{_PRODUCT}/implementer")
+        cpu_ids = [
+            cores.midr(implementer, arm_json.number(product.part_num, 0xFFF, path, f"{_PRODUCT}/part_num"))
+        ]
+    cpu = arm_json.identify(product.product_name, cpu_ids, product.architecture, options.pmu, path)
+    if product.major_revision is None:
+        return cpu
+    major = _revision_number(product.major_revision, path, "major_revision")
+    return replace(
+        cpu, revision=f"r{major}p{_revision_number(product.minor_revision, path, 'minor_revision')}"
+    )
+
+
+def _revision_number(value: int | str, path: Path, key: str) -> int:
+    if isinstance(value, str) and value.isdecimal() and len(value) <= 2:
+        value = int(value)
+    return arm_json.number(value, 0xF, path, f"{_PRODUCT}/{key}")
+
+
+def _row(name: str, fields: Any, cpu: Cpu, origin: Origin, path: Path) -> Event | Skipped:
+    entry = json_text.convert(fields, _Entry, path, origin.pointer or "")
+    if not name:
+        raise InputError(path, "the event has no name", pointer=origin.pointer)
+    if entry.code is None:
+        raise InputError(path, "the event has no `code`", pointer=origin.pointer)
+    code = arm_json.number(entry.code, arm_json.MAX_CODE, path, f"{origin.pointer}/code")
+    description = (entry.description or "").strip()
+    summary = " ".join((entry.title or description.partition("\n")[0]).split())
+    if skipped := arm_json.reserved(summary, code, origin):
+        return skipped
+    countable = (
+        "PMU" in map(str.upper, entry.accesses) if entry.accesses else not arm_json.is_trace_only(cpu, code)
+    )
+    return Event(
+        name,
+        Encoding(event=code),
+        (origin,),
+        mnemonic=name,
+        state="ok" if countable else "trace-only",
+        summary=summary,
+        description="" if description == summary else description,
+        details={key: "true" for key in _FLAGS if fields.get(key) is True},
+    )
