@@ -1,0 +1,72 @@
+"""Which of a PMU's events perf's tables can hold, and why the others are left out."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from evgen.codegen import Omission
+from evgen.codegen.perf_json.words import event_name
+from evgen.encoding import Encoding, EncodingError, pack
+from evgen.formats import perf
+from evgen.model import Cpu, Event, Pmu, Unit
+
+
+def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
+    by_unit: dict[str, list[Event]] = {}
+    for event in pmu.emitted():
+        by_unit.setdefault(event.unit, []).append(event)
+    kept: list[Event] = []
+    omitted: list[Omission] = []
+    for name, events in by_unit.items():
+        unit = pmu.units[name]
+        if cause := unit_obstacle(pmu.cpu, unit):
+            omitted += [Omission(event.name, cause) for event in events]
+        else:
+            kept += _select_in_unit(events, unit, omitted)
+    return kept, omitted
+
+
+def unit_obstacle(cpu: Cpu, unit: Unit) -> str | None:
+    """Why no entry could reach the unit's kernel PMU."""
+    if unit.kind == "spe":
+        return "SPE events are sample filters, which perf's tables do not name"
+    if cpu.is_arm and (unit.kind, unit.name) != ("core", "cpu"):
+        return "jevents.py has no `Unit` that selects this block's PMU; use the sysfs or kernel-c target"
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", unit.kernel_name or unit.name) and not cpu.is_arm:
+        return "jevents.py makes a C name of the unit's name, which is not one"
+    return None
+
+
+def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) -> Iterable[Event]:
+    misfits = _misfits({event.encoding for event in events}, unit.format) if unit.format else {}
+    owners: dict[str, Event] = {}
+    for event in events:
+        name = event_name(event.name).lower()
+        if misfits and event.encoding in misfits:
+            omitted.append(Omission(event.name, misfits[event.encoding]))
+        elif not perf.keeps_meaning(name, event.encoding):
+            omitted.append(Omission(event.name, "jevents.py gives this name an encoding of its own"))
+        elif (owner := owners.setdefault(name, event)) is not event:
+            # The name goes to the event that bears it unchanged, whichever comes first.
+            if event.name.lower() == name != owner.name.lower():
+                owners[name], event = event, owner
+            omitted.append(Omission(event.name, "perf would know another event by the same name"))
+    return owners.values()
+
+
+def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encoding, str]:
+    """Why the driver cannot take each encoding that it cannot. perf would list those, then fail on them."""
+    union: dict[str, int] = {}
+    for encoding in encodings:
+        for term, value in encoding.terms.items():
+            union[term] = union.get(term, 0) | value
+    if not _objection(Encoding(**union), fields):  # the usual case, settled by one trial
+        return {}
+    return {each: objection for each in encodings if (objection := _objection(each, fields))}
+
+
+def _objection(encoding: Encoding, fields: Mapping[str, str]) -> str | None:
+    try:
+        pack(encoding, fields)
+    except EncodingError as error:
+        return str(error)
+    return None

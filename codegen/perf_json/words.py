@@ -1,0 +1,29 @@
+"""Names and text in the forms that survive jevents.py, the C compiler and perf's command line."""
+
+import re
+
+from evgen.codegen.text import ascii_line, c_comment
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+
+
+def event_name(name: str) -> str:
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    # Cascade Lake has OFFCORE_RESPONSE:request=X:response=Y, and a colon starts perf's modifiers.
+    dotted = re.sub(r":(request|response)=", ".", ascii_line(name))
+    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", dotted)
+    return safe if _PLAIN_NAME.fullmatch(safe) else f"_{safe}"
+
+
+def description(text: str) -> str:
+    """jevents.py copies text into a C string and a C comment, and escapes only quotes and line ends."""
+    if text.isascii() and text.isprintable() and "*" not in text and "?" not in text and "\\" not in text:
+        return text.strip()
+    # It also takes every \000 for a terminator when it works out where each string starts.
+    return c_comment(text).replace("\\000", "\\ 000").replace("\\", "\\\\")
+
+
+def errata(names: tuple[str, ...]) -> str:
+    """Here jevents.py does not escape even quotes."""
+    return description(ascii_line(", ".join(names)).replace('"', "'"))

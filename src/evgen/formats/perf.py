@@ -1,0 +1,84 @@
+"""How jevents.py, the script that builds perf's event tables in Linux 6.12, understands an entry."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from evgen import data
+from evgen.encoding import Encoding
+
+# The keys that each hold one term. Other terms go in `EventCode`, `ExtSel`, `MSRValue` or `Filter`.
+TERMS = {
+    "AnyThread": "any",
+    "CounterMask": "cmask",
+    "EdgeDetect": "edge",
+    "EnAllCores": "enallcores",
+    "EnAllSlices": "enallslices",
+    "FCMask": "fc_mask",
+    "Invert": "inv",
+    "NodeType": "type",
+    "PortMask": "ch_mask",
+    "RdWrMask": "rdwrmask",
+    "SliceId": "sliceid",
+    "ThreadMask": "threadmask",
+    "UMask": "umask",
+}
+# The term that `MSRValue` fills, by `MSRIndex`. Any other index stops the script.
+MSR_TERMS = {0x1A6: "offcore_rsp", 0x1A7: "offcore_rsp", 0x3F6: "ldlat", 0x3F7: "frontend"}
+PEBS = {"able": "1", "only": "2"}
+
+DEFAULT_CORE = "default_core"
+_RENAMED_UNITS = {
+    "CBO": "uncore_cbox",
+    "SBO": "uncore_sbox",
+    "QPI LL": "uncore_qpi",
+    "UPI LL": "uncore_upi",
+    "iMPH-U": "uncore_arb",
+    "CPU-M-CF": "cpum_cf",
+    "CPU-M-SF": "cpum_sf",
+    "PAI-CRYPTO": "pai_crypto",
+    "PAI-EXT": "pai_ext",
+    "L3PMC": "amd_l3",
+    "DFPMC": "amd_df",
+    "UMCPMC": "amd_umc",
+}
+_LITERAL_UNITS = frozenset(
+    {"cpu_core", "cpu_atom", "ali_drw", "arm_cmn", "imx8_ddr", "imx9_ddr"}
+    | {"hisi_sicl,cpa", "hisi_sccl,ddrc", "hisi_sccl,hha", "hisi_sccl,l3c"}
+)
+
+# Names whose encoding the script replaces: what it programs, then vendors' codes for the same count.
+_INSTRUCTIONS = ("event=0xc0", "event=0,umask=1")
+_CYCLES = ("event=0x3c", "event=0,umask=2")
+_FORCED = {
+    "inst_retired.any": _INSTRUCTIONS,
+    "inst_retired.any_p": (*_INSTRUCTIONS, "event=0xc0,umask=1"),  # as Nehalem and Westmere list it
+    "cpu_clk_unhalted.thread": _CYCLES,
+    "cpu_clk_unhalted.core": _CYCLES,
+    "cpu_clk_unhalted.thread_any": tuple(f"{each},any=1" for each in _CYCLES),
+    "cpu_clk_unhalted.ref": ("event=0,umask=3",),
+}
+
+
+def pmu_of(unit: str | None) -> str:
+    """The name of the kernel PMUs that a `Unit` selects, without an instance number."""
+    if not unit:
+        return DEFAULT_CORE
+    return unit if unit in _LITERAL_UNITS else _RENAMED_UNITS.get(unit) or f"uncore_{unit.lower()}"
+
+
+def forced_encoding(name: str) -> Encoding | None:
+    """What perf programs for this name whatever its entry says; None for all but six names."""
+    codes = _FORCED.get(name.lower())
+    return Encoding.parse(codes[0]) if codes else None
+
+
+def keeps_meaning(name: str, encoding: Encoding) -> bool:
+    """Whether an entry with this name and encoding makes perf count what the encoding counts."""
+    codes = _FORCED.get(name.lower())
+    return codes is None or encoding in map(Encoding.parse, codes)
+
+
+@cache
+def arm64_standard_events() -> Mapping[str, int]:
+    """The code of each upper-case name that `ArchStdEvent` can refer to."""
+    return {name.upper(): int(code, 16) for code, name in data.rows("perf-arm64-standard.txt")}
