@@ -9,6 +9,9 @@ from evgen.encoding import Encoding, EncodingError, pack
 from evgen.formats import perf
 from evgen.model import Cpu, Event, Pmu, Unit
 
+# Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
+_UNKNOWN_LAYOUT = dict.fromkeys(("event", *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63")
+
 
 def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
     by_unit: dict[str, list[Event]] = {}
@@ -37,7 +40,7 @@ def unit_obstacle(cpu: Cpu, unit: Unit) -> str | None:
 
 
 def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) -> Iterable[Event]:
-    misfits = _misfits({event.encoding for event in events}, unit.format) if unit.format else {}
+    misfits = _misfits({event.encoding for event in events}, unit.format or _UNKNOWN_LAYOUT)
     owners: dict[str, Event] = {}
     for event in events:
         name = event_name(event.name).lower()

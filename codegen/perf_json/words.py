@@ -10,9 +10,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 def event_name(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name):
         return name
-    # Cascade Lake has OFFCORE_RESPONSE:request=X:response=Y, and a colon starts perf's modifiers.
-    dotted = re.sub(r":(request|response)=", ".", ascii_line(name))
-    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", dotted)
+    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", ascii_line(name))
     return safe if _PLAIN_NAME.fullmatch(safe) else f"_{safe}"
 
 

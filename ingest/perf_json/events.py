@@ -1,0 +1,95 @@
+"""An entry of a table as an event."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.formats import perf
+from evgen.ingest.perf_json.encodings import KEYS, encodings, number
+from evgen.model import Event, Origin, Unit
+
+_CORE_PMUS = frozenset({"cpu_core", "cpu_atom", "cpu_lowpower", "cpum_cf"})
+_DETAILS = frozenset({"Compat", "Experimental", "ScaleUnit"})
+_FIXED = re.compile(r"fixed(?: counter (\d))?", re.IGNORECASE)
+_ARCHITECTURAL_FIXED = {0xC0: 0, 0x3C: 1}
+
+
+def event(values: Mapping[str, str], origin: Origin, standard: Event | None) -> Event:
+    """`standard` is the event that `ArchStdEvent` refers to. Raises MeaninglessError."""
+    own = _own_event(values, origin, values.get("EventName") or (standard.name if standard else ""))
+    if standard is None:
+        return own
+    return replace(
+        own,
+        encoding=perf.forced_encoding(own.name) or standard.encoding,
+        alternatives=(),
+        origins=(origin, *standard.origins),
+        summary=own.summary or standard.summary,
+        description=own.description or standard.description,
+    )
+
+
+def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
+    written = encodings(tuple([member for member in values.items() if member[0] in KEYS]))
+    encoding = perf.forced_encoding(name) or written[0]
+    block = unit(values.get("Unit"))
+    summary = _prose(values.get("BriefDescription", ""))
+    description = _prose(values.get("PublicDescription", ""))
+    precise, period, errata = values.get("PEBS", "0"), values.get("SampleAfterValue"), values.get("Errata")
+    return Event(
+        name,
+        encoding,
+        (origin,),
+        block.name,
+        mnemonic=name,
+        state="ok" if values.get("Deprecated", "0") in ("", "0", "false") else "deprecated",
+        summary=summary,
+        description="" if description == summary else description,
+        alternatives=written[1:],
+        counters=_counters(values["Counter"], block, encoding) if "Counter" in values else None,
+        precise="no" if precise in ("", "0") else "only" if precise == perf.PEBS["only"] else "able",
+        data_address=values.get("Data_LA", "0") != "0",
+        period=number("SampleAfterValue", period) or None if period else None,
+        errata=tuple(each.strip() for each in errata.split(",")) if errata else (),
+        details={key: values[key] for key in sorted(values.keys() & _DETAILS)},
+    )
+
+
+def _prose(text: str) -> str:
+    """The text as perf shows it, after the C compiler."""
+    return text.replace("\\\\", "\\").strip()
+
+
+@lru_cache(maxsize=256)
+def unit(label: str | None) -> Unit:
+    """The unit that a `Unit` key selects, under its kernel PMU's name."""
+    pmu = perf.pmu_of(label)
+    name = re.sub(r"[^a-z0-9]+", "_", pmu.removeprefix("uncore_"))
+    if pmu == perf.DEFAULT_CORE or name in ("cpu", "core"):
+        return Unit()
+    return Unit(name, "core") if name in _CORE_PMUS else Unit(name, "uncore", label=label)
+
+
+def _counters(text: str, block: Unit, encoding: Encoding) -> Counters | None:
+    """perf ignores `Counter`, so a value that makes no sense is no fault, and says nothing."""
+    if text[:1] not in "Ff":
+        return _listed_counters(text, "free_running" in block.name)
+    match = _FIXED.fullmatch(text)
+    if not match:
+        return None
+    # Some tables number fixed counters from 1, so trust the code where it tells the counter.
+    by_code = encoding.umask - 1 if encoding.event == 0 else _ARCHITECTURAL_FIXED.get(encoding.event, -1)
+    return Counters(fixed=[by_code if block.kind == "core" and 0 <= by_code < 8 else int(match[1] or 0)])
+
+
+@lru_cache(maxsize=256)
+def _listed_counters(text: str, free_running: bool) -> Counters | None:
+    try:
+        listed = Counters.parse(text)
+    except ValueError:
+        return None
+    return Counters(free=listed.general) if free_running else listed if text else None

@@ -1,0 +1,96 @@
+"""mapfile.csv, which leads from a CPU's id to its folder, and the CPUs that a folder serves."""
+
+import csv
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evgen import cores
+from evgen.errors import InputError
+from evgen.ingest.perf_json.problems import Problem
+from evgen.ingest.perf_json.tree import Place
+from evgen.inputs import read_text
+from evgen.model import Cpu
+from evgen.naming import slug
+
+_MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)
+_INTEL_MODELS = re.compile(r"(GenuineIntel-\d+-)(?:\(([0-9A-F|]+)\)|([0-9A-F]?)\[([0-9A-F]+)\])")
+
+
+class Row(NamedTuple):
+    line: int
+    cpu_id: str  # as written: a MIDR, or a regular expression
+    version: str
+    folder: str
+
+
+def read_mapfile(path: Path) -> tuple[list[Row], list[Problem]]:
+    """The rows, and what is wrong with them. An absent mapfile has neither."""
+    if not path.exists():
+        return [], []
+    try:
+        lines = read_text(path).split("\n")
+        records = [[cell.strip() for cell in next(csv.reader([line.rstrip("\r")]), [])] for line in lines]
+    except InputError as error:
+        return [], [Problem.of(error)]
+    except csv.Error:
+        return [], [Problem("unreadable", path, None, "not a CSV file")]
+    rows, problems = [], []
+    for line, cells in enumerate(records, 1):
+        if not any(cells) or cells[0].startswith("#") or (line == 1 and not re.search(r"\d", cells[0])):
+            continue
+        if len(cells) < 3:
+            problems.append(Problem("unreadable", path, line, "a row needs a CPU id, a version and a folder"))
+            continue
+        rows.append(Row(line, *cells[:3]))
+        if line == 1:
+            problems.append(
+                Problem("unusable", path, 1, "jevents.py skips the first line; put a heading there")
+            )
+    return rows, problems
+
+
+def serves(row: Row, place: Place) -> bool:
+    """jevents.py compares the C names that it makes of the two."""
+    return re.sub("[/-]", "_", row.folder) == re.sub("[/-]", "_", place.model)
+
+
+def cpus(place: Place, rows: list[Row], architecture: str) -> list[Cpu]:
+    """The CPUs that perf gives the folder's events to, by the folder's own rows."""
+    folder = place.folder.parent if place.folder.name == "sys" else place.folder
+    name = folder.name if slug(folder.name) else "unnamed"
+    identifier = name if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name) else slug(name)
+    ids = [row.cpu_id for row in rows]
+    if architecture == "x86":
+        if any(each.startswith("AuthenticAMD") for each in ids) or identifier.startswith("amd"):
+            return [Cpu(identifier, name, "amd64", "AMD", tuple(ids))]
+        return [Cpu(identifier, name, "x86", "Intel", tuple(one for each in ids for one in _intel_ids(each)))]
+    if architecture not in ("arm", "arm64"):
+        return [Cpu(identifier, name, architecture, None, tuple(ids))]
+    vendor = folder.parent.name.title() if place.top in folder.parent.parents else None
+    if place.folder.name == "sys":
+        return [Cpu(identifier, name, "arm", vendor)]
+    return _arm_cpus(Cpu(identifier, name, "armv7-a" if architecture == "arm" else "armv8-a", vendor), ids)
+
+
+def _intel_ids(pattern: str) -> list[str]:
+    """`GenuineIntel-6-(3D|47)` and `GenuineIntel-6-5[CF]` as one id per model."""
+    match = _INTEL_MODELS.fullmatch(pattern)
+    if not match:
+        return [pattern]
+    models = match[2].split("|") if match[2] else [match[3] + last for last in match[4]]
+    return [match[1] + model for model in models]
+
+
+def _arm_cpus(stranger: Cpu, ids: list[str]) -> list[Cpu]:
+    """Each known core that a row names, and the folder's own core with the MIDRs that are no known core's."""
+    midrs = list(dict.fromkeys(cores.midr(*cores.split_midr(each)) for each in ids if _MIDR.fullmatch(each)))
+    known = {cpu.id: cpu for cpu in map(cores.by_midr, midrs) if cpu}
+    named = cores.by_name(stranger.name)
+    if known and (named is None or named.id in known):
+        return list(known.values())
+    own = named or stranger
+    others = tuple(each for each in midrs if cores.by_midr(each) is None)
+    return [replace(own, cpu_ids=others) if midrs else own, *known.values()]

@@ -1,0 +1,106 @@
+"""The events of JSON tables, read past any faulty entry or file."""
+
+import codecs
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from evgen import arm
+from evgen.encoding import Encoding
+from evgen.errors import InputError
+from evgen.formats import perf, perf_table
+from evgen.ingest.perf_json import events
+from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
+from evgen.ingest.perf_json.hazards import STRING_KEYS, hazards
+from evgen.ingest.perf_json.problems import Problem, Rule
+from evgen.ingest.perf_json.tree import Place
+from evgen.inputs import read_bytes, sha256
+from evgen.model import Event, Origin, Skipped, Unit
+
+
+class Tables:
+    """What some files hold. `standard` is the architecture's standard files, if they are at hand."""
+
+    def __init__(self, paths: Iterable[Path], place: Place, standard: "Tables | None" = None) -> None:
+        self.events: list[Event] = []
+        self.units: dict[str, Unit] = {}
+        self.metrics: set[str] = set()
+        self.skipped: list[Skipped] = []
+        self.problems: list[Problem] = []
+        self.digests: list[str] = []
+        self._standard = standard
+        self._standard_events = {each.name.lower(): each for each in standard.events} if standard else {}
+        for path in paths:
+            try:
+                self._add_file(path, place.document(path))
+            except InputError as error:
+                self.problems.append(Problem.of(error))
+
+    def _add_file(self, path: Path, document: str) -> None:
+        content = read_bytes(path)
+        self.digests.append(sha256(content))
+        if content.startswith(codecs.BOM_UTF8):
+            self.problems.append(Problem("breaks-build", path, 1, "jevents.py stops at a byte-order mark"))
+        for entry in perf_table.parse(content, path).entries:
+            if not self._is_event(entry.values, path):
+                continue
+            for rule, message in self._add_entry(entry.values, Origin(document, line=entry.line)):
+                name = entry.values.get("EventName") or entry.values.get("ArchStdEvent")
+                self.problems.append(Problem(rule, path, entry.line, message, str(name) if name else None))
+
+    def _is_event(self, values: Mapping[str, Any], path: Path) -> bool:
+        if "MetricName" in values:
+            self.metrics.add(str(values["MetricName"]).lower())
+        if "EventName" in values or "EventCode" in values:
+            return True
+        if "ArchStdEvent" not in values or "MetricExpr" in values:
+            return False
+        if self._standard:
+            return str(values["ArchStdEvent"]).lower() not in self._standard.metrics
+        return not path.name.endswith("metrics.json")
+
+    def _add_entry(self, values: Mapping[str, Any], origin: Origin) -> list[tuple[Rule, str]]:
+        """Add the entry's event, if its meaning is clear, and return what is wrong with the entry."""
+        try:
+            values, faults = _as_strings(values)
+            if not (values.get("EventName") or values.get("ArchStdEvent")):
+                self.skipped.append(Skipped("no EventName", origin))
+                return [("unusable", "the entry has no EventName, so perf drops it")]
+            standard = self._resolve(values["ArchStdEvent"]) if values.get("ArchStdEvent") else None
+            self.events.append(events.event(values, origin, standard))
+        except UnknownMsrError as error:
+            self.skipped.append(Skipped(str(error), origin))
+            return [("breaks-build", str(error))]
+        except MeaninglessError as error:
+            return [("unreadable", str(error))]
+        unit = events.unit(values.get("Unit"))
+        self.units.setdefault(unit.name, unit)
+        return [*faults, *hazards(values)]
+
+    def _resolve(self, name: str) -> Event:
+        found = self._standard_events.get(name.lower()) if self._standard else _architectural(name.upper())
+        if found is None:
+            raise MeaninglessError("ArchStdEvent names no standard event, so jevents.py stops")
+        return found
+
+
+def _architectural(name: str) -> Event | None:
+    """For a table that comes without its tree's standard files."""
+    code = perf.arm64_standard_events().get(name)
+    if code is None and (known := arm.named(name)) and known.name == name:
+        code = known.code
+    return None if code is None else Event(name, Encoding(event=code), ())
+
+
+def _as_strings(values: Mapping[str, Any]) -> tuple[Mapping[str, str], list[tuple[Rule, str]]]:
+    others = [key for key, value in values.items() if type(value) is not str]
+    if not others:
+        return values, []
+    strings = {key: str(int(value)) if isinstance(value, int) else value for key, value in values.items()}
+    faults: list[tuple[Rule, str]] = []
+    for key in others:
+        if key in STRING_KEYS:
+            if not isinstance(values[key], int):
+                raise MeaninglessError(f"{key} must be a string")
+            faults.append(("breaks-build", f"{key} must be a string, in quotes"))
+    return {key: value for key, value in strings.items() if isinstance(value, str)}, faults

@@ -1,0 +1,71 @@
+"""The shape of tools/perf/pmu-events/arch: where the models are, and what surrounds each."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen.errors import NoEventsError
+from evgen.inputs import unreadable
+
+MAPFILE = "mapfile.csv"
+MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys
+
+ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86"})
+_WAYS_DOWN = ("tools/perf/pmu-events/arch", "perf/pmu-events/arch", "pmu-events/arch")
+
+
+class Place(NamedTuple):
+    """Where a model's folder, or one of its files, stands."""
+
+    folder: Path  # the model's
+    top: (
+        Path | None
+    )  # the architecture's folder, with the mapfile and the standard events; None outside a tree
+
+    @property
+    def root(self) -> Path:
+        """The folder that origins are relative to."""
+        return (self.top or self.folder).parent
+
+    @property
+    def model(self) -> str:
+        """The model's folder as the mapfile names it."""
+        return self.folder.relative_to(self.top or self.root).as_posix()
+
+    def document(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+
+def locate(path: Path) -> Place:
+    """The place of a model's folder or of one JSON file. Its paths are absolute."""
+    path = Path(os.path.abspath(path))
+    folder = path if path.is_dir() else path.parent
+    near = [folder, *folder.parents][: MAX_DEPTH + 1]
+    return Place(folder, next(filter(_is_top, near), None))
+
+
+def _is_top(folder: Path) -> bool:
+    # `arm` is also a vendor's folder below arm64, so only its mapfile tells.
+    return folder.name in ARCHITECTURES - {"arm"} or os.path.isfile(folder / MAPFILE)
+
+
+def table_files(folder: Path) -> list[Path]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        raise unreadable(folder, error) from None
+    return [folder / name for name in names if name.endswith(".json") and name != "metricgroups.json"]
+
+
+def find(folder: Path) -> Iterator[Path | NoEventsError]:
+    """The models' folders in a Linux tree, or in any part of one."""
+    start = next((folder / way for way in _WAYS_DOWN if (folder / way).is_dir()), folder)
+    for parent, children, files in os.walk(start):
+        here = Path(parent)
+        children[:] = sorted(child for child in children if not child.startswith("."))
+        if here.name == "test" and "test_soc" in children:
+            children.clear()
+            yield NoEventsError(here, "made-up events for perf's own tests")
+        elif any(name.endswith(".json") for name in files) and not _is_top(here.absolute()):
+            yield here

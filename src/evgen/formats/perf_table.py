@@ -1,0 +1,95 @@
+"""One JSON file of perf's event tables, with the place of every entry, key and value."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import msgspec
+
+from evgen.errors import InputError
+from evgen.formats import json_text
+from evgen.inputs import decode
+
+_TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]|[^][{},:"\s]+')
+
+
+class Span(NamedTuple):
+    """Byte offsets into the file: `content[start:end]`."""
+
+    start: int
+    end: int
+
+
+class Member(NamedTuple):
+    """A key and its value. The spans include any quotes."""
+
+    key: str
+    key_span: Span
+    value_span: Span
+
+
+class Entry(NamedTuple):
+    """One object of the array: an event, a metric, or neither."""
+
+    values: dict[str, Any]  # of a repeated key the last, as jevents.py has it
+    span: Span  # from the opening brace to just after the closing one
+    line: int  # of the opening brace
+
+
+class Table(NamedTuple):
+    content: bytes
+    entries: list[Entry]
+
+    def members(self, entry: Entry) -> list[Member]:
+        """The entry's members in the file's order. They are found on demand, as few entries need it."""
+        members = []
+        depth = 0
+        tokens: list[Span] = []  # of the member being read
+        for token in _TOKEN.finditer(self.content, *entry.span):
+            depth += (token[0] in b"[{") - (token[0] in b"]}")
+            if depth == 0 or (depth == 1 and token[0] == b","):
+                if tokens:
+                    key = msgspec.json.decode(self.content[slice(*tokens[0])])
+                    members.append(Member(key, tokens[0], Span(tokens[1].start, tokens[-1].end)))
+                tokens = []
+            elif token.start() > entry.span.start:
+                tokens.append(Span(*token.span()))
+        return members
+
+    def line_of(self, entry: Entry, key: str) -> int:
+        """The line of one of the entry's keys, or the entry's own if it has no such key."""
+        starts = {member.key: member.key_span.start for member in self.members(entry)}
+        return entry.line + self.content.count(b"\n", entry.span.start, starts.get(key, entry.span.start))
+
+
+def parse(content: bytes, path: Path) -> Table:
+    """Raises InputError unless the content is a JSON array of objects."""
+    body = content.removeprefix(codecs.BOM_UTF8)
+    try:
+        objects = msgspec.json.decode(body, type=list[dict[str, Any]])
+        slices = msgspec.json.decode(body, type=list[msgspec.Raw])
+    except (ValueError, RecursionError) as error:
+        _explain(content, path, error)
+    entries = []
+    start, end, line = 0, 0, 1
+    for values, text in zip(objects, slices, strict=True):
+        previous, start = start, content.index(b"{", end)
+        end = start + len(text)
+        line += content.count(b"\n", previous, start)
+        entries.append(Entry(values, Span(start, end), line))
+    return Table(content, entries)
+
+
+def _explain(content: bytes, path: Path, error: Exception) -> NoReturn:
+    """msgspec is quick, but knows no lines."""
+    text = decode(content, path)
+    value = json_text.parse(text, path)
+    if not isinstance(value, list):
+        raise InputError(path, "a table of perf's events must be a JSON array", 1)
+    for index, each in enumerate(value):
+        if not isinstance(each, dict):
+            line = json_text.pointer_lines(text)[f"/{index}"]
+            raise InputError(path, "each entry must be a JSON object", line)
+    offset = re.search(r"\(byte (\d+)\)", str(error))
+    raise InputError(path, "not valid JSON", content.count(b"\n", 0, int(offset[1]) if offset else 0) + 1)
