@@ -50,8 +50,11 @@ def _arm_entry(event: Event, standard: Mapping[str, int]) -> Entry:
 
 def x86_entry(event: Event, of_unit: Entry) -> Entry:
     """The entry with its keys in any order. A key whose value would be zero is absent: perf acts on "0"."""
-    keys = _encoding_keys(event.encoding, event.alternatives) | of_unit
-    keys["EventName"] = name = words.event_name(event.name)
+    name, encoding = words.event_name(event.name), event.encoding
+    if event.counters is not None and event.counters.dedicated:
+        encoding = perf.pseudo_code(name) or encoding
+    keys = _encoding_keys(encoding, event.alternatives) | of_unit
+    keys["EventName"] = name
     keys["BriefDescription"] = brief = words.description(event.summary) or name
     if event.description and (text := words.description(event.description)) not in ("", brief):
         keys["PublicDescription"] = text

@@ -11,6 +11,7 @@ from evgen.model import Cpu, Event, Pmu, Unit
 
 # Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
 _UNKNOWN_LAYOUT = dict.fromkeys(("event", *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63")
+_NO_EXTSEL = "written, but perf refuses it: the driver of Linux 6.12 has no bit for `ExtSel` in this unit"
 
 
 def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
@@ -45,8 +46,11 @@ def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) ->
     for event in events:
         name = event_name(event.name).lower()
         if misfits and event.encoding in misfits:
-            omitted.append(Omission(event.name, misfits[event.encoding]))
-        elif not perf.keeps_meaning(name, event.encoding):
+            only_extsel = _lacks_only_extsel(event.encoding, unit)
+            omitted.append(Omission(event.name, _NO_EXTSEL if only_extsel else misfits[event.encoding]))
+            if not only_extsel:
+                continue
+        if not perf.keeps_meaning(name, event.encoding):
             omitted.append(Omission(event.name, "jevents.py gives this name an encoding of its own"))
         elif (owner := owners.setdefault(name, event)) is not event:
             # The name goes to the event that bears it unchanged, whichever comes first.
@@ -54,6 +58,12 @@ def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) ->
                 owners[name], event = event, owner
             omitted.append(Omission(event.name, "perf would know another event by the same name"))
     return owners.values()
+
+
+def _lacks_only_extsel(encoding: Encoding, unit: Unit) -> bool:
+    """Such an entry is right, and safe: without the bit perf refuses it, and counts no other event for it."""
+    short = encoding.replace(event=encoding.event & ~0x100)
+    return unit.kind == "uncore" and not _objection(short, unit.format)
 
 
 def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encoding, str]:

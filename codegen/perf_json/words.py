@@ -5,6 +5,7 @@ import re
 from evgen.codegen.text import ascii_line, c_comment
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_SPECIAL_IN_C = re.compile(r"\*/|/\*|\?\?|\\")
 
 
 def event_name(name: str) -> str:
@@ -16,7 +17,8 @@ def event_name(name: str) -> str:
 
 def description(text: str) -> str:
     """jevents.py copies text into a C string and a C comment, and escapes only quotes and line ends."""
-    if text.isascii() and text.isprintable() and "*" not in text and "?" not in text and "\\" not in text:
+    suspect = "*" in text or "?" in text or "\\" in text  # far quicker than the search
+    if text.isascii() and text.isprintable() and not (suspect and _SPECIAL_IN_C.search(text)):
         return text.strip()
     # It also takes every \000 for a terminator when it works out where each string starts.
     return c_comment(text).replace("\\000", "\\ 000").replace("\\", "\\\\")

@@ -55,7 +55,7 @@ _FORCED = {
     "cpu_clk_unhalted.thread": _CYCLES,
     "cpu_clk_unhalted.core": _CYCLES,
     "cpu_clk_unhalted.thread_any": tuple(f"{each},any=1" for each in _CYCLES),
-    "cpu_clk_unhalted.ref": ("event=0,umask=3",),
+    "cpu_clk_unhalted.ref": ("event=0,umask=3", "event=0x3c,umask=1"),  # as the Atoms list it
 }
 
 
@@ -70,6 +70,12 @@ def forced_encoding(name: str) -> Encoding | None:
     """What perf programs for this name whatever its entry says; None for all but six names."""
     codes = _FORCED.get(name.lower())
     return Encoding.parse(codes[0]) if codes else None
+
+
+def pseudo_code(name: str) -> Encoding | None:
+    """How the kernel's tables write such a name's fixed counter: event 0 with the counter's number plus 1."""
+    codes = map(Encoding.parse, _FORCED.get(name.lower(), ()))
+    return next((each for each in codes if each.event == 0), None)
 
 
 def keeps_meaning(name: str, encoding: Encoding) -> bool:
