@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -39,16 +40,17 @@ def read(path: Path, options: ReadOptions) -> Reading:
     title = file.title or f"Intel performance monitoring events: {identity.name}"
     document = Document("intel", identity.name.lower(), title, LICENCE, inputs.sha256(content), file.version)
     snapshots = []
-    for use in _chosen(identity.uses, options.pmu):
-        converter = Converter(path, f"{identity.name}.json", file, use)
-        events = converter.events()
-        cpu = replace(use.cpu, id=options.pmu or use.cpu.id)
-        snapshots.append(
-            Snapshot(
-                version=SNAPSHOT_VERSION, cpu=cpu, document=document, units=converter.units(), events=events
-            )
+    for cpu, uses in groupby(_chosen(identity.uses, options.pmu), lambda use: use.cpu):
+        converters = [Converter(path, f"{identity.name}.json", file, use) for use in uses]
+        snapshot = Snapshot(
+            version=SNAPSHOT_VERSION,
+            cpu=replace(cpu, id=options.pmu or cpu.id),
+            document=document,
+            events=sum((each.events() for each in converters), ()),
+            units=sum((each.units() for each in converters), ()),
         )
-        warnings += converter.warnings()
+        snapshots.append(snapshot)
+        warnings += [warning for each in converters for warning in each.warnings()]
     return Reading(snapshots, list(dict.fromkeys(warnings)), depends_on)
 
 
@@ -69,7 +71,7 @@ def _identify(
     identity = models.by_content(path, file, options.pmu)
     unmapped = f"{path}: no {mapfile.NAME} gives this model's CPU ids, so perf cannot pick its events"
     warnings = [] if identity.uses[0].cpu.cpu_ids else [unmapped]
-    return identity, warnings, [folder / mapfile.NAME for folder in path.parents[:3]]
+    return identity, warnings, [folder / mapfile.NAME for folder in path.absolute().parents[:3]]
 
 
 def _chosen(uses: Sequence[models.Use], pmu_id: str | None) -> Sequence[models.Use]:

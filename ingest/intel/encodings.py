@@ -1,26 +1,13 @@
 """What selects an event: from Intel's fields to the kernel's format terms."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
-from operator import attrgetter
+from typing import NamedTuple
 
 from evgen.encoding import Encoding
-from evgen.ingest.intel.records import Record, is_nothing
+from evgen.ingest.intel.placement import Dialect
+from evgen.ingest.intel.records import Record, depends_on, is_nothing
 from evgen.ingest.intel.values import FieldError, number, numbers
-
-# The fields that `modifiers` reads.
-modifier_fields = attrgetter(
-    "CounterMask",
-    "Invert",
-    "EdgeDetect",
-    "AnyThread",
-    "Equal",
-    "PortMask",
-    "FCMask",
-    "Filter",
-    "FILTER_VALUE",
-)
 
 # Each term that stands for extra registers, and these in the order of the codes that select them.
 _MSRS = {
@@ -32,11 +19,53 @@ _MSRS = {
 _MSR_TERMS = {msr: (term, place) for term, msrs in _MSRS.items() for place, msr in enumerate(msrs)}
 _FILTER_REGISTER = re.compile(r"[a-z]*filter([01])", re.IGNORECASE)
 UNKNOWN = "unknown_"  # starts a term that no driver has, so that nothing emits an event that we half know
+_UNKNOWN_TERMS = {UNKNOWN + field.lower(): field for field in Record.__struct_fields__}
+_CHOICES = {
+    "CounterType": ("pgmable", "fixed", "freerun"),
+    "ProgrammingRestriction": ("msrindex-umask", "msrindex-umask-counter"),
+}
+_MODIFIERS = (
+    "CounterMask", "Invert", "EdgeDetect", "AnyThread", "Equal", "PortMask", "FCMask", "Filter",
+    "FILTER_VALUE", *_CHOICES,
+)  # fmt: skip
 
 
-def modifiers(record: Record, fields: Mapping[str, str]) -> dict[str, int]:
-    """The terms that need no pairing. `fields` is the driver's format."""
-    threshold = next((term for term in ("thresh", "threshold") if term in fields), "cmask")
+class Ways(NamedTuple):
+    """Each way to count an event."""
+
+    first: Encoding
+    others: tuple[Encoding, ...]
+    unknown: tuple[str, ...]  # the fields whose values are not understood
+
+
+@depends_on("EventCode", "UMask", "UMaskExt", "UMask2", "ExtSel", "MSRIndex", "MSRValue", *_MODIFIERS)
+def ways(record: Record, dialect: Dialect) -> Ways:
+    terms = _modifiers(record, dialect.threshold)
+    extension = _extension(record)
+    if extension and (dialect.has_ports or "ch_mask" in terms or "fc_mask" in terms):
+        # Here it is the upper half of the control register, where the port and FC masks live.
+        terms = {"ch_mask": extension >> 4 & 0xFFF, "fc_mask": extension >> 16 & 0x7, **terms}
+        extension &= ~0x7FFF0
+    bank = number("ExtSel", record.ExtSel, 1)
+    value = number("MSRValue", record.MSRValue)
+    found = []
+    unknown: tuple[str, ...] = ()
+    for code, umask, msr in _pairs(record.EventCode, record.UMask, record.MSRIndex):
+        if (bank and code > 0xFF) or (extension and umask > 0xFF):
+            raise FieldError("EventCode" if bank else "UMask", "overlaps the field that extends it")
+        umask |= extension << 8
+        extra = terms | _msr_terms(msr, value) if msr or value else terms
+        if dialect.has_occ_sel and not umask & 0x3F:
+            extra, umask = extra | {"occ_sel": umask >> 6}, 0
+        if extra and not _UNKNOWN_TERMS.keys().isdisjoint(extra):
+            unknown = tuple(field for term, field in _UNKNOWN_TERMS.items() if term in extra)
+        found.append(Encoding(event=code | bank << 8, umask=umask, **extra))
+    return Ways(found[0], tuple(found[1:]), unknown)
+
+
+@depends_on(*_MODIFIERS)
+def _modifiers(record: Record, threshold: str) -> dict[str, int]:
+    """The terms that need no pairing."""
     terms = {
         threshold: number("CounterMask", record.CounterMask),
         "inv": number("Invert", record.Invert, 1),
@@ -52,38 +81,12 @@ def modifiers(record: Record, fields: Mapping[str, str]) -> dict[str, int]:
         terms |= (
             {"config1": value << 32 * int(register[1])} if register else {f"{UNKNOWN}filter_value": value}
         )
-    elif "=" in record.Filter and not is_nothing(record.Filter):
+    elif "=" in record.Filter:
         terms[f"{UNKNOWN}filter"] = 1
+    for field, choices in _CHOICES.items():
+        if not is_nothing(text := getattr(record, field)) and text.strip().lower() not in choices:
+            terms[UNKNOWN + field.lower()] = 1
     return {term: value for term, value in terms.items() if value}
-
-
-def encodings(
-    record: Record, unit: str, fields: Mapping[str, str], terms: Mapping[str, int]
-) -> list[Encoding]:
-    """Each way to count the event. `terms` are its `modifiers`."""
-    extension = _extension(record)
-    if extension and (unit == "iio" or "ch_mask" in terms or "fc_mask" in terms):
-        # Here it is the upper half of the control register, where the port and FC masks live.
-        terms = {"ch_mask": extension >> 4 & 0xFFF, "fc_mask": extension >> 16 & 0x7, **terms}
-        extension &= ~0x7FFF0
-    bank = number("ExtSel", record.ExtSel, 1)
-    value = number("MSRValue", record.MSRValue)
-    found = []
-    for code, umask, msr in _pairs(record.EventCode, record.UMask, record.MSRIndex):
-        if (bank and code > 0xFF) or (extension and umask > 0xFF):
-            raise FieldError("EventCode" if bank else "UMask", "overlaps the field that extends it")
-        umask |= extension << 8
-        extra = _msr_terms(msr, value) if msr or value else {}
-        if "occ_sel" in fields and not umask & 0x3F:
-            # Older power control units have only the umask's top two bits, under another name.
-            extra["occ_sel"], umask = umask >> 6, 0
-        found.append(_encoding(code | bank << 8, umask, **terms, **extra))
-    return found
-
-
-@lru_cache(maxsize=1 << 15)
-def _encoding(event: int, umask: int, **terms: int) -> Encoding:
-    return Encoding(event=event, umask=umask, **terms)
 
 
 def _extension(record: Record) -> int:

@@ -14,6 +14,7 @@ from evgen.errors import InputError
 NAME = "mapfile.csv"
 EVENT_TYPES = ("core", "hybridcore", "uncore", "uncore experimental")
 _ROLES = {"core": "cpu_core", "atom": "cpu_atom", "lowpower_atom": "cpu_lowpower"}
+_CORE_TYPES = {"0x40": "core", "0x20": "atom"}  # from CPUID, for mapfiles that name no roles
 _CPU_ID = re.compile(r"([a-z]{1,20})-(\d{1,3})-([0-9a-f]{1,4})(-[][0-9a-f-]{1,40})?", re.IGNORECASE)
 _PATTERN = re.compile(r"[A-Za-z]{1,20}-[][0-9A-Fa-f()|-]{1,200}")
 
@@ -88,7 +89,7 @@ def _row(cells: dict[str, str], line: int) -> Row:
     kind = kind.lower().replace("_", " ")
     unit = "cpu" if kind == "core" else None
     if kind == "hybridcore":
-        role = cells.get("core role name", "")
+        role = cells.get("core role name") or _CORE_TYPES.get(cells.get("core type", "").lower(), "")
         if not (unit := _ROLES.get(role.lower())):
             raise ValueError(f"unknown core role {role!r}; evgen knows Core, Atom and LowPower_Atom")
     return Row(line, cpu_id, str(name), kind, unit)

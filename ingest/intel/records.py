@@ -1,10 +1,11 @@
 """An event file as typed records, with the fields that the README of intel/perfmon defines."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -78,6 +79,11 @@ class EventFile(NamedTuple):
     unknown: Mapping[int, Mapping[str, str]]  # by a record's index, its other fields that are not zero
 
 
+C = TypeVar("C")
+T = TypeVar("T")
+_Reckoning = Callable[[Record, C], T]
+
+_MOST_REMEMBERED = 1 << 15
 _DECODER = msgspec.json.Decoder(_UsualFile)
 _FIELDS = {name.lower(): name for name in Record.__struct_fields__}
 _NOTHING = re.compile(r"(0x)?0+(, ?(0x)?0+)*|na|n/a|null|none|false|", re.IGNORECASE)
@@ -93,10 +99,34 @@ def is_nothing(text: str) -> bool:
     return _NOTHING.fullmatch(text.strip()) is not None
 
 
+def depends_on(*fields: str) -> Callable[[_Reckoning[C, T]], _Reckoning[C, T]]:
+    """Remember a function's results by the only fields of its record that it reads, and its other argument.
+
+    Intel's 45,000 records hold a third as many encodings, and a few hundred mixtures of the other fields.
+    """
+    values = attrgetter(*fields)
+
+    def decorate(reckon: _Reckoning[C, T]) -> _Reckoning[C, T]:
+        results: dict[object, T] = {}
+
+        def remembering(record: Record, context: C) -> T:
+            result = results.get(key := (context, values(record)))
+            if result is None:
+                if len(results) >= _MOST_REMEMBERED:
+                    results.clear()
+                result = results[key] = reckon(record, context)
+            return result
+
+        return remembering
+
+    return decorate
+
+
 def decode(text: str, path: Path) -> EventFile:
     with suppress(msgspec.DecodeError, RecursionError):
         usual = _DECODER.decode(text)
-        if usual.Events:
+        # This decoder lets a repeated key win, so two records that ran together would lose one unnoticed.
+        if 0 < len(usual.Events) == text.count('"EventName"'):
             return _file(usual.Header, "/Events", usual.Events, {})
     return _decode_unusual(json_text.parse(text, path), path)
 

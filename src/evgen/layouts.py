@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,9 +13,8 @@ from evgen.model import Cpu, Unit
 
 def with_driver(cpu: Cpu, unit: Unit) -> Unit:
     """The unit with its driver's name and format, from the first row of the data that fits it."""
-    table = data.toml("drivers-x86.toml" if cpu.architecture == "x86" else "drivers-arm.toml")
-    facts = {"architectures": cpu.architecture, "pmus": cpu.id, "units": unit.name, "kinds": unit.kind}
-    row = next((row for row in table["driver"] if fits(row, **facts)), None)
+    table, rows = _rows(cpu.architecture, cpu.id)
+    row = next((row for row in rows if fits(row, units=unit.name, kinds=unit.kind)), None)
     if row is None:
         return unit
     name = row.get("kernel-name", "{unit}" if unit.kind == "core" else "uncore_{unit}")
@@ -29,12 +29,19 @@ def with_driver(cpu: Cpu, unit: Unit) -> Unit:
 
 def fits(row: Mapping[str, Any], **facts: str) -> bool:
     """Whether each fact matches one of the row's shell patterns for it, if the row has any."""
-    return all(any(_matches(fact, each) for each in row[key]) for key, fact in facts.items() if key in row)
+    return all(key not in row or _matches(fact, row[key]) for key, fact in facts.items())
 
 
-def _matches(fact: str, pattern: str) -> bool:
+@lru_cache(maxsize=256)
+def _rows(architecture: str, pmu_id: str) -> tuple[Mapping[str, Any], list[Mapping[str, Any]]]:
+    """The table for a CPU, and those of its rows that fit the CPU."""
+    table = data.toml("drivers-x86.toml" if architecture == "x86" else "drivers-arm.toml")
+    return table, [row for row in table["driver"] if fits(row, architectures=architecture, pmus=pmu_id)]
+
+
+def _matches(fact: str, patterns: Sequence[str]) -> bool:
     # Most patterns are plain names, and compiling them all would slow every command's start.
-    return fact == pattern if pattern.isidentifier() else fnmatchcase(fact, pattern)
+    return fact in patterns or any(fnmatchcase(fact, each) for each in patterns if not each.isidentifier())
 
 
 def _join(groups: Sequence[str]) -> dict[str, str]:

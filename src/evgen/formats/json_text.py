@@ -12,13 +12,14 @@ from evgen.errors import InputError
 
 T = TypeVar("T")
 
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(?P<lone>ud[89a-f]..)|.)", re.IGNORECASE)
 _TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},\n]|[^][{},:"\s]+')
 
 
 def parse(text: str, path: Path) -> Any:
     """The value of any JSON text."""
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        value = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise InputError(
             path, f"not valid JSON: {error.msg.removesuffix(' at').lower()}", error.lineno
@@ -29,6 +30,9 @@ def parse(text: str, path: Path) -> Any:
         raise InputError(path, "JSON nested too deeply") from None
     except ValueError:
         raise InputError(path, "a JSON number has too many digits") from None
+    if "\\ud" in text or "\\uD" in text:
+        _refuse_lone_surrogates(text, path)
+    return value
 
 
 def convert(value: object, kind: type[T], path: Path, pointer: str = "") -> T:
@@ -75,6 +79,13 @@ def _places(text: str) -> Iterator[tuple[str, int]]:
             if token in ("[", "{"):
                 containers.append((pointer, 0 if token == "[" else None))
                 pointer = f"{pointer}/0" if token == "[" else None
+
+
+def _refuse_lone_surrogates(text: str, path: Path) -> None:
+    """Python's parser lets them through, and no output could hold them."""
+    for match in _ESCAPE.finditer(text):
+        if match["lone"]:
+            raise InputError(path, f"{match[0]} is half a character", text.count("\n", 0, match.start()) + 1)
 
 
 class _RepeatedKeyError(Exception):
