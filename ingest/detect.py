@@ -23,7 +23,7 @@ _SIGNATURES = (
     ("arm-telemetry", rb'\A\s*\{.*"product_configuration"\s*:'),
     ("intel", rb'\A\s*\{.*"(Header|Events)"\s*:'),
     ("arm-data", rb'\A\s*\{.*"(_type|cpu|cpus|events)"\s*:'),
-    ("intel", rb'\A\s*\[.*"(TakenAlone|MATRIX_REQUEST|CounterType)"\s*:'),
+    ("intel", rb'\A\s*\[.*"(TakenAlone|PEBScounters|CounterHTOff|MATRIX_REQUEST|CounterType)"\s*:'),
     ("perf-json", rb'\A\s*\[.*"(EventName|ArchStdEvent|MetricName)"\s*:'),
     ("libpfm", rb"\b(arm|intel_x86)_entry_t\s+\w+\s*\["),
     ("oprofile", rb"(?m)^[ \t]*(include:|(event|name|counters|um|minimum):[^\s:]+[ \t]+\w+:)"),
@@ -107,7 +107,7 @@ def _file_format(path: Path, head: bytes) -> str | None:
 
 
 def _json_format(path: Path) -> str | None:
-    """For JSON whose telling keys come late. Broken JSON is an error even in a tree: it may have held events."""
+    """For JSON whose telling keys come late. Broken JSON may have held events, so it is never skipped."""
     import json
 
     try:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _TERM = re.compile(r"\s*([a-z_][a-z0-9_]*)\s*=\s*(0x[0-9a-f]+|0|[1-9][0-9]*)\s*", re.IGNORECASE)
 _FIELD = re.compile(r"(config[123]?):(\d\d?(?:-\d\d?)?(?:,\d\d?(?:-\d\d?)?)*)")
+_NUMBERS = ("event", "eventid")  # how drivers end the name of the term that holds the event number
 
 
 class Encoding(Mapping[str, int]):
@@ -14,7 +15,7 @@ class Encoding(Mapping[str, int]):
 
     The terms carry the kernel's names: `event` for Arm; also `umask`, `cmask`, `inv`, `edge`, `any`,
     `offcore_rsp`, `ldlat` and `frontend` for Intel cores; `event_filter` for SPE; and so on. A term
-    named `config1` is that whole word. A zero term other than `event` is the same as an absent one.
+    named `config1` is that whole word. A zero term other than the event number is the same as an absent one.
     """
 
     __slots__ = ("_terms", "_text")
@@ -22,7 +23,7 @@ class Encoding(Mapping[str, int]):
     def __init__(self, **terms: int) -> None:
         first = {name: terms.pop(name) for name in ("event", "umask") if name in terms}
         ordered = (*first.items(), *sorted(terms.items()))
-        self._terms = {name: value for name, value in ordered if value or name == "event"}
+        self._terms = {name: value for name, value in ordered if value or name.endswith(_NUMBERS)}
         self._text = ",".join([f"{name}={value:#x}" for name, value in self._terms.items()])
 
     @staticmethod
@@ -40,6 +41,14 @@ class Encoding(Mapping[str, int]):
     @property
     def event(self) -> int:
         return self._terms.get("event", 0)
+
+    @property
+    def code(self) -> int:
+        """The event number, whatever the driver calls it; for SPE, which has none, the filter value."""
+        terms = self._terms
+        if "event" in terms:
+            return terms["event"]
+        return next((terms[name] for name in terms if name.endswith(_NUMBERS)), self.term("event_filter"))
 
     @property
     def umask(self) -> int:

@@ -65,8 +65,7 @@ class Event(Record, frozen=True):
 
     @property
     def code(self) -> int:
-        """The event number; for SPE, which has none, the filter value."""
-        return self.encoding.event or self.encoding.term("event_filter")
+        return self.encoding.code
 
     @property
     def text(self) -> str:

@@ -38,7 +38,10 @@ def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
     for source in sources:
         for unit in source.units:
             higher = units.setdefault(unit.name, unit)
-            if higher.counters is None:
-                units[unit.name] = replace(higher, counters=unit.counters)
+            # Intel states no count: each of a model's files shows only the counters that its events use.
+            if higher.counters is None or source.document.kind == "intel":
+                units[unit.name] = replace(
+                    higher, counters=max(higher.counters or 0, unit.counters or 0) or None
+                )
     # A unit that was read from a running kernel already has its driver's format.
     return {name: unit if unit.format else with_driver(cpu, unit) for name, unit in units.items()}

@@ -1,0 +1,3 @@
+from evgen.cli import main
+
+main()

@@ -1,0 +1,101 @@
+"""`evgen emit`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evgen.cli.options import Directory, PmuId, Verbose, workspace
+from evgen.cli.terminal import count, note, say
+from evgen.codegen import TARGETS, EmitOptions
+from evgen.pipeline.emitting import EmitResult
+from evgen.store import CORRECTIONS
+
+_CHOICES = [*TARGETS, "all"]
+_MOST_FILES_NAMED = 24
+
+
+def emit_command(
+    target: Annotated[
+        list[str],
+        typer.Option(
+            "--target",
+            "-t",
+            metavar="T",
+            autocompletion=lambda: _CHOICES,
+            help=f"{', '.join(_CHOICES)}. Repeatable.",
+        ),
+    ],
+    pmu: PmuId = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write DIR/T/ instead of generated/T/.")
+    ] = None,
+    guard: Annotated[
+        str | None, typer.Option(metavar="CONFIG_X", help="kernel-c: wrap the tables in this Kconfig symbol.")
+    ] = None,
+    prefix: Annotated[
+        str | None, typer.Option(metavar="NAME", help="kernel-c: start every symbol so.")
+    ] = None,
+    architectural_only: Annotated[
+        bool, typer.Option("--architectural-only", help="kernel-c: leave out implementation-defined events.")
+    ] = False,
+    verbose: Verbose = False,
+    directory: Directory = None,
+) -> None:
+    """Generate a tool's tables from sources/.
+
+    An event that the target cannot express is left out and reported. A PMU whose sources contradict
+    themselves is skipped, with exit status 1 and the correction that would settle it.
+
+    \b
+    Examples:
+      evgen emit --target kernel-c
+      evgen emit -t libpfm -t perf-json --pmu cortex-a72
+      evgen emit -t kernel-c --guard CONFIG_PMU_EVENT_NAMES --out /tmp/tables
+    """
+    options = EmitOptions(guard, prefix, architectural_only)
+    here = workspace()
+    result = here.emit(target, pmu=pmu, out=out, options=None if options == EmitOptions() else options)
+    files = [change for change in result.changes if not change.path.name.startswith(".")]
+    if verbose or len(files) <= _MOST_FILES_NAMED:
+        for change in files:
+            say(f"{change.action:<9} {change.path}")
+    else:
+        for folder in dict.fromkeys(each.folder for each in result.emitted if each.entry):
+            pmus = sum(each.folder == folder and each.entry is not None for each in result.emitted)
+            actions = [each.action for each in files if f"{each.path}".startswith(f"{folder}/")]
+            tally = ", ".join(f"{actions.count(action):,} {action}" for action in sorted(set(actions)))
+            say(f"{folder}/: {count(pmus, 'PMU')}; files: {tally}")
+    report_gaps(result, verbose)
+    if report_contradictions(result, here.catalog.sources):
+        raise typer.Exit(1)
+
+
+def report_gaps(result: EmitResult, verbose: bool) -> None:
+    """What each target could not express, by cause."""
+    inapplicable, omitted = defaultdict(list), defaultdict(list)
+    for each in result.emitted:
+        if each.not_applicable:
+            inapplicable[each.target, each.not_applicable].append(each.pmu)
+        for omission in each.omitted:
+            omitted[each.target, omission.cause].append(f"{each.pmu} {omission.event}")
+    for (target, reason), pmus in inapplicable.items():
+        which = ", ".join(pmus) if verbose or len(pmus) <= 3 else count(len(pmus), "PMU")
+        note(f"{target}: does not apply to {which}: {reason}")
+    for (target, cause), events in omitted.items():
+        note(f"{target}: {count(len(events), 'event')}: {cause}")
+        if verbose:
+            note("\n".join(f"  {event}" for event in events))
+    if omitted and not verbose:
+        note("--verbose names each event.")
+
+
+def report_contradictions(result: EmitResult, sources: Path) -> bool:
+    for pmu, contradictions in result.contradictions.items():
+        note(f"\n{pmu} was skipped, as its sources contradict themselves:")
+        for contradiction in contradictions:
+            note(f"  {contradiction.problem}")
+        note(f"Ingest the vendor's own list, or review this and add it to {sources / pmu / CORRECTIONS}:\n")
+        note("\n".join(contradiction.correction for contradiction in contradictions))
+    return bool(result.contradictions)

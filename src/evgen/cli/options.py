@@ -1,0 +1,46 @@
+"""Options that several commands take."""
+
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evgen import EvgenError, Workspace
+
+_directory: ContextVar[Path | None] = ContextVar("directory", default=None)
+
+
+def workspace() -> Workspace:
+    directory = _directory.get()
+    return Workspace.find() if directory is None else Workspace(directory)
+
+
+def _use_directory(directory: Path | None) -> None:
+    if directory is not None:
+        _directory.set(directory)
+
+
+def _complete_pmu(incomplete: str) -> list[str]:
+    try:
+        return [each for each in workspace().catalog.ids() if each.startswith(incomplete)]
+    except EvgenError:
+        return []
+
+
+Directory = Annotated[
+    Path | None,
+    typer.Option(
+        "-C",
+        metavar="DIR",
+        callback=_use_directory,
+        help="The workspace. Default: the nearest folder with an evgen.toml, else this one.",
+    ),
+]
+PmuId = Annotated[
+    str | None, typer.Option("--pmu", metavar="ID", autocompletion=_complete_pmu, help="Only this PMU.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Name each thing that is skipped or left out.")
+]

@@ -1,0 +1,1 @@
+"""The steps that write: vendors' files into `sources/`, and `sources/` into `generated/`."""

@@ -1,0 +1,142 @@
+"""Finding events, and all that is known about one."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fnmatch import translate
+from typing import Any, cast
+
+from evgen import arm
+from evgen.codegen import SpellingGenerator, generator
+from evgen.errors import NotApplicableError
+from evgen.model import Document, Event, Pmu, Record
+
+_SPELLERS = {"perf": "perf-json", "libpfm4": "libpfm", "sysfs": "sysfs"}
+
+
+class Claim(Record, frozen=True):
+    """What one source says about an event."""
+
+    document: Document
+    event: Event
+    gave: tuple[str, ...]  # the facts that the merged event has from it
+    disagrees: tuple[str, ...]  # such as "encoding event=0x52"
+
+
+class Explanation(Record, frozen=True):
+    pmu: Pmu
+    event: Event
+    spellings: Mapping[str, str]  # by tool: perf, libpfm4, sysfs
+    claims: Sequence[Claim]
+    generic: Sequence[str]  # the generic perf events that map to it, with a remark where the fit is loose
+
+
+def search(pmu: Pmu, pattern: str | None, withheld: bool) -> list[Event]:
+    """A pattern with `*`, `?` or `[` is matched against names; any other is looked for in the text too."""
+    events = [event for event in pmu.events if withheld or not event.withheld]
+    if not pattern:
+        return events
+    if re.search(r"[*?\[]", pattern):
+        matches = re.compile(translate(pattern), re.IGNORECASE).match
+        return [event for event in events if any(map(matches, names(event)))]
+    wanted, code = pattern.lower(), _number(pattern)
+    if code is not None and wanted.startswith("0x"):
+        return [event for event in events if event.code == code]
+    return [
+        event
+        for event in events
+        if wanted in "\n".join((*names(event), event.summary, event.description)).lower()
+    ]
+
+
+def names(event: Event) -> tuple[str, ...]:
+    return (event.name, *event.aliases, *filter(None, [event.mnemonic]))
+
+
+def find(pmu: Pmu, name_or_code: str) -> list[Event]:
+    """By name, else by alias or printed mnemonic, else by event number or raw `config`."""
+    wanted = name_or_code.strip().upper().replace(":", ".")
+    number = _number(wanted)
+    found = [event for event in pmu.events if event.name.upper() == wanted]
+    found = found or [event for event in pmu.events if wanted in map(str.upper, names(event))]
+    if not found and pmu.cpu.is_arm:
+        found = [event for event in pmu.events if arm.spelling(event.name) == arm.spelling(wanted)]
+    if not found and number is not None:
+        found = [e for e in pmu.events if number in (e.code, (pmu.config(e) or [None])[0] or e.code)]
+    return [event for event in found if not event.withheld] or found
+
+
+def _number(text: str) -> int | None:
+    """0x11, 17, or perf's raw r11."""
+    match = re.fullmatch(r"(?:0x|r)([0-9a-f]{1,16})|([0-9]{1,19})", text.lower())
+    return None if match is None else int(match[1], 16) if match[1] else int(match[2])
+
+
+def explain(pmu: Pmu, event: Event) -> Explanation:
+    from evgen import generic
+
+    spellings = {}
+    for tool, target in _SPELLERS.items() if event in pmu.emitted() else ():
+        module = cast(SpellingGenerator, generator(target))
+        with suppress(NotApplicableError):
+            module.check_applies(pmu)
+            if spelling := module.spell(pmu, event):
+                spellings[tool] = spelling
+    mapped = [
+        f"{each.generic} (a loose fit: {each.reason})" if each.loose else each.generic
+        for each in generic.mappings(pmu, pmu.units[event.unit])
+        if each.event == event
+    ]
+    return Explanation(pmu, event, spellings, list(_claims(pmu, event)), mapped)
+
+
+def _claims(pmu: Pmu, event: Event) -> Iterator[Claim]:
+    unclaimed = {"encoding": event.encoding, "name": event.name, "state": event.state, "text": event.text}
+    for source in pmu.sources:
+        # One line can give several events, as with unit masks and gator's options.
+        here = [each for each in source.events if all(origin in event.origins for origin in each.origins)]
+        same = [each for each in here if each.encoding == event.encoding or each.name == event.name]
+        for said in same or here:
+            gave = tuple(fact for fact, value in unclaimed.items() if value and getattr(said, fact) == value)
+            unclaimed = {fact: value for fact, value in unclaimed.items() if fact not in gave}
+            yield Claim(source.document, said, gave, tuple(_disagreements(said, event)))
+
+
+def _disagreements(said: Event, event: Event) -> Iterator[str]:
+    if said.encoding != event.encoding and not arm.is_cycle_counter(said):
+        yield f"encoding {said.encoding}"
+    if not said.derived and said.name.upper() not in map(str.upper, (event.name, *event.aliases)):
+        yield f"name {said.name}"
+    if said.state != event.state:
+        yield f"state {said.state}"
+    if said.counters and event.counters and said.counters != event.counters:
+        yield f"counters {said.counters}"
+
+
+def as_json(pmu: Pmu, event: Event) -> dict[str, Any]:
+    """An event as `list --json` prints it."""
+    config = pmu.config(event)
+    return {
+        "pmu": pmu.id,
+        "unit": event.unit,
+        "name": event.name,
+        "mnemonic": event.mnemonic,
+        "derived": event.derived,
+        "aliases": event.aliases,
+        "code": hex(event.code),
+        "config": config and hex(config.config),
+        "config1": config and hex(config.config1),
+        "encoding": str(event.encoding),
+        "alternatives": [str(each) for each in event.alternatives],
+        "counters": event.counters and str(event.counters),
+        "precise": event.precise,
+        "leader": event.leader,
+        "state": event.state,
+        "withheld": event.withheld or None,
+        "summary": event.summary,
+        "description": event.text,
+        "notes": event.notes,
+        "errata": event.errata,
+        "details": event.details,
+        "origins": event.origins,
+    }

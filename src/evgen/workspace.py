@@ -1,0 +1,173 @@
+"""The Python API. Each command of the command line is one call here.
+
+Modules are imported by the method that needs them, so that a small command starts quickly.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evgen import config
+from evgen.catalog import Catalog
+from evgen.codegen import TARGETS, EmitOptions
+from evgen.errors import EvgenError, InputError, unknown
+from evgen.model import Event, Pmu
+
+if TYPE_CHECKING:
+    from evgen.parallel import Progress
+    from evgen.pipeline.emitting import EmitResult
+    from evgen.pipeline.ingesting import IngestResult
+    from evgen.pipeline.syncing import SyncResult
+    from evgen.query import Explanation
+
+StrPath = str | os.PathLike[str]
+
+
+class Workspace:
+    """A folder with snapshots in `sources/`, output in `generated/`, and perhaps an `evgen.toml`.
+
+    Methods raise `EvgenError` on bad input, and then have changed nothing. Paths given to them are
+    relative to the current folder, as in a shell.
+    """
+
+    def __init__(self, root: StrPath = ".") -> None:
+        self.root = Path(root)
+        if not self.root.is_dir():
+            raise InputError(root, "no such folder")
+
+    @classmethod
+    def find(cls) -> Workspace:
+        """The nearest folder upward that has an `evgen.toml`, else the current one."""
+        here = Path.cwd()
+        nearest = next((each for each in (here, *here.parents) if (each / config.FILE_NAME).exists()), here)
+        return cls(os.path.relpath(nearest))
+
+    @property
+    def catalog(self) -> Catalog:
+        """The PMUs under `evgen.toml` as it is now."""
+        return Catalog(self.root / "sources", config.load(self.root))
+
+    def ingest(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        pmu: str | None = None,
+        format: str | None = None,
+        pages: str | None = None,
+        facts_only: bool = False,
+        progress: Progress | None = None,
+    ) -> IngestResult:
+        """Read files or whole trees into `sources/`."""
+        from evgen.pipeline.ingesting import ingest
+        from evgen.transaction import transaction
+
+        inputs = [config.Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
+        with transaction(self.root) as changes:
+            return ingest(inputs, self.catalog.sources, changes, progress)
+
+    def emit(
+        self,
+        targets: str | Iterable[str],
+        *,
+        pmu: str | None = None,
+        out: StrPath | None = None,
+        options: EmitOptions | None = None,
+    ) -> EmitResult:
+        """Write `generated/<target>/`, or `<out>/<target>/`, for one PMU or all.
+
+        Without `options`, a target has those that `evgen.toml` gives it.
+        """
+        from evgen.pipeline.emitting import Plan, emit
+        from evgen.transaction import transaction
+
+        names = [targets] if isinstance(targets, str) else list(targets)
+        for name in names:
+            if name not in (*TARGETS, "all"):
+                raise EvgenError(unknown("target", name, (*TARGETS, "all")))
+        configured = {each.name: each.options for each in reversed(self.catalog.config.targets)}
+        base = self.root / "generated" if out is None else Path(out)
+        with transaction(self.root if out is None else _nearest_folder(base)) as changes:
+            ids = self._chosen(pmu)
+            plans = []
+            for name in TARGETS if "all" in names else dict.fromkeys(names):
+                chosen = options or configured.get(name, EmitOptions())
+                every = chosen if pmu is None else None
+                plans.append(
+                    Plan(name, base / name, dict.fromkeys(ids, chosen), pmu is None, every, out is None)
+                )
+            return emit(plans, self.catalog, changes)
+
+    def pmu(self, name: str) -> Pmu:
+        """One PMU, merged and corrected."""
+        return self.catalog.load(self.catalog.resolve(name))
+
+    def pmus(self) -> Iterator[Pmu]:
+        """Every PMU, in the order of their ids, loaded one at a time."""
+        return map(self.catalog.load, self.catalog.ids())
+
+    def events(
+        self, pattern: str | None = None, *, pmu: str | None = None, withheld: bool = False
+    ) -> Iterator[tuple[Pmu, Event]]:
+        """The events in every state whose names or text match; `withheld` adds those that are outranked."""
+        from evgen.query import search
+
+        pmus = map(self.catalog.load, [self.catalog.resolve(pmu)] if pmu else self.catalog.ids())
+        return ((each, event) for each in pmus for event in search(each, pattern, withheld))
+
+    def show(self, name_or_code: str, *, pmu: str | None = None) -> list[Explanation]:
+        """Every event with this name or number: its spellings, and what each source says."""
+        from evgen.query import explain, find
+
+        found, known = [], set[str]()
+        for each in map(self.catalog.load, self._chosen(pmu)):
+            found += [explain(each, event) for event in find(each, name_or_code)]
+            if not found:
+                known.update(name for event in each.events for name in (event.name, *event.aliases))
+        if not found:
+            raise EvgenError(unknown("event", name_or_code, known))
+        return found
+
+    def init(self) -> Path:
+        """Write a commented `evgen.toml`."""
+        from evgen.rendering import render
+        from evgen.transaction import transaction
+
+        path = self.root / config.FILE_NAME
+        with transaction(self.root) as changes:
+            if path.exists():
+                raise InputError(path, "already exists")
+            emitted = [name for name in TARGETS if (self.root / "generated" / name).is_dir()]
+            text = render("evgen.toml.j2", targets=emitted or list(TARGETS)[:3], all_targets=TARGETS)
+            changes.commit([changes.write(path, text.encode())])
+        return path
+
+    def sync(self, *, progress: Progress | None = None) -> SyncResult:
+        """Ingest the inputs that `evgen.toml` names, and emit its targets."""
+        from evgen.pipeline.syncing import sync
+        from evgen.transaction import transaction
+
+        with transaction(self.root) as changes:
+            return sync(self.root, self.catalog, changes, progress)
+
+    def check(self, *, progress: Progress | None = None) -> SyncResult:
+        """What `sync` would change. Writes nothing."""
+        from evgen.pipeline.syncing import check
+
+        return check(self.root, self.catalog, progress)
+
+    def _chosen(self, pmu: str | None) -> list[str]:
+        ids = self.catalog.ids() if pmu is None else [self.catalog.resolve(pmu)]
+        if not ids:
+            raise EvgenError(self.catalog.nothing_yet())
+        return ids
+
+
+def _paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def _nearest_folder(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if each.is_dir())
