@@ -1,0 +1,141 @@
+"""Reads one of gator's `events-*.xml` files, with the `pmus.xml` beside it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen.errors import InputError, NoEventsError
+from evgen.formats import identity
+from evgen.formats.identity import Identity
+from evgen.ingest import Reading, ReadOptions
+from evgen.ingest.gator import counter_sets, markup, pmus, spe
+from evgen.ingest.gator.markup import Element
+from evgen.inputs import decode, read_bytes, sha256
+from evgen.layouts import with_driver
+from evgen.model import SNAPSHOT_VERSION, Document, Event, Skipped, Snapshot
+from evgen.naming import slug
+
+_BRACKETS = ("events_header.xml", "events_footer.xml")
+
+
+def read(path: Path, options: ReadOptions) -> Reading:
+    if path.name in _BRACKETS:
+        raise NoEventsError(path, "only opens or closes gator's combined events.xml")
+    content = read_bytes(path, markup.MAX_XML_BYTES)
+    text = decode(content, path)
+    root = markup.parse(text, path)
+    source = _Source(root, sha256(content), identity.find(text, path))
+    groups = [*source.counter_set_snapshots(), *source.spe_snapshots()]
+    if not groups:
+        raise source.nothing_to_read()
+    groups[0] = [replace(each, skipped=(*each.skipped, *source.skipped)) for each in groups[0]]
+    snapshots = _select(groups, options.pmu, path) if options.pmu else [s for each in groups for s in each]
+    return Reading(snapshots, source.warnings, [source.pmus_path, *source.descriptions.consulted])
+
+
+class _Source:
+    """One file. It yields a group of snapshots for each counter set or SPE description."""
+
+    def __init__(self, root: Element, digest: str, stated: Identity | None) -> None:
+        self.root, self.digest, self.stated = root, digest, stated
+        self.pmus_path = root.path.with_name("pmus.xml")
+        self.descriptions = spe.Descriptions(root)
+        self.skipped: list[Skipped] = []  # records that belong to no PMU
+        self.warnings: list[str] = []
+
+    def counter_set_snapshots(self) -> Iterator[list[Snapshot]]:
+        sets = self._categories_by_set()
+        entries = pmus.load_entries(self.pmus_path) if sets else {}
+        counts = {_set_name(each.require("name")): each for each in self.root.find("counter_set")}
+        for name, categories in sets.items():
+            users = pmus.users(name, categories[0], entries.get(name.lower(), ()))
+            if self.stated and len(sets) == 1:
+                users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]
+            rules = pmus.rules_for(name)
+            unit = with_driver(users[0].cpu, users[0].unit)
+            events, skipped = counter_sets.read_events(categories, unit, rules)
+            count = counts[name].number("count") if name in counts else None
+            fixed = len({each.details["counter"] for each in events if "counter" in each.details}) or None
+            group = []
+            for user in users:
+                general = rules.get("counters", user.unit.counters or count)
+                counted = replace(user, unit=replace(user.unit, counters=general, fixed_counters=fixed))
+                group.append(self._snapshot(name, counted, events, skipped))
+            yield group
+
+    def spe_snapshots(self) -> Iterator[list[Snapshot]]:
+        for name, element in self.descriptions.own.items():
+            try:
+                lineage = self.descriptions.lineage(element)
+            except spe.MissingBaseError as error:
+                self.warnings.append(str(element.error(f"left out {name}: it {error}")))
+                self._skip(element, f"its SPE description {error}")
+                continue
+            events, skipped = spe.read_events(lineage)
+            if events:
+                yield [self._snapshot(name, Identity(*spe.identify(lineage)), events, skipped)]
+            else:
+                self.skipped += skipped
+
+    def nothing_to_read(self) -> InputError:
+        reasons = sorted({each.reason for each in self.skipped} - {"has no event number"})
+        problem = "; ".join(
+            ["has no hardware event numbers", *reasons[:1], *self.warnings[:1] * (not reasons)]
+        )
+        return NoEventsError(self.root.path, problem)
+
+    def _categories_by_set(self) -> Mapping[str, list[Element]]:
+        sets = defaultdict(list)
+        for element in self.root.find("category", "event", "spe"):
+            if element.tag == "event":
+                raise element.error("an <event> must be inside a <category>")
+            if element.tag == "category" and (name := self._hardware_set(element)):
+                sets[name].append(element)
+        return sets
+
+    def _hardware_set(self, category: Element) -> str | None:
+        """The category's counter set; or None, with its events accounted for."""
+        numbered = [each for each in category.find("event") if "event" in each.attributes]
+        name = _set_name(category.get("counter_set"))
+        if not name and (stray := next((each for each in numbered if not each.get("counter")), None)):
+            raise stray.error("an event with a number needs a `counter`, or a category with a `counter_set`")
+        reason = pmus.rules_for(name).get("skip", "") if name else "belongs to no counter set"
+        if numbered and not reason:
+            return name
+        self._skip(category, reason if numbered else "has no event number")
+        return None
+
+    def _skip(self, parent: Element, reason: str) -> None:
+        self.skipped += [Skipped(reason, each.origin) for each in parent.find("event")]
+
+    def _snapshot(
+        self, name: str, user: Identity, events: Sequence[Event], skipped: Sequence[Skipped]
+    ) -> Snapshot:
+        title = f"gator's events for {name}"
+        return Snapshot(
+            version=SNAPSHOT_VERSION,
+            cpu=user.cpu,
+            document=Document("gator", slug(name) or user.cpu.id, title, "GPL-2.0-only", self.digest),
+            units=(user.unit,),
+            events=tuple(events),
+            skipped=tuple(skipped),
+        )
+
+
+def _set_name(reference: str) -> str:
+    return reference.removesuffix("_cnt")
+
+
+def _select(groups: Sequence[Sequence[Snapshot]], pmu_id: str, path: Path) -> list[Snapshot]:
+    """The PMU that the user names, or else the file's one list of events under that id."""
+    everything = [snapshot for group in groups for snapshot in group]
+    if named := [each for each in everything if each.cpu.id == pmu_id]:
+        return named
+    firsts = [group[0] for group in groups]
+    candidates = [each for each in firsts if each.units[0].kind != "spe"] or firsts
+    if len(candidates) > 1:
+        ids = ", ".join(sorted({each.cpu.id for each in everything}))
+        raise InputError(path, f"describes several PMUs, and none is {pmu_id}; choose from {ids}")
+    return [replace(candidates[0], cpu=identity.refiled(candidates[0].cpu, pmu_id))]

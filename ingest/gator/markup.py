@@ -1,0 +1,99 @@
+"""gator's XML, which may have several roots, as elements that know their place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lxml import etree
+
+from evgen.errors import InputError
+from evgen.inputs import decode, read_bytes
+from evgen.model import Origin
+
+MAX_XML_BYTES = 64 << 20
+
+_WRAPPER = "gator-fragment"
+_DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
+# In well-formed XML, any `<` outside these three starts a tag.
+_MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)(?!/)", re.DOTALL)
+_NUMBER = re.compile(r"0[xX]([0-9a-fA-F]{1,16})|(0[0-7]{0,21})|([1-9][0-9]{0,18})")
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    tag: str
+    attributes: dict[str, str]
+    children: list["Element"]
+    path: Path
+    line: int
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.path.name, line=self.line)
+
+    def error(self, problem: str) -> InputError:
+        return InputError(self.path, problem, self.line)
+
+    def get(self, name: str) -> str:
+        """An attribute with its blanks tidied; empty if it is absent."""
+        return " ".join(self.attributes.get(name, "").split())
+
+    def require(self, name: str) -> str:
+        if value := self.get(name):
+            return value
+        raise self.error(f"<{self.tag}> needs a value for `{name}`")
+
+    def number(self, name: str) -> int:
+        """An attribute as gator reads it, with C's prefixes: `0x` is hexadecimal and `0` is octal."""
+        match = _NUMBER.fullmatch(self.require(name))
+        if not match:
+            raise self.error(f"{name}={self.get(name)!r} is not a number such as 0x1b or 27")
+        return int(match[1], 16) if match[1] else int(match[2], 8) if match[2] else int(match[3])
+
+    def find(self, *tags: str) -> Iterator["Element"]:
+        """The outermost elements below this one that have one of the tags."""
+        for child in self.children:
+            if child.tag in tags:
+                yield child
+            else:
+                yield from child.find(*tags)
+
+
+def load(path: Path) -> Element:
+    return parse(decode(read_bytes(path, MAX_XML_BYTES), path), path)
+
+
+def parse(text: str, path: Path) -> Element:
+    """The file's roots as children of one element, inside which no DTD, and so no entity, can stand."""
+    body = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), re.sub(r"\r\n?", "\n", text))
+    wrapped = f"<{_WRAPPER}>{body}</{_WRAPPER}>"
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        root = etree.fromstring(wrapped.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(path, _explain(error, body), error.lineno or 1) from None
+    return _convert(root, path, _start_lines(wrapped))
+
+
+def _explain(error: etree.XMLSyntaxError, body: str) -> str:
+    if "<!DOCTYPE" in body.split("\n")[(error.lineno or 1) - 1]:
+        return "gator's files have no DOCTYPE, and evgen reads no DTD or entities"
+    problem = re.sub(r", line \d+, column \d+$", "", error.msg or "").strip()
+    return "malformed XML: " + problem.replace(_WRAPPER, "the end of the file")
+
+
+def _start_lines(text: str) -> Iterator[int]:
+    """The line on which each element starts. lxml gives the one on which its start tag ends."""
+    line, position = 1, 0
+    for match in _MARKUP.finditer(text):
+        if match[1]:
+            line += text.count("\n", position, match.start())
+            position = match.start()
+            yield line
+
+
+def _convert(node: etree._Element, path: Path, lines: Iterator[int]) -> Element:
+    line = next(lines)
+    children = [_convert(child, path, lines) for child in node.iterchildren(etree.Element)]
+    return Element(str(node.tag), dict(node.items()), children, path, line)

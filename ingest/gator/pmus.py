@@ -1,0 +1,95 @@
+"""Which PMUs use a counter set: from `pmus.xml` where it says, else from the set's name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from evgen import cores, data
+from evgen.formats.identity import Identity
+from evgen.ingest.gator.markup import Element, load
+from evgen.model import Cpu, Unit
+from evgen.naming import slug
+
+UNCORE = Unit("uncore", "uncore")
+
+_VERSION = re.compile(r"armv(\d)([rm]?)_", re.IGNORECASE)
+
+
+def rules_for(set_name: str) -> Mapping[str, Any]:
+    """What evgen knows about a counter set beyond what gator's files say."""
+    rules: Mapping[str, Any] = data.toml("gator.toml")["sets"].get(set_name, {})
+    return rules
+
+
+def load_entries(path: Path) -> Mapping[str, list[Element]]:
+    """The entries of a `pmus.xml` by their counter set's name in lower case; none if the file is absent."""
+    entries = defaultdict(list)
+    for entry in load(path).find("pmu", "uncore_pmu", "smmuv3") if path.exists() else ():
+        default = "core_name" if entry.tag == "uncore_pmu" else "id"
+        entries[(entry.get("counter_set") or entry.require(default)).lower()].append(entry)
+    return entries
+
+
+def users(set_name: str, category: Element, entries: Sequence[Element]) -> list[Identity]:
+    """The PMUs that use a counter set, its namesake first."""
+    rules = rules_for(set_name)
+    listed = [entry for entry in entries if entry.tag == "pmu"]
+    if rules.get("block") or not (listed or (not entries and _looks_like_a_core(set_name, category))):
+        return [Identity(cores.by_name(set_name) or _new_cpu(set_name, "arm"), UNCORE)]
+    if not listed:
+        known = [cores.by_id(each) for each in rules.get("cores", ())] or [cores.by_name(set_name)]
+        version = _VERSION.match(set_name)
+        architecture = _architecture(version[1] + (version[2] or "a")) if version else "arm"
+        return [Identity(cpu or _new_cpu(set_name, architecture), Unit()) for cpu in known]
+    listed.sort(key=lambda entry: (entry.get("id").lower() != set_name.lower(), entry.get("id")))
+    found: dict[str, Identity] = {}
+    for user in map(_listed_core, listed):
+        first = found.setdefault(user.cpu.id, user)
+        cpu_ids = tuple(dict.fromkeys(first.cpu.cpu_ids + user.cpu.cpu_ids))
+        found[user.cpu.id] = replace(first, cpu=replace(first.cpu, cpu_ids=cpu_ids))
+    return list(found.values())
+
+
+def _looks_like_a_core(set_name: str, category: Element) -> bool:
+    if known := cores.by_name(set_name):
+        return known.architecture != "arm"
+    return category.get("per_cpu").lower() in ("yes", "true", "1") or bool(_VERSION.match(set_name))
+
+
+def _listed_core(entry: Element) -> Identity:
+    name = entry.require("id")
+    cpu_ids = [_midr(entry, "cpuid")] if entry.get("cpuid") else []
+    cpu_ids += [_midr(each, "id") for each in entry.find("cpuid")]
+    # The name comes first, so that a wrong CPU id is filed where an audit finds it.
+    cpu = cores.by_name(name) or next(filter(None, map(cores.by_midr, cpu_ids)), None)
+    if cpu is None:
+        version = _VERSION.match(name)
+        profile = entry.get("profile") or (version[1] + (version[2] or "a") if version else "")
+        cpu = _new_cpu(name, _architecture(profile))
+        cpu = replace(cpu, name=entry.get("core_name") or cpu.name)
+    counters = entry.number("pmnc_counters") if entry.get("pmnc_counters") else None
+    return Identity(replace(cpu, cpu_ids=tuple(cpu_ids) or cpu.cpu_ids), Unit(counters=counters))
+
+
+def _midr(element: Element, attribute: str) -> str:
+    implementer, part = divmod(element.number(attribute), 1 << 12)
+    if implementer > 0xFF:
+        raise element.error("a cpuid is implementer << 12 | part, such as 0x41d08")
+    return cores.midr(implementer, part)
+
+
+def _architecture(profile: str) -> str:
+    """From gator's `8a` or `7r`."""
+    match = re.fullmatch(r"([6-9])([arm])", profile.lower())
+    if not match:
+        return "arm"
+    return "armv6" if match[0] == "6a" else f"armv{match[1]}-{match[2]}"
+
+
+def _new_cpu(name: str, architecture: str) -> Cpu:
+    bare = _VERSION.sub("", name, count=1).replace("_", "-")
+    return Cpu(slug(bare) or "unnamed", bare, architecture)

@@ -1,0 +1,91 @@
+"""Reads one CPU's `events` and `unit_masks` files from oprofile's events tree."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.errors import InputError, NoEventsError
+from evgen.formats import identity, oprofile
+from evgen.formats.identity import Identity
+from evgen.ingest import Reading, ReadOptions
+from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
+from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
+from evgen.ingest.oprofile.tree import Tree
+from evgen.inputs import decode, read_bytes, sha256
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
+from evgen.naming import slug
+
+MAX_EVENTS = 1_000_000  # after expansion: lines times entries
+
+
+def read(path: Path, options: ReadOptions) -> Reading:
+    if path.name == "unit_masks":
+        path = path.with_name("events")
+    tree = Tree(path)
+    content = read_bytes(path)
+    if tree.name.endswith("-common") and not options.pmu:
+        raise NoEventsError(path, "holds only events that several CPUs include; read one of those CPUs")
+    rows = [parse_event(line) for line in tree.lines(path, "events")]
+    if not rows:
+        raise NoEventsError(path, "lists no events")
+    masks_path = path.with_name("unit_masks")
+    masks = _masks(tree, masks_path, rows)
+    found = identity.find(decode(content, path), path) or _identify(tree, rows, options)
+    cpu = identity.refiled(found.cpu, options.pmu or found.cpu.id)
+    events: list[Event] = []
+    for row in rows:
+        used = find_masks(row, masks) if masks else []
+        events += expand(row, used, _bare_event(row, cpu, found.unit))
+        if len(events) > MAX_EVENTS:
+            raise row.line.error(f"more than the limit of {MAX_EVENTS:,} events")
+    title = f"oprofile's events for {tree.folder}"
+    snapshot = Snapshot(
+        version=SNAPSHOT_VERSION,
+        cpu=cpu,
+        document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", sha256(content)),
+        units=(found.unit,),
+        events=tuple(settle_names(events)),
+    )
+    others = dict.fromkeys(each for each in (masks_path, *tree.visited) if each != path)
+    return Reading([snapshot], depends_on=list(others))
+
+
+def _masks(tree: Tree, path: Path, rows: Sequence[EventLine]) -> dict[str, Mask]:
+    """The folder's unit masks. It needs none if every event has the customary `zero`."""
+    masks = parse_masks(tree.lines(path, "unit_masks")) if path.exists() else {}
+    if not masks and (row := next((row for row in rows if set(row.masks) - {"zero"}), None)):
+        problem = f"the unit mask {','.join(row.masks)!r} needs a unit_masks file that defines it"
+        raise InputError(row.line.path, problem, row.line.origin.line)
+    return masks
+
+
+def _identify(tree: Tree, rows: Sequence[EventLine], options: ReadOptions) -> Identity:
+    cpu, general = oprofile.describe(tree.top, tree.name)
+    cpu = identity.refiled(cpu, options.pmu or cpu.id)
+    listed = oprofile.to_counters((number for row in rows for number in row.counters or ()), cpu)
+    if general is None and listed.general and all(row.counters for row in rows):
+        general = listed.general[-1] + 1
+    return Identity(cpu, Unit(counters=general, fixed_counters=len(listed.fixed) or None))
+
+
+def _bare_event(row: EventLine, cpu: Cpu, unit: Unit) -> Event:
+    return Event(
+        row.name.upper() if cpu.architecture == "x86" else row.name,
+        Encoding(event=row.code),
+        (row.line.origin,),
+        unit=unit.name,
+        mnemonic=row.name,
+        summary=row.description,
+        counters=_constraint(row, cpu, unit),
+        details=row.details | ({} if row.minimum is None else {"minimum": str(row.minimum)}),
+    )
+
+
+def _constraint(row: EventLine, cpu: Cpu, unit: Unit) -> Counters | None:
+    if row.counters is None:
+        return None
+    counters = oprofile.to_counters(row.counters, cpu)
+    # The list is sorted and has no repeats, so it holds every counter if the last is in its place.
+    is_all = unit.counters and counters.general[unit.counters - 1 : unit.counters] == (unit.counters - 1,)
+    return None if is_all else counters

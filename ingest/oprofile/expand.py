@@ -1,0 +1,122 @@
+"""From an event line and its unit masks to the events that a user can select."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from evgen.encoding import Encoding
+from evgen.errors import unknown
+from evgen.ingest.oprofile.syntax import Entry, EventLine, Mask, hex_number, is_hex
+from evgen.model import Event, Origin
+from evgen.naming import derive_name
+
+
+class Default(NamedTuple):
+    """What the event's bare name selects."""
+
+    terms: dict[str, int]
+    entry: Entry | None  # the one entry with those terms
+    origins: tuple[Origin, ...]
+
+
+def find_masks(row: EventLine, defined: Mapping[str, Mask]) -> list[Mask]:
+    for name in row.masks:
+        if name not in defined:
+            raise row.line.error(unknown("unit mask", name, defined))
+    masks = [defined[name] for name in row.masks]
+    if len({mask.type for mask in masks}) > 1:
+        raise row.line.error("merged unit masks must be of one type")
+    return masks
+
+
+def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event]:
+    """One event per entry, and the bare name for a default that no named entry stands for."""
+    entries = [entry for mask in masks for entry in mask.entries]
+    default = _default(masks)
+    if not (default.entry and default.entry.name):
+        origins = default.origins if any(default.terms.values()) else ()
+        encoding = Encoding(event=row.code, **default.terms)
+        yield replace(base, encoding=encoding, origins=(*origins, *base.origins))
+        if len(entries) == 1 and default.entry:
+            return
+    for entry in entries:
+        name = _name(row, masks, entry)
+        is_default = entry is default.entry and entry.name is not None
+        yield replace(
+            base,
+            name=name,
+            encoding=Encoding(event=row.code, **entry.terms),
+            origins=(entry.line.origin, *base.origins),
+            mnemonic=f"{row.name}:{entry.name}" if entry.name else None,
+            derived=entry.name is None,
+            aliases=(base.name,) if is_default and name != base.name else (),
+            summary=entry.description or row.description,
+            precise="only" if entry.pebs else "no",
+            details=row.details | entry.details | {"type": masks[0].type},
+        )
+
+
+def _name(row: EventLine, masks: Sequence[Mask], entry: Entry) -> str:
+    family = row.name.upper()
+    if entry.name is None:
+        return f"{family}.{derive_name(entry.description, entry.terms['umask'])}"
+    member = entry.name.upper()
+    if masks[0].type == "mandatory" and len(masks) == len(masks[0].entries) == 1:
+        if member == family:
+            return row.name
+        # An event with one umask is often written `arith_divider_active`, for ARITH.DIVIDER_ACTIVE.
+        if masks[0].name.upper() != family:
+            family = family.removesuffix(f"_{member}") or family
+    return f"{family}.{member}"
+
+
+def _default(masks: Sequence[Mask]) -> Default:
+    defaults = [_own_default(mask) for mask in masks]
+    if len(defaults) == 1:
+        return defaults[0]
+    terms: dict[str, int] = {}
+    for default in defaults:
+        for term, value in default.terms.items():
+            terms[term] = terms.get(term, 0) | value
+    return Default(terms, None, tuple(origin for default in defaults for origin in default.origins))
+
+
+def _own_default(mask: Mask) -> Default:
+    found = [entry for entry in mask.entries if (entry.name or "").lower() == mask.default.lower()]
+    if not found:
+        if not is_hex(mask.default):
+            names = [entry.name for entry in mask.entries if entry.name]
+            raise mask.line.error(unknown("default", mask.default, names))
+        value = hex_number(mask.line, "default", mask.default)
+        found = [entry for entry in mask.entries if entry.terms["umask"] == value]
+        if not found and mask.type == "bitmask":
+            return Default({"umask": value}, None, (mask.line.origin,))
+        if not found:
+            raise mask.line.error(f"the default {mask.default} is none of the mask's entries")
+    return Default(found[0].terms, found[0], (found[0].line.origin,))
+
+
+def settle_names(events: Sequence[Event]) -> list[Event]:
+    """Keep apart the events that oprofile tells apart and our names would not.
+
+    oprofile minds letter case, and lets an entry whose name is taken be chosen by its value. An event line
+    that repeats another's exact name is a fault of the file, and stays for the merge to find.
+    """
+    first: dict[str, Event] = {}
+    settled = []
+    for event in events:
+        owner = first.setdefault(event.name.upper(), event)
+        repeated = owner.mnemonic == event.mnemonic and owner.origins[-1] != event.origins[-1]
+        if owner.encoding != event.encoding and (event.derived or not repeated):
+            suffix = "_".join(f"{value:02X}" for value in event.encoding.values())
+            event = replace(event, name=f"{event.name}_{suffix}", derived=True)
+        settled.append(event)
+    # A bare name is an alias of its default only while nothing else claims it.
+    for event in settled:
+        for alias in event.aliases:
+            first.setdefault(alias.upper(), event)
+    return [
+        replace(event, aliases=tuple(each for each in event.aliases if first[each.upper()] is event))
+        for event in settled
+    ]

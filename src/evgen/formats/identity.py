@@ -1,0 +1,46 @@
+"""A comment that says which PMU a generated file describes, for formats that have no place for it."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from evgen import cores
+from evgen.errors import InputError
+from evgen.model import Cpu, Record, Unit
+
+_COMMENT = re.compile(r"^(?:#|<!--) evgen-pmu: (.*?)(?: -->)?\r?$", re.MULTILINE)
+
+
+class Identity(Record, frozen=True):
+    cpu: Cpu
+    unit: Unit
+
+
+def comment(cpu: Cpu, unit: Unit) -> str:
+    """One line of ASCII that can stand in an XML comment too."""
+    bare = Unit(unit.name, unit.kind, unit.counters, unit.fixed_counters)
+    text = json.dumps(msgspec.to_builtins(Identity(cpu, bare)))
+    return "evgen-pmu: " + re.sub(r"(?<=-)-", r"\\u002d", text)
+
+
+def find(text: str, path: Path) -> Identity | None:
+    match = _COMMENT.search(text)
+    if not match:
+        return None
+    try:
+        return msgspec.json.decode(match[1], type=Identity)
+    except (msgspec.DecodeError, RecursionError) as error:
+        line = text.count("\n", 0, match.start()) + 1
+        raise InputError(path, f"bad evgen-pmu comment: {error}", line) from None
+
+
+def refiled(cpu: Cpu, pmu_id: str) -> Cpu:
+    """The CPU under the id that the user asked for. A known core's CPU ids do not pass to another."""
+    if cpu.id == pmu_id:
+        return cpu
+    if cores.by_id(cpu.id):
+        cpu = Cpu(pmu_id, pmu_id, cpu.architecture)
+    return cores.by_id(pmu_id) or replace(cpu, id=pmu_id)
