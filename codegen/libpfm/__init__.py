@@ -1,0 +1,86 @@
+"""libpfm4's event tables for Arm and Intel cores."""
+
+from collections.abc import Mapping
+
+from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen.banner import banner
+from evgen.codegen.libpfm import arm, intel, new_core
+from evgen.codegen.libpfm.table import Table, comment
+from evgen.errors import NotApplicableError
+from evgen.formats import libpfm
+from evgen.model import Event, Pmu
+from evgen.rendering import render
+
+# Callers spell many events of one PMU in turn, and each answer takes the layout of the whole table.
+_last_spelled: list[tuple[Pmu, Mapping[tuple[str, str], str]]] = []
+
+
+def check_applies(pmu: Pmu) -> None:
+    if not _core_events(pmu):
+        raise NotApplicableError("libpfm4 tables are for the events of Arm and Intel cores")
+
+
+def generate(pmu: Pmu, options: EmitOptions) -> Output:
+    files = {}
+    omitted = [
+        Omission(event.name, "libpfm4 tables are generated for core events only")
+        for event in pmu.emitted()
+        if pmu.units[event.unit].kind != "core"
+    ]
+    opening = banner(pmu, "libpfm", options)
+    for table in tables(pmu):
+        names = table.names
+        omitted += table.omitted
+        if not table.entries:
+            continue
+        template = "libpfm/arm_events.h.j2" if pmu.cpu.is_arm else "libpfm/intel_events.h.j2"
+        files[names.header] = render(template, opening=comment(opening + _advice(names)), table=table)
+        if pmu.cpu.is_arm and not names.stock_array:
+            files |= new_core.files(pmu, names, opening)
+    return Output(files, omitted)
+
+
+def spell(pmu: Pmu, event: Event) -> str | None:
+    """What a user of libpfm4 types, such as `arm_n1::L1D_CACHE` or `spr::TOPDOWN:SLOTS`."""
+    spellings = next((found for spelled, found in _last_spelled if spelled is pmu), None)
+    if spellings is None:
+        spellings = {
+            (table.names.unit, name): f"{table.names.pmu}::{spelling}"
+            for table in tables(pmu)
+            for name, spelling in table.spellings.items()
+        }
+        _last_spelled[:] = [(pmu, spellings)]
+    return spellings.get((event.unit, event.name))
+
+
+def tables(pmu: Pmu) -> list[Table]:
+    """A table for each core unit."""
+    lay_out = arm.lay_out if pmu.cpu.is_arm else intel.lay_out
+    return [lay_out(pmu, libpfm.names(pmu.cpu, unit), events) for unit, events in _core_events(pmu).items()]
+
+
+def _core_events(pmu: Pmu) -> dict[str, list[Event]]:
+    units: dict[str, list[Event]] = {}
+    if pmu.cpu.is_arm or (pmu.cpu.architecture == "x86" and pmu.cpu.vendor in (None, "Intel")):
+        for event in pmu.emitted():
+            if pmu.units[event.unit].kind == "core":
+                units.setdefault(event.unit, []).append(event)
+    return units
+
+
+def _advice(names: libpfm.Names) -> list[str]:
+    """What to know before using a table of a CPU that shares one in libpfm4."""
+    if names.stock_array not in (None, names.array):
+        return [
+            "",
+            f"libpfm4 serves this CPU from {names.stock_array}. To use this table instead, include",
+            f'it beside that one and point .pe and .pme_count of the PMU "{names.pmu}" at it.',
+        ]
+    others = {each.pmu_id for each in libpfm.known() if each.stock_array == names.array} - {names.pmu_id}
+    if not others:
+        return []
+    return [
+        "",
+        f"libpfm4 also serves {', '.join(sorted(others))} from {names.array}.",
+        "This table is for one CPU: generate theirs too before replacing that file.",
+    ]

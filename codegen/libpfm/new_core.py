@@ -1,0 +1,92 @@
+"""What an Arm core that libpfm4 lacks needs beside its table: a descriptor, detection and registration."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evgen import cores
+from evgen.codegen.libpfm.table import comment
+from evgen.codegen.text import c_comment, c_string
+from evgen.formats.libpfm import Names
+from evgen.model import Cpu, Pmu
+from evgen.rendering import render
+
+
+class Registration(NamedTuple):
+    """Lines to add to a file of the libpfm4 tree."""
+
+    file: str
+    text: str  # whole lines
+    before: str  # they go above the first line that starts so, indentation aside,
+    section: str | None = None  # and that comes after this line
+
+    def offset(self, content: bytes) -> int | None:
+        """Where `text` goes in the file's content; None if the file has no such place."""
+        position, inside = 0, self.section is None
+        for line in content.splitlines(keepends=True):
+            words = " ".join(line.decode("latin-1").split())
+            if inside and words.startswith(self.before):
+                return position
+            inside = inside or words == self.section
+            position += len(line)
+        return None
+
+
+def files(pmu: Pmu, names: Names, banner: Sequence[str]) -> dict[str, str]:
+    """The source file that goes in lib/, and the instructions."""
+    source = source_name(names)
+    return {
+        source: render(
+            "libpfm/arm_pmu.c.j2",
+            opening=comment(banner),
+            names=names,
+            detect=f"pfm_arm_detect_{names.stem.removeprefix('arm_')}",
+            description=c_string(_title(pmu.cpu)),
+            enum=_enum(names),
+            cpu_ids=[cores.split_midr(each) for each in pmu.cpu.cpu_ids],
+            counters=pmu.units[names.unit].counters,
+        ),
+        names.header.removesuffix("events.h") + "register.txt": render(
+            "libpfm/arm_register.txt.j2",
+            banner=banner,
+            names=names,
+            source=source,
+            registrations=registrations(pmu.cpu, names),
+        ),
+    }
+
+
+def source_name(names: Names) -> str:
+    return f"pfmlib_{names.header.removesuffix('_events.h')}.c"
+
+
+def registrations(cpu: Cpu, names: Names) -> list[Registration]:
+    support = f"{names.stem}_support"
+    lines = [
+        Registration(
+            "include/perfmon/pfmlib.h",
+            f"\t{_enum(names)},\t\t/* {c_comment(_title(cpu))} */\n",
+            before="/* MUST ADD NEW PMU MODELS HERE",
+        ),
+        Registration("lib/pfmlib_priv.h", f"extern pfmlib_pmu_t {support};\n", "extern pfmlib_pmu_t arm_"),
+    ]
+    # A 64-bit core also runs 32-bit programs, so both builds of the library list it.
+    for build in ("ARM", "ARM64") if names.modifiers in ("ARMV8", "ARMV9") else ("ARM",):
+        switch = f"CONFIG_PFMLIB_ARCH_{build}"
+        lines += [
+            Registration("lib/pfmlib_common.c", f"\t&{support},\n", "#endif", f"#ifdef {switch}"),
+            Registration(
+                "lib/Makefile",
+                f"SRCS   += {source_name(names)}\nINCARCH += events/{names.header}\n",
+                before=f"CFLAGS += -D{switch}",
+                section=f"ifeq ($({switch}),y)",
+            ),
+        ]
+    return sorted(lines, key=lambda line: line.file)
+
+
+def _enum(names: Names) -> str:
+    return f"PFM_PMU_{names.stem.upper()}"
+
+
+def _title(cpu: Cpu) -> str:
+    return f"{cpu.vendor} {cpu.name}" if cpu.vendor else cpu.name
