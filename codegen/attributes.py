@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evgen import arm
+from evgen import arm, topdown
 from evgen.codegen import Omission
 from evgen.codegen.text import ascii_line
 from evgen.encoding import EncodingError, pack
@@ -55,11 +55,16 @@ def check_driver_known(pmu: Pmu) -> None:
         raise NotApplicableError(f"evgen knows no Linux driver for {pmu.cpu.name}, so no bit layout")
 
 
+def offered(pmu: Pmu) -> list[Event]:
+    """The events that a driver could list: the sources' and its own."""
+    return topdown.with_topdown(pmu).emitted()
+
+
 def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Device], list[Omission]]:
     """Each unit that has a driver, with the attributes of `events` (or of all), and what is left out."""
     usable: dict[str, list[Event]] = {name: [] for name in pmu.units}
     omitted = []
-    for event in pmu.emitted() if events is None else events:
+    for event in offered(pmu) if events is None else events:
         if cause := obstacle(pmu, event):
             omitted.append(Omission(event.name, cause))
         else:

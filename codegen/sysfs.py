@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evgen.codegen import EmitOptions, Output
-from evgen.codegen.attributes import Device, check_driver_known, devices, file_name
+from evgen.codegen.attributes import Device, check_driver_known, devices, file_name, offered
 from evgen.formats.sysfs import CPUS, DEVICES, MIDR, PMU_ID_FILE
 from evgen.model import Event, Pmu, Unit
 
@@ -25,7 +25,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
 
 
 def spell(pmu: Pmu, event: Event) -> str | None:
-    found, _ = devices(pmu, [each for each in pmu.emitted() if each.unit == event.unit])
+    found, _ = devices(pmu, [each for each in offered(pmu) if each.unit == event.unit])
     for device in found:
         for attribute in device.attributes:
             if attribute.event == event:

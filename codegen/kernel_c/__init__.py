@@ -1,11 +1,15 @@
 """C for the Linux kernel's PMU drivers. Each file compiles alone, and a driver may link or include it."""
 
 from evgen import arm
-from evgen.codegen import EmitOptions, Output
-from evgen.codegen.attributes import SPE_IMPLEMENTATION_BITS, Device, check_driver_known, devices
+from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen.attributes import SPE_IMPLEMENTATION_BITS, Device, check_driver_known, devices, offered
 from evgen.codegen.banner import banner
 from evgen.codegen.kernel_c import names
+from evgen.codegen.kernel_c.constraint_text import rows_text
+from evgen.codegen.kernel_c.constraints import Match, counter_table, pebs_table
+from evgen.codegen.kernel_c.demands import Demands
 from evgen.codegen.kernel_c.groups import groups, is_intel_core
+from evgen.codegen.kernel_c.maps import maps
 from evgen.codegen.text import c_comment
 from evgen.encoding import Encoding
 from evgen.model import Event, Pmu
@@ -24,7 +28,7 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     names.check_options(options)
-    events = [each for each in pmu.emitted() if not options.architectural_only or _architectural(pmu, each)]
+    events = [each for each in offered(pmu) if not options.architectural_only or _architectural(pmu, each)]
     found, omitted = devices(pmu, events)
     writer = _Writer(pmu, options)
     uncore = [device for device in found if device.unit.kind == "uncore"]
@@ -33,6 +37,10 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
     for device in found:
         if device.unit.kind != "uncore":
             writer.events(writer.suffixes[device.unit.name], [device])
+        if device.unit.kind == "core":
+            omitted += writer.maps(device, events)
+        if is_intel_core(pmu, device):
+            omitted += writer.constraints(device)
     return Output(writer.files, omitted)
 
 
@@ -64,6 +72,40 @@ class _Writer:
             intel=is_intel_core(self.pmu, found[0]),
             guard=names.guard_macro(self.options),
         )
+
+    def maps(self, device: Device, events: list[Event]) -> list[Omission]:
+        hardware, cache, omitted = maps(self.pmu, device.unit, events)
+        if hardware or cache:
+            self._write(
+                f"{self.suffixes[device.unit.name]}_maps",
+                "arm_maps.c.j2" if self.pmu.cpu.is_arm else "x86_maps.c.j2",
+                prefix=self._prefix(device),
+                hardware=hardware,
+                cache=cache,
+            )
+        return omitted
+
+    def constraints(self, device: Device) -> list[Omission]:
+        """These cover every event, whatever the options: a user can select one by number."""
+        events = [each for each in offered(self.pmu) if each.unit == device.unit.name]
+        if not any(each.counters for each in events):
+            return []
+        demands = Demands(self.pmu, device.unit, events)
+        counting = counter_table(demands.counting(), demands.general)
+        sampling = pebs_table(demands.sampling(), demands.without_pebs())
+        self._write(
+            f"{self.suffixes[device.unit.name]}_constraints",
+            "constraints.c.j2",
+            prefix=self._prefix(device),
+            counting=rows_text(counting),
+            sampling=rows_text(sampling),
+            exact=any(row.match is Match.EXACT for row in (*counting.rows, *sampling.rows)),
+        )
+        return [
+            Omission(name, f"the {kind} constraints allow it only some of the vendor's counters")
+            for kind, table in (("counter", counting), ("PEBS", sampling))
+            for name in dict.fromkeys(event.name for event in table.narrowed)
+        ]
 
     def _prefix(self, device: Device) -> str:
         start = self.options.prefix.removesuffix("_") if self.options.prefix else names.stem(self.pmu)

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from evgen import arm
 from evgen.codegen.attributes import Attribute, Device, event_digits, file_name
+from evgen.codegen.kernel_c.layout import call
 from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
 from evgen.codegen.text import c_comment, c_string, identifier
 from evgen.model import Pmu
-
-_COLUMNS = 100
 
 
 class Definition(NamedTuple):
@@ -69,7 +68,7 @@ def _numbered_event(attribute: Attribute, prefix: str, symbol: str) -> Definitio
     number = attribute.value.removeprefix("event=")
     if not survives_preprocessor(attribute.name):
         return _struct(attribute.name, variable, show, f".id = {number}")
-    return Definition(_call("PMU_EVENT_ATTR", attribute.name, variable, number, show), _pointer(variable))
+    return Definition(call("PMU_EVENT_ATTR", attribute.name, variable, number, show), _pointer(variable))
 
 
 def _string_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
@@ -80,21 +79,21 @@ def _intel_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
     if not survives_preprocessor(attribute.name):
         return _string_event(attribute, prefix, symbol)
     suffix = f"{prefix}_{symbol}"
-    call = _call("EVENT_ATTR_STR", attribute.name, suffix, c_string(attribute.value))
-    return Definition(call, f"EVENT_PTR({suffix})")
+    text = call("EVENT_ATTR_STR", attribute.name, suffix, c_string(attribute.value))
+    return Definition(text, f"EVENT_PTR({suffix})")
 
 
 def _format(term: str, field: str, prefix: str, private: bool) -> Definition:
     name = file_name(term)
     if private or not name.isidentifier() or not survives_preprocessor(name):
         return _string(name, f"{prefix}_format_attr_{identifier(name)}", field)
-    return Definition(_call("PMU_FORMAT_ATTR", name, c_string(field)), f"&format_attr_{name}.attr")
+    return Definition(call("PMU_FORMAT_ATTR", name, c_string(field)), f"&format_attr_{name}.attr")
 
 
 def _string(name: str, variable: str, value: str) -> Definition:
     if not survives_preprocessor(name):
         return _struct(name, variable, "perf_event_sysfs_show", f".event_str = {c_string(value)}")
-    return Definition(_call("PMU_EVENT_ATTR_STRING", name, variable, c_string(value)), _pointer(variable))
+    return Definition(call("PMU_EVENT_ATTR_STRING", name, variable, c_string(value)), _pointer(variable))
 
 
 def _struct(name: str, variable: str, show: str, member: str) -> Definition:
@@ -103,16 +102,3 @@ def _struct(name: str, variable: str, show: str, member: str) -> Definition:
 
 def _pointer(variable: str) -> str:
     return f"&{variable}.attr.attr"
-
-
-def _call(macro: str, first: str, *rest: str) -> str:
-    """A statement, with continuation lines aligned to the opening parenthesis."""
-    tabs, spaces = divmod(len(macro) + 1, 8)
-    lines = [f"{macro}({first}"]
-    for argument in rest:
-        if len(f"{lines[-1]}, {argument});".expandtabs()) <= _COLUMNS:
-            lines[-1] += f", {argument}"
-        else:
-            lines[-1] += ","
-            lines.append("\t" * tabs + " " * spaces + argument)
-    return "\n".join(lines) + ");"

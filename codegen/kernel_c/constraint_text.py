@@ -1,0 +1,78 @@
+"""Spells constraint rows with the macros of arch/x86/events/perf_event.h."""
+
+from collections.abc import Sequence
+
+from evgen.codegen.kernel_c.constraints import Match, Row, Table
+from evgen.codegen.kernel_c.demands import FIRST_FIXED, FIRST_METRIC, GENERAL
+from evgen.codegen.kernel_c.layout import call, comment
+from evgen.model import Event
+
+_MOST_NAMES = 40  # a thousand offcore events can share one row
+
+_MACROS: dict[tuple[Match, tuple[str, ...]], str] = {
+    (Match.EVENT, ()): "INTEL_EVENT_CONSTRAINT",
+    (Match.EVENT, ("EXCL",)): "INTEL_EXCLEVT_CONSTRAINT",
+    (Match.UEVENT, ()): "INTEL_UEVENT_CONSTRAINT",
+    (Match.UEVENT, ("EXCL",)): "INTEL_EXCLUEVT_CONSTRAINT",
+    (Match.FLAGS_EVENT, ()): "INTEL_FLAGS_EVENT_CONSTRAINT",
+    (Match.FLAGS_EVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_LD",
+    (Match.FLAGS_EVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_ST",
+    (Match.FLAGS_EVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_XLD",
+    (Match.FLAGS_UEVENT, ()): "INTEL_FLAGS_UEVENT_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_LDLAT",)): "INTEL_PLD_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_STLAT",)): "INTEL_PSD_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_ST",)): "INTEL_PST_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_LD_HSW")): "INTEL_HYBRID_LDLAT_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_ST_HSW")): "INTEL_HYBRID_STLAT_CONSTRAINT",
+    (Match.FLAGS_UEVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_LD",
+    (Match.FLAGS_UEVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_ST",
+    (Match.FLAGS_UEVENT, ("PEBS_NA_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_NA",
+    (Match.FLAGS_UEVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XLD",
+    (Match.FLAGS_UEVENT, ("PEBS_ST_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XST",
+}
+_MASKS = {
+    Match.EVENT: "ARCH_PERFMON_EVENTSEL_EVENT",
+    Match.UEVENT: "INTEL_ARCH_EVENT_MASK",
+    Match.FLAGS_EVENT: "ARCH_PERFMON_EVENTSEL_EVENT | X86_ALL_EVENT_FLAGS",
+    Match.FLAGS_UEVENT: "INTEL_ARCH_EVENT_MASK | X86_ALL_EVENT_FLAGS",
+    Match.EXACT: "INTEL_EXACT_EVENT_MASK",  # the template defines it
+}
+
+
+def rows_text(table: Table) -> list[str]:
+    return [f"{_comment(events)}\n{_row(row)}" for row, events in table.rows.items()]
+
+
+def _row(row: Row) -> str:
+    counters, flags = row.answer
+    code = _number(row.code, 2 if row.match in (Match.EVENT, Match.FLAGS_EVENT) else 4)
+    mask = _number(counters, 1)
+    if row.match is Match.FIXED:
+        index = (counters & ~GENERAL).bit_length() - 1
+        macro, first = ("METRIC", FIRST_METRIC) if index >= FIRST_METRIC else ("FIXED", FIRST_FIXED)
+        words = [f"{macro}_EVENT_CONSTRAINT", code, str(index - first)]
+    elif (row.match, flags) in _MACROS:
+        words = [_MACROS[row.match, flags], code, mask]
+    elif flags:
+        constants = " | ".join(f"PERF_X86_EVENT_{flag}" for flag in flags)
+        words = ["__EVENT_CONSTRAINT", code, mask, _MASKS[row.match], f"HWEIGHT({mask})", "0", constants]
+    else:
+        words = ["EVENT_CONSTRAINT", code, mask, _MASKS[row.match]]
+    return call(*words, end=",", indent="\t")
+
+
+def _number(value: int, digits: int) -> str:
+    return f"0x{value:0{digits}x}" + "ULL" * (value >= 1 << 31)
+
+
+def _comment(events: Sequence[Event]) -> str:
+    if not events:
+        return comment("Keeps an event without PEBS from matching a later row.")
+    names = list(dict.fromkeys(event.name for event in events))
+    if len(names) > _MOST_NAMES:
+        families = dict.fromkeys(name.partition(".")[0] + ".*" * ("." in name) for name in names[1:])
+        listed = f"{names[0]} and {len(names) - 1} more of {', '.join(families)}"
+    else:
+        listed = ", ".join(names)
+    firsts = {event.origins[0].document: event.origins[0] for event in reversed(events)}
+    return comment(listed, "Source: " + ", ".join(str(firsts[document]) for document in sorted(firsts)))

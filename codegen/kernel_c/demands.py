@@ -1,0 +1,106 @@
+"""What each of an Intel core's events asks of the kernel's scheduler."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from evgen import data, topdown
+from evgen.counters import Counters
+from evgen.encoding import Encoding, EncodingError, pack, parse_field
+from evgen.layouts import fits
+from evgen.model import Event, Pmu, Unit
+
+GENERAL = 0xFFFF_FFFF  # the general counters' part of a mask
+FIRST_FIXED = 32
+FIRST_METRIC = 48  # INTEL_PMC_IDX_METRIC_BASE
+_ORDINARY_FLAGS = frozenset({"EXCL", "PEBS_LD_HSW", "PEBS_ST_HSW"})
+
+
+class Answer(NamedTuple):
+    """What a row of a constraint table gives."""
+
+    counters: int
+    flags: tuple[str, ...] = ()  # the endings of PERF_X86_EVENT_* constants
+
+    @property
+    def is_special(self) -> bool:
+        return not _ORDINARY_FLAGS.issuperset(self.flags)
+
+
+class Demand(NamedTuple):
+    config: int
+    event: Event
+    answer: Answer
+    allowed: int  # every counter that the vendor allows it, in some mode
+
+
+class Demands:
+    def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
+        self._pmu, self._unit = pmu, unit
+        self._facts = data.toml("intel-driver.toml")
+        self._exclusive = (
+            self._facts["exclusive"]["codes"] if fits(self._facts["exclusive"], pmus=pmu.id) else ()
+        )
+        self._terms = {term for term, field in unit.format.items() if parse_field(field).word == 0}
+        self._configs = [(config, event) for event in events for config in self._configs_of(event)]
+        # The counters that exist with Hyper-Threading, and without it.
+        self._shared = _span(
+            [(1 << (unit.counters or 0)) - 1, *(e.counters.mask for e in events if e.counters)]
+        )
+        self.general = _span([self._shared, *(e.counters_smt_off.mask for e in events if e.counters_smt_off)])
+
+    def counting(self) -> list[Demand]:
+        return [self._counting(config, event) for config, event in self._configs]
+
+    def sampling(self) -> list[Demand]:
+        cycles = [(config, event) for event in self._precise_cycles() for config in self._configs_of(event)]
+        return [self._sampling(config, event) for config, event in self._configs + cycles if _has_pebs(event)]
+
+    def without_pebs(self) -> list[int]:
+        return [config for config, event in self._configs if not _has_pebs(event)]
+
+    def _precise_cycles(self) -> Iterator[Event]:
+        for row in self._facts["precise-cycles"]:
+            if fits(row, pmus=self._pmu.id):
+                encoding = Encoding.parse(row["like"]).replace(inv=1, cmask=16)
+                counters = Counters.parse(row["counters"])
+                yield Event(row["name"], encoding, (topdown.DRIVER,), counters=counters, precise="only")
+
+    def _configs_of(self, event: Event) -> Iterator[int]:
+        """A constraint sees `config` alone, so it holds even for an event whose extra register is unknown."""
+        for encoding in (event.encoding, *event.alternatives):
+            terms = {term: value for term, value in encoding.terms.items() if term in self._terms}
+            try:
+                yield pack(Encoding(**terms), self._unit.format).config
+            except EncodingError:
+                continue  # reported with the attributes
+
+    def _counting(self, config: int, event: Event) -> Demand:
+        if (metric := topdown.metric_index(event)) is not None:
+            return Demand(config, event, Answer(1 << FIRST_METRIC + metric), 0)
+        on = event.counters.mask if event.counters else self.general
+        off = event.counters_smt_off.mask if event.counters_smt_off else on
+        # One table serves both modes, as the kernel drops the counters that do not exist.
+        both = off & (on | ~self._shared) | on & ~GENERAL
+        return Demand(config, event, Answer(both, self._errata(event)), on | off)
+
+    def _sampling(self, config: int, event: Event) -> Demand:
+        counters = event.precise_counters or event.counters
+        mask = counters.mask if counters else self._shared
+        rows = (row for row in self._facts["pebs-flags"] if event.data_address or not row.get("address"))
+        flags = next((row["flags"] for row in rows if fits(row, pmus=self._pmu.id, events=event.name)), ())
+        return Demand(config, event, Answer(mask, (*flags, *self._errata(event))), mask)
+
+    def _errata(self, event: Event) -> tuple[str, ...]:
+        return ("EXCL",) if event.encoding.event in self._exclusive else ()
+
+
+def _has_pebs(event: Event) -> bool:
+    """From Goldmont Plus and Ice Lake on, an event can write PEBS records without being precise."""
+    return event.precise != "no" or event.precise_counters is not None
+
+
+def _span(masks: Sequence[int]) -> int:
+    """All general counters up to the highest that the masks name."""
+    return (1 << (reduce(or_, masks) & GENERAL).bit_length()) - 1

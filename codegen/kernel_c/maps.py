@@ -1,0 +1,43 @@
+"""The tables that turn perf's generic events into a core's own."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evgen import generic
+from evgen.codegen import Omission
+from evgen.codegen.kernel_c.layout import comment
+from evgen.model import Event, Pmu, Unit
+
+
+class Entry(NamedTuple):
+    comment: str
+    designator: str
+    config: str
+    config1: str | None
+
+
+class Maps(NamedTuple):
+    hardware: list[Entry]
+    cache: list[Entry]
+    omitted: list[Omission]
+
+
+def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
+    result = Maps([], [], [])
+    for mapping in generic.mappings(pmu, unit, events):
+        is_cache = mapping.generic in generic.CACHE
+        config = pmu.config(mapping.event)
+        # Only x86's cache map has a second table, for config1.
+        if config is None or any(config[2 if is_cache and not pmu.cpu.is_arm else 1 :]):
+            result.omitted.append(
+                Omission(mapping.event.name, "a generic event map cannot hold its encoding")
+            )
+            continue
+        if is_cache:
+            table, index = result.cache, "".join(f"[C({each})]" for each in generic.CACHE[mapping.generic])
+        else:
+            table, index = result.hardware, f"[PERF_COUNT_HW_{generic.HARDWARE[mapping.generic]}]"
+        text = f"{'Loose fit: ' * mapping.loose}{mapping.event.name} {mapping.reason}."
+        extra = f"{config.config1:#x}" if config.config1 else None
+        table.append(Entry(comment(text), index, f"{config.config:#06x}", extra))
+    return result
