@@ -29,6 +29,10 @@ class Names(NamedTuple):
     models: frozenset[int] = frozenset()  # its share of a descriptor that detects several PMUs
 
     @property
+    def is_arm(self) -> bool:
+        return self.architecture != "x86"
+
+    @property
     def stem(self) -> str:
         """The start of the table's C symbols, such as `arm_n1`."""
         return self.array.removesuffix("_pe")
@@ -60,7 +64,7 @@ def known() -> tuple[Names, ...]:
 def names(cpu: Cpu, unit: str) -> Names:
     """libpfm4's names for a core unit or, where it has none, names after its pattern."""
     for each in known():
-        if (each.pmu_id, each.unit, each.architecture == "x86") == (cpu.id, unit, not cpu.is_arm):
+        if (each.pmu_id, each.unit, each.is_arm) == (cpu.id, unit, cpu.is_arm):
             return each
     word = re.sub(r"\W", "_", cpu.id if unit == "cpu" else f"{cpu.id}_{unit}", flags=re.ASCII)
     if not cpu.is_arm:

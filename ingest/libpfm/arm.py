@@ -1,0 +1,37 @@
+"""The events of an `arm_entry_t` table."""
+
+from collections.abc import Iterator
+
+from evgen import arm
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.ingest.libpfm.c_source import Source, Variable
+from evgen.ingest.libpfm.c_values import Values
+from evgen.ingest.libpfm.rows import Row, Unusable, name_of, one_line
+from evgen.model import Cpu, Event, Origin
+
+
+def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[Row | Unusable]:
+    values = Values(source, {})
+    named = [(name_of(source, values, entry, "name"), entry) for entry in source.entries(array)]
+    first = {name.upper(): entry for name, entry in reversed(named)}
+    for name, entry in named:
+        code, summary = values.number(entry, "code", 32), one_line(values.string(entry, "desc"))
+        # The library takes the code of the entry that `equiv` names, and follows no further `equiv`.
+        if equiv := values.string(entry, "equiv"):
+            target = first.get(equiv.replace(".", ":").partition(":")[0].upper())
+            if target is None:
+                yield Unusable(name, f"`equiv` names {equiv!r}, which the table lacks", entry.span.line)
+                continue
+            code = values.number(target, "code", 32)
+        is_pseudo_code = code == arm.CYCLE_COUNTER_PSEUDO_CODE and cpu.architecture.startswith("armv7")
+        event = Event(
+            name,
+            Encoding(event=code),
+            (Origin(document, line=entry.span.line),),
+            mnemonic=name,
+            summary=summary,
+            counters=Counters(fixed=[0]) if is_pseudo_code and "CYCLE" in name.upper() else None,
+            details={"equiv": equiv} if equiv else {},
+        )
+        yield Row(event, entry)

@@ -1,0 +1,184 @@
+"""The initialized variables of a C file, with the place of every entry, field and value."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import tree_sitter_c
+from tree_sitter import Language, Node, Parser
+
+from evgen import inputs
+from evgen.errors import InputError
+
+MAX_SOURCE_BYTES = 32 << 20  # libpfm4's largest table has under 1 MiB
+
+_DISABLED = re.compile(rb"^[ \t]*#[ \t]*if[ \t]+0\b.*\n(?:(?![ \t]*#).*\n)*[ \t]*#[ \t]*endif", re.MULTILINE)
+_DIRECTIVE = re.compile(rb"[ \t]*#[ \t]*(if|el|endif|include|define|undef|pragma)")
+_CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")
+
+
+class CompileError(InputError):
+    """A fault that also stops a C compiler, unlike a construct that evgen merely cannot follow."""
+
+
+class Span(NamedTuple):
+    """Byte offsets into the file as it is stored, and the 1-based line of the first."""
+
+    start: int
+    end: int
+    line: int
+
+
+class Field(NamedTuple):
+    span: Span  # from the dot to the end of the value, without the comma
+    value: Span
+    node: Node  # of the value
+
+
+class Entry(NamedTuple):
+    span: Span  # from brace to brace, without the comma
+    fields: Mapping[str, Field]  # in the file's order
+
+
+class Variable(NamedTuple):
+    name: str
+    type: str
+    span: Span  # the whole declaration, with its semicolon
+    body: Node  # the initializer, from brace to brace
+
+
+class Source:
+    """One parsed file. Nothing is checked until `check_syntax` is called."""
+
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        self.path = path
+        self.content = inputs.read_bytes(path, MAX_SOURCE_BYTES) if content is None else content
+        # Both changes keep every offset.
+        code = re.sub(rb"\r(?!\n)", b"\n", self.content)
+        self._code = _DISABLED.sub(lambda match: re.sub(rb"[^\n]", b" ", match[0]), code)
+        self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._code))]
+        self._root = parse(self._code)
+
+    def check_syntax(self) -> None:
+        inputs.decode(self.content, self.path)
+        node = self._root
+        if not node.has_error:
+            return
+        while child := next((each for each in node.children if each.has_error), None):
+            node = child
+        if node.is_error and node.end_byte >= len(self._code.rstrip()) and node.child_count:
+            node = node.children[-1]  # the parser gave up on all the rest, so only its end says anything
+        line = self.span(node).line
+        if _DIRECTIVE.match(self._code, self._line_starts[line - 1]):
+            raise InputError(self.path, "evgen cannot follow a preprocessor directive inside a table", line)
+        found = f"`{node.type}` is missing" if node.is_missing else f"unexpected {excerpt(node)}"
+        raise self.broken(node, f"not valid C: {found}")
+
+    @cached_property
+    def variables(self) -> Mapping[str, Variable]:
+        """The file's variables that have an initializer in braces."""
+        found: dict[str, Variable] = {}
+        for node in self._top_level("declaration"):
+            for declarator in node.children_by_field_name("declarator"):
+                body = declarator.child_by_field_name("value")
+                if body is None or body.type != "initializer_list":
+                    continue
+                name = _declared_name(declarator)
+                if name in found:
+                    raise self.refuse(node, f"`{name}` is defined twice")
+                found[name] = Variable(name, text(node.child_by_field_name("type")), self.span(node), body)
+        return found
+
+    @cached_property
+    def macros(self) -> Mapping[str, Sequence[str]]:
+        """Each definition of each macro without parameters."""
+        found: dict[str, list[str]] = {}
+        for node in self._top_level("preproc_def"):
+            name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+            found.setdefault(text(name), []).append(text(value))
+        return found
+
+    @cached_property
+    def functions(self) -> Mapping[str, Node]:
+        return {_declared_name(node): node for node in self._top_level("function_definition")}
+
+    def entries(self, array: Variable) -> list[Entry]:
+        """The elements of an array of structs."""
+        return [self.entry(node) for node in operands(array.body)]
+
+    def entry(self, node: Node, *, strict: bool = True) -> Entry:
+        """A struct's initializer. Unless `strict`, whatever is not `.field = value` is passed over."""
+        if node.type != "initializer_list":
+            raise self.refuse(node, f"expected an entry in braces, not {excerpt(node)}")
+        fields = {}
+        for pair in operands(node):
+            parts = operands(pair)
+            if len(parts) != 2 or parts[0].type != "field_designator":
+                if strict:
+                    raise self.refuse(pair, f"expected `.field = value`, not {excerpt(pair)}")
+                continue
+            name, value = text(operands(parts[0])[-1]), parts[1]
+            if strict and value.type == "assignment_expression":  # `.a = X .b = Y` parses as one
+                raise self.broken(value, f"not valid C: a comma is missing after `.{name}`")
+            if strict and name in fields:  # libpfm4 is built with -Wextra -Werror
+                raise self.broken(pair, f"`.{name}` is set twice in one entry")
+            fields[name] = Field(self.span(pair), self.span(value), value)
+        return Entry(self.span(node), fields)
+
+    def span(self, node: Node) -> Span:
+        start, end = node.byte_range
+        return Span(start, end, bisect_right(self._line_starts, start))
+
+    def broken(self, node: Node, problem: str) -> CompileError:
+        return CompileError(self.path, problem, self.span(node).line)
+
+    def refuse(self, node: Node, problem: str) -> InputError:
+        return InputError(self.path, problem, self.span(node).line)
+
+    def _top_level(self, kind: str) -> Iterator[Node]:
+        pending = self._root.named_children[::-1]
+        while pending:
+            node = pending.pop()
+            if node.type == kind:
+                yield node
+            elif node.type in _CONDITIONALS:
+                pending += node.named_children[::-1]
+
+
+def parse(code: bytes) -> Node:
+    return _parser().parse(code).root_node
+
+
+def operands(node: Node) -> list[Node]:
+    """A node's children, without punctuation and comments."""
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The node and all below it, in the order of the text."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += node.named_children[::-1]
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def excerpt(node: Node) -> str:
+    return repr(" ".join(text(node)[:40].split()))
+
+
+def _declared_name(node: Node) -> str:
+    while inner := node.child_by_field_name("declarator"):
+        node = inner
+    return text(node)
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_c.language()))

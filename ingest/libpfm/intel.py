@@ -1,0 +1,172 @@
+"""The events of an `intel_x86_entry_t` table: one for each unit mask, or for an entry that has none."""
+
+from collections.abc import Iterator, Mapping
+
+from evgen.counters import Counters
+from evgen.encoding import Encoding, parse_field
+from evgen.errors import InputError
+from evgen.formats import libpfm
+from evgen.ingest.libpfm import intel_encoder as encoder
+from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
+from evgen.ingest.libpfm.c_values import Values
+from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
+from evgen.ingest.libpfm.rows import Row, Unusable, name_of, one_line
+from evgen.model import Event, Origin, Unit
+
+MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
+
+_BITS = {"EDGE": 18, "ANY": 21, "INV": 23, "CMASK": 24}
+_INERT_FLAGS = ("FALLBACK_GEN", "FIXED", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS")
+_CONSTANTS = (
+    {f"INTEL_X86_{name}_BIT": bit for name, bit in _BITS.items()}
+    | {f"INTEL_X86_MOD_{name}": 1 << bit for name, bit in _BITS.items()}
+    | {f"INTEL_X86_{flag.name}": flag.value for flag in Flag}
+    | {f"INTEL_X86_{name}": 0 for name in _INERT_FLAGS}
+)
+_CONTROL_BITS = 0x53 << 16  # user, kernel, interrupt and enable, which perf_events sets itself
+
+
+class Tables:
+    """Reads the tables of one header. Their text is parsed once, however many CPUs they serve."""
+
+    def __init__(self, source: Source, document: str) -> None:
+        self._source, self._document = source, document
+        self._values = Values(source, _CONSTANTS)
+        self._arrays: dict[str, list[Umask]] = {}
+
+    def rows(self, array: Variable, unit: Unit, enum: str) -> Iterator[Row | Unusable]:
+        """The events of the PMU whose `PFM_PMU_*` value is `enum`. `unit` has the kernel's format."""
+        families, total = [], 0
+        for entry in self._source.entries(array):
+            if _is_for(entry, "model", enum):
+                family, out_of_reach = self._family(entry, enum)
+                families.append(family)
+                yield from out_of_reach
+                if (total := total + len(family.umasks.all) + len(out_of_reach)) > MAX_EVENTS:
+                    raise InputError(self._source.path, f"more than {MAX_EVENTS:,} events", entry.span.line)
+        first = {family.name.upper(): family for family in reversed(families)}
+        for family in families:
+            if not family.umasks.all:
+                yield self._row(family, None, first, unit)
+            for umask in family.umasks.all:
+                yield self._row(family, umask, first, unit)
+
+    def _row(
+        self, family: Family, umask: Umask | None, first: Mapping[str, Family], unit: Unit
+    ) -> Row | Unusable:
+        own = umask or family
+        printed = f"{family.name}.{umask.name}" if umask else family.name
+        try:
+            target, result = _resolve(family, umask, first)
+        except encoder.RefusedError as error:
+            # Without a unit mask of its own for this CPU, an entry is another CPU's.
+            excused = umask is None or (family.flags | own.flags) & Flag.NO_AUTOENCODE
+            is_fault = not (excused and isinstance(error, encoder.IncompleteError))
+            return Unusable(printed, str(error), own.entry.span.line, is_fault)
+        masks = [each.cntmsk for each in (own, *result.umasks) if each is not family]
+        cntmsk = next(filter(None, [*masks, family.cntmsk, target.cntmsk]), 0)
+        details = {"equiv": _equivalent(family, umask), "parameter": result.assumed}
+        event = Event(
+            _name(family, umask, first),
+            _encoding(result, unit),
+            (Origin(self._document, line=own.entry.span.line),),
+            unit=unit.name,
+            mnemonic=printed,
+            summary=own.summary,
+            counters=Counters.from_mask(cntmsk) if cntmsk else None,
+            precise="able" if any(each.flags & Flag.PEBS for each in (own, *result.umasks)) else "no",
+            details={key: value for key, value in details.items() if value},
+        )
+        return Row(event, family.entry, umask.entry if umask else None)
+
+    def _family(self, entry: Entry, enum: str) -> tuple[Family, list[Unusable]]:
+        """The entry, and the faults in its count of unit masks."""
+        values = self._values
+        name = name_of(self._source, values, entry, "name")
+        umasks, count = self._umasks(entry), values.number(entry, "numasks", 32)
+        faults = [
+            Unusable(f"{name}.{each.name}", "`numasks` stops short of this unit mask", each.entry.span.line)
+            for each in umasks[count:]
+        ]
+        if count > len(umasks):
+            reason = f"`numasks` is {count}, but there are {len(umasks)} unit masks"
+            faults.append(Unusable(name, reason, entry.span.line))
+        family = Family(
+            entry,
+            name,
+            summary=one_line(values.string(entry, "desc")),
+            equiv=values.string(entry, "equiv"),
+            code=values.number(entry, "code", 32),
+            cntmsk=values.number(entry, "cntmsk"),
+            flags=values.number(entry, "flags", 32),
+            groups=values.number(entry, "ngrp", 16),
+            umasks=Umasks([each for each in umasks[:count] if _is_for(each.entry, "umodel", enum)]),
+        )
+        return family, faults
+
+    def _umasks(self, entry: Entry) -> list[Umask]:
+        field = entry.fields.get("umasks")
+        if field is None or (name := text(field.node)) in ("NULL", "0"):
+            return []
+        if name not in self._arrays:
+            array = self._source.variables.get(name)
+            if array is None or array.type != "intel_x86_umask_t":
+                raise self._source.refuse(field.node, f"the file has no array of unit masks {name[:80]!r}")
+            self._arrays[name] = [self._umask(each) for each in self._source.entries(array)]
+        return self._arrays[name]
+
+    def _umask(self, entry: Entry) -> Umask:
+        values = self._values
+        return Umask(
+            entry,
+            name_of(self._source, values, entry, "uname"),
+            summary=one_line(values.string(entry, "udesc")),
+            equiv=values.string(entry, "uequiv"),
+            code=values.number(entry, "ucode"),
+            cntmsk=values.number(entry, "ucntmsk"),
+            flags=values.number(entry, "uflags", 32),
+            group=values.number(entry, "grpid", 16) & 0xFF,
+        )
+
+
+def _is_for(entry: Entry, field: str, enum: str) -> bool:
+    return field not in entry.fields or text(entry.fields[field].node) in ("0", enum)
+
+
+def _resolve(family: Family, umask: Umask | None, first: Mapping[str, Family]) -> tuple[Family, Result]:
+    """The entry that the library really encodes, and the result."""
+    if not family.equiv:
+        return family, encoder.encode(family, [umask] if umask else [])
+    name, *attributes = encoder.split_attributes(family.equiv)
+    if (target := first.get(name.upper())) is None:
+        raise encoder.RefusedError(f"`equiv` names {name!r}, which the table lacks")
+    return target, encoder.encode(target, [*attributes, umask.name] if umask else attributes)
+
+
+def _equivalent(family: Family, umask: Umask | None) -> str:
+    """What the event is an alias of, as a user would type it; empty if it is none."""
+    if umask and (family.equiv or umask.equiv):
+        return f"{family.equiv or family.name}:{umask.equiv or umask.name}"
+    return family.equiv
+
+
+def _name(family: Family, umask: Umask | None, first: Mapping[str, Family]) -> str:
+    """EVENT.UMASK, without what the generator adds to a name to fit it into a table."""
+    name = family.name
+    has_msr = family.flags & (Flag.FRONTEND | Flag.NHM_OFFCORE)
+    if has_msr and (whole := libpfm.split_from(name)) and whole.upper() in first:
+        name = whole
+    return name if umask is None or umask.name == libpfm.DEFAULT_UMASK else f"{name}.{umask.name}"
+
+
+def _encoding(result: Result, unit: Unit) -> Encoding:
+    """The register's bits under the kernel's terms; any that have no term stay together as `config`."""
+    rest, terms = result.register & ~_CONTROL_BITS, dict(result.extra)
+    for term, field in unit.format.items():
+        word, spans = parse_field(field)
+        if word == 0:
+            terms[term] = 0
+            for low, width in reversed(spans):
+                terms[term] = terms[term] << width | rest >> low & (1 << width) - 1
+                rest &= ~((1 << width) - 1 << low)
+    return Encoding(**terms, config=rest)

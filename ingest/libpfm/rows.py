@@ -1,0 +1,35 @@
+"""What the readers of Arm's and Intel's entries have in common."""
+
+from typing import NamedTuple
+
+from evgen.errors import InputError
+from evgen.ingest.libpfm.c_source import Entry, Source
+from evgen.ingest.libpfm.c_values import Values
+from evgen.model import Event
+
+
+class Row(NamedTuple):
+    """An event, and the text that defines it."""
+
+    event: Event
+    entry: Entry
+    umask: Entry | None = None
+
+
+class Unusable(NamedTuple):
+    """An entry or a unit mask that the library does not encode when a user names it."""
+
+    name: str
+    reason: str
+    line: int
+    is_fault: bool = True  # False if it is meant to be used together with other unit masks
+
+
+def name_of(source: Source, values: Values, entry: Entry, field: str) -> str:
+    if name := values.string(entry, field):
+        return name
+    raise InputError(source.path, f"an entry has no `.{field}`", entry.span.line)
+
+
+def one_line(description: str) -> str:
+    return " ".join(description.split())
