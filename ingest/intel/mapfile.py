@@ -15,8 +15,9 @@ NAME = "mapfile.csv"
 EVENT_TYPES = ("core", "hybridcore", "uncore", "uncore experimental")
 _ROLES = {"core": "cpu_core", "atom": "cpu_atom", "lowpower_atom": "cpu_lowpower"}
 _CORE_TYPES = {"0x40": "core", "0x20": "atom"}  # from CPUID, for mapfiles that name no roles
-_CPU_ID = re.compile(r"([a-z]{1,20})-(\d{1,3})-([0-9a-f]{1,4})(-[][0-9a-f-]{1,40})?", re.IGNORECASE)
-_PATTERN = re.compile(r"[A-Za-z]{1,20}-[][0-9A-Fa-f()|-]{1,200}")
+# Vendor, family, model and steppings. The last two may be patterns: `9[6C]`, `(97|9A)`, `[01234]`.
+_PART = r"(?:[0-9A-F]|\[[0-9A-F]++\]|\[[0-9]-[0-9A-F]\]|\([0-9A-F|]++\)){1,8}"
+_CPU_ID = re.compile(rf"([A-Z]{{1,20}})-(\d{{1,3}})-({_PART})(-{_PART})?", re.IGNORECASE | re.ASCII)
 
 
 class Row(NamedTuple):
@@ -25,12 +26,6 @@ class Row(NamedTuple):
     file: str  # relative to the mapfile's folder
     type: str
     unit: str | None  # None for uncore files, whose events name their units
-
-
-def is_intels(text: str) -> bool:
-    """Whether this is Intel's mapfile, and not the one of the kernel, which names folders."""
-    head = text[:4096].lstrip().lower()
-    return head.lstrip('"').startswith("family-model") and ".json" in text.lower()
 
 
 def rows(path: Path) -> dict[str, list[Row]]:
@@ -53,9 +48,11 @@ def naming(path: Path) -> tuple[Path, str] | None:
 
 def matchable(cpu_id: str) -> str:
     """The id as perf prints a CPU's: the family in decimal, the model in upper-case hex, neither padded."""
-    if match := _CPU_ID.fullmatch(cpu_id):
-        return f"{match[1]}-{int(match[2])}-{int(match[3], 16):X}{(match[4] or '').upper()}"
-    return cpu_id
+    if not (match := _CPU_ID.fullmatch(cpu_id)):
+        return cpu_id
+    vendor = "GenuineIntel" if match[1].lower() == "genuineintel" else match[1]
+    model = (match[3].lstrip("0") or "0") if match[3].isalnum() else match[3]
+    return f"{vendor}-{int(match[2])}-{model.upper()}{(match[4] or '').upper()}"
 
 
 @lru_cache(maxsize=4)
@@ -67,7 +64,7 @@ def _parse(text: str, path: Path) -> dict[str, list[Row]]:
         columns = [each.strip().lower() for each in next(filled, [])]
         for needed in ("Family-model", "Filename", "EventType"):
             if needed.lower() not in columns:
-                raise ValueError(f"the heading has no column {needed}")
+                raise ValueError(f"the first line has no comma-separated column {needed}")
         for cells in filled:
             if not cells[0].startswith("#"):
                 row = _row(dict(zip(columns, map(str.strip, cells), strict=False)), reader.line_num)
@@ -81,7 +78,7 @@ def _row(cells: dict[str, str], line: int) -> Row:
     cpu_id, file, kind = (cells.get(each, "") for each in ("family-model", "filename", "eventtype"))
     if not (cpu_id and file and kind):
         raise ValueError("a row needs a CPU id, a version, a file name and an event type")
-    if not _PATTERN.fullmatch(cpu_id):
+    if not _CPU_ID.fullmatch(cpu_id):
         raise ValueError(f"{cpu_id!r} is not a CPU id such as GenuineIntel-6-8F")
     name = PurePosixPath(file.replace("\\", "/").lstrip("/"))
     if ".." in name.parts or "\0" in file:

@@ -294,6 +294,8 @@ def test_the_root_mapfile_alone_defines_the_tree(tmp_path):
     [
         "GenuineIntel-6-1,V1",
         "GenuineIntel-6-1,V1,/../a_core.json,core",
+        "GenuineIntel-6-(1,V1,/a_core.json,core",
+        "GenuineIntel-6-55-[01,V1,/a_core.json,core",
         "six,V1,/a_core.json,core",
         "GenuineIntel-6-1,V1,/a_core.json,hybridcore,0x20,0x1,Medium",
     ],
