@@ -1,0 +1,49 @@
+"""An event list as printed, before its events have names, states and units."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evgen.ingest.trm.page import Box
+
+
+class Place(NamedTuple):
+    page: int
+    box: Box
+
+
+@dataclass
+class Entry:
+    """One event's row or section."""
+
+    code: int
+    mnemonic: str | None
+    paragraphs: list[str]
+    places: list[Place]  # several if it runs over a page break
+    notes: list[str] = field(default_factory=list)
+    details: dict[str, str] = field(default_factory=dict)
+    umask: int = 0
+    shares_mnemonic: bool = False  # one row names a range of numbers
+    also_on: list[int] = field(default_factory=list)  # pages that list it again
+
+
+class Skip(NamedTuple):
+    reason: str
+    page: int
+    code: str | None = None
+
+
+@dataclass
+class Listing:
+    """A table or a run of sections, or the part of one that stands under a heading of its own."""
+
+    label: str | None  # such as "Table 11-24"; None for sections and for a table with no caption
+    titles: list[str]  # its own, then those of the sections around it
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
+    is_table: bool = True
+    cells: list[Place] = field(default_factory=list)
+
+    @property
+    def pages(self) -> list[int]:
+        places = (place.page for entry in self.entries for place in entry.places)
+        return sorted({*places, *(skip.page for skip in self.skipped)})

@@ -1,0 +1,140 @@
+"""What stands on a page: words, the lines that they form, and rules. Units are points from the top left."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+# Distances in text are fractions of the font size.
+_SPACE = 0.07
+_COLUMN_GAP = 0.62  # wider than a blank in any font
+_SAME_BASELINE = 0.16
+_HIGHEST_MARK, _LOWEST_SUBSCRIPT = 0.65, 0.35
+_SMALLER = 0.92
+
+
+class Box(NamedTuple):
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+
+
+class Word(NamedTuple):
+    x0: float
+    x1: float
+    baseline: float
+    size: float
+    text: str
+    raised: bool = False  # small and above its line, as a footnote mark is
+
+    @property
+    def x(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def y(self) -> float:
+        return self.baseline - 0.3 * self.size
+
+
+class Rule(NamedTuple):
+    """A horizontal or vertical line: where it stands on one axis, and its extent on the other."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Line:
+    def __init__(self, words: Iterable[Word], baseline: float, size: float) -> None:
+        self.words = sorted(words)
+        self.baseline, self.size = baseline, size
+        self.x0, self.x1 = self.words[0].x0, self.words[-1].x1
+        self.top, self.bottom = baseline - 0.8 * size, baseline + 0.25 * size
+
+    @cached_property
+    def text(self) -> str:
+        """The words without footnote marks."""
+        pieces, end = [], self.x0
+        for word in self.words:
+            if word.x0 - end > _SPACE * self.size:
+                pieces.append(" ")
+            if not word.raised:
+                pieces.append(word.text)
+            elif word.text.lstrip("-").isdigit() and pieces and pieces[-1].lstrip("(") in ("2", "10"):
+                pieces.append(f"^{word.text}")
+            end = word.x1
+        return " ".join("".join(pieces).replace("®", "").replace("™", "").split())
+
+    @property
+    def marks(self) -> list[str]:
+        return [
+            mark for word in self.words if word.raised for mark in word.text.split(",") if mark.strip("®™")
+        ]
+
+    @cached_property
+    def phrases(self) -> list["Line"]:
+        """The line cut at every gap that is wide enough to part two columns."""
+        gaps = (right.x0 - left.x1 for left, right in pairwise(self.words))
+        cuts = [index for index, gap in enumerate(gaps, 1) if gap > _COLUMN_GAP * self.size]
+        spans = pairwise([0, *cuts, len(self.words)])
+        return [Line(self.words[start:end], self.baseline, self.size) for start, end in spans]
+
+
+class Page:
+    def __init__(
+        self, number: int, size: tuple[float, float], words: list[Word], rules: tuple[list[Rule], list[Rule]]
+    ) -> None:
+        self.number = number
+        self.width, self.height = size
+        self.words = words
+        self.horizontals, self.verticals = rules
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return to_lines(self.words)
+
+    def between(self, top: float, bottom: float) -> list[Line]:
+        return [line for line in self.lines if top < line.baseline - 0.3 * line.size <= bottom]
+
+
+def to_lines(words: Iterable[Word]) -> list[Line]:
+    """Group words by baseline. Smaller words just above a line belong to it, and are `raised`."""
+    runs = defaultdict(list)
+    for word in words:
+        runs[-word.size, word.baseline].append(word)
+    found: dict[int, list[list[Word]]] = defaultdict(list)  # by the baseline of each line's first word
+    for _, run in sorted(runs.items()):
+        word = run[0]
+        near = range(int(word.baseline) // 16 - 1, int(word.baseline) // 16 + 2)
+        hosts = [line for band in near for line in found.get(band, ()) if _shares_line(word, line[0])]
+        if not hosts:
+            found[int(word.baseline) // 16].append(run)
+            continue
+        host = min(hosts, key=lambda line: abs(line[0].baseline - word.baseline))
+        raised = host[0].baseline - word.baseline > _SAME_BASELINE * host[0].size
+        host += [each._replace(raised=True) for each in run] if raised else run
+    lines = (Line(line, line[0].baseline, line[0].size) for band in found.values() for line in band)
+    return sorted(lines, key=lambda line: line.baseline)
+
+
+def _shares_line(word: Word, first: Word) -> bool:
+    rise = (first.baseline - word.baseline) / first.size
+    if word.size < _SMALLER * first.size and -_LOWEST_SUBSCRIPT < rise < _HIGHEST_MARK:
+        return True
+    return abs(rise) <= _SAME_BASELINE
+
+
+def phrases(lines: Iterable[Line]) -> Iterator[Line]:
+    return (phrase for line in lines for phrase in line.phrases)
+
+
+def bounds(lines: Sequence[Line]) -> Box:
+    return Box(min(each.x0 for each in lines), lines[0].top, max(each.x1 for each in lines), lines[-1].bottom)
+
+
+def usual_size(lines: Iterable[Line]) -> float:
+    """The font size of most of the words."""
+    sizes = sorted(word.size for line in lines for word in line.words)
+    return sizes[len(sizes) // 2] if sizes else 0

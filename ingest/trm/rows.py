@@ -1,0 +1,176 @@
+"""Reading the rows of an event table. Each is an event, is skipped for a reason, or stops the ingest."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from evgen.errors import InputError
+from evgen.ingest.trm import numbers, prose
+from evgen.ingest.trm import vocabulary as words
+from evgen.ingest.trm.cells import Row
+from evgen.ingest.trm.columns import Columns, name_in
+from evgen.ingest.trm.footnotes import Footnotes
+from evgen.ingest.trm.listing import Entry, Listing, Place, Skip
+from evgen.ingest.trm.pdf import Pdf
+
+MAX_RANGE = 64  # events that one row may stand for
+_LONGEST_DETAIL = 4  # words; anything longer is prose
+_LONGEST_HEADING = 16  # words
+_NAME_RANGE = re.compile(r"(\w*?)[<\[{]?(\d{1,3}) ?(?:[-:\u2013]|to|\.\.) ?(?:\1)?(\d{1,3})[>\]}]?(\w*)")
+
+
+class RowReader:
+    def __init__(self, pdf: Pdf, columns: Columns, footnotes: Footnotes) -> None:
+        self._pdf, self._columns, self._footnotes = pdf, columns, footnotes
+
+    def read(self, rows: Iterable[Row], label: str | None, titles: list[str]) -> list[Listing]:
+        """The table's lists: one, and another after each heading inside it."""
+        listings = [Listing(label, titles)]
+        for parts in self._joined(rows):
+            row = parts[0]
+            if title := self._heading(row):
+                listings.append(Listing(label, [title, *titles], skipped=[Skip("heading", row.page)]))
+            elif skip := self._reason_to_skip(parts):
+                listings[-1].skipped.append(skip)
+            else:
+                listings[-1].entries += self._entries(parts)
+        return listings
+
+    def _joined(self, rows: Iterable[Row]) -> list[list[Row]]:
+        """Each row with those that continue it, below or overleaf."""
+        joined: list[list[Row]] = []
+        for row in rows:
+            if not any(row.texts):
+                continue
+            if joined and self._continues(row, joined[-1]):
+                joined[-1].append(row)
+            else:
+                joined.append([row])
+        return joined
+
+    def _continues(self, row: Row, above: list[Row]) -> bool:
+        number, first = row.text(self._columns.number), above[0].text(self._columns.number)
+        overleaf = row.page != above[-1].page
+        if number:
+            repeated = words.CONTINUED.sub("", number).strip() == first != number
+            return overleaf and (repeated or (first.endswith(("-", "\u2013", ",")) and len(first) > 1))
+        if self._is_spanned(row) or not first:
+            return False
+        return overleaf or self._columns.mnemonic is None or not row.text(self._columns.mnemonic)
+
+    def _is_spanned(self, row: Row) -> bool:
+        """Whether a cell runs across the column of numbers."""
+        cells = (cell for column in row.columns for cell in column)
+        return any(len(cell.columns) > 1 and self._columns.number in cell.columns for cell in cells)
+
+    def _heading(self, row: Row) -> str | None:
+        """The text of a row that only heads the rows below it."""
+        text, *others = filter(None, row.texts)
+        if others or len(text.split()) > _LONGEST_HEADING or words.RESERVED.fullmatch(text):
+            return None
+        if numbers.PREFIXED.match(text) or text.split()[0].isdigit():
+            return None
+        return None if ("_" in text and words.is_mnemonic(text)) or numbers.is_numeric(text) else text
+
+    def _reason_to_skip(self, parts: Sequence[Row]) -> Skip | None:
+        row, columns = parts[0], self._columns
+        if row.texts == columns.headings:
+            return Skip("heading", row.page)
+        number = self._number(parts)
+        spans = numbers.parse(number, columns.radix)
+        said = [row.text(each) for each in (columns.mnemonic, *columns.prose) if each is not None]
+        said = [text for text in said if not numbers.NOTHING.fullmatch(text)]
+        reserved = bool(said) and all(map(words.RESERVED.fullmatch, said))
+        if spans:
+            blank = not said and not self._notes(parts)
+            is_reserved = reserved or blank or (bool(said) and said[0].lower().rstrip(".") == "reserved")
+            return Skip("reserved", row.page, ",".join(map(_span_text, spans))) if is_reserved else None
+        if reserved or words.RESERVED.fullmatch(number):
+            return Skip("reserved", row.page)
+        if number and (numbers.NOTHING.fullmatch(number) or words.THE_REST.fullmatch(number)):
+            return Skip("no event number", row.page)
+        if self._is_spanned(row) and not numbers.PREFIXED.match(" ".join(row.texts).strip()):
+            return Skip("note", row.page)
+        return None
+
+    def _number(self, parts: Sequence[Row]) -> str:
+        texts = [row.text(self._columns.number) for row in parts]
+        return " ".join(text for text in texts if text and not words.CONTINUED.search(text))
+
+    def _entries(self, parts: Sequence[Row]) -> Iterator[Entry]:
+        columns, number = self._columns, self._number(parts)
+        spans = numbers.parse(number, columns.radix)
+        if not spans:
+            doubt = "cannot tell whether this is hex or decimal" if number.isdigit() else "no event number"
+            raise self._fault(parts[0], doubt)
+        if sum(map(len, spans)) > MAX_RANGE:
+            raise self._fault(parts[0], f"one row stands for more than {MAX_RANGE} events")
+        codes = [code for span in spans for code in span]
+        names = self._mnemonics(parts, len(codes))
+        places = [Place(row.page, row.box) for row in parts]
+        notes, details = self._notes(parts), {}
+        for column in columns.others:
+            text = " ".join(filter(None, (row.text(column) for row in parts)))
+            if len(text.split()) > _LONGEST_DETAIL or (
+                text and words.REMARKS.search(columns.headings[column])
+            ):
+                notes += [] if numbers.NOTHING.fullmatch(text) else [f"{columns.headings[column]}: {text}"]
+            elif not numbers.NOTHING.fullmatch(text):
+                details[columns.headings[column]] = text
+        text_of_row = [each for column in columns.prose for each in self._paragraphs(parts, column)]
+        umask = self._umask(parts[0], details)
+        for code, name in zip(codes, names, strict=True):
+            shared = names.count(name) > 1
+            yield Entry(code, name, text_of_row, places, notes, details, umask, shares_mnemonic=shared)
+
+    def _umask(self, row: Row, details: dict[str, str]) -> int:
+        for heading in filter(words.UNIT_MASK.search, details):
+            match numbers.parse(details[heading], 10 if len(details[heading]) == 1 else None):
+                case [span] if len(span) == 1:
+                    return span[0]
+            raise self._fault(row, "cannot read the unit mask")
+        return 0
+
+    def _mnemonics(self, parts: Sequence[Row], count: int) -> list[str | None]:
+        """The mnemonic for each of the row's numbers."""
+        column = self._columns.mnemonic
+        cells = [cell for row in parts for cell in row.columns[column]] if column is not None else []
+        if not cells or len(cells[0].columns) > 1:
+            return [None] * count
+        whole = cells[0]._replace(lines=[line for cell in cells for line in cell.lines])
+        if numbers.NOTHING.fullmatch(whole.text):
+            return [None] * count
+        listed = re.split(r"[,/ ]+", whole.text)
+        if count > 1 and len(listed) == count and all(map(words.is_mnemonic, listed)):
+            return list(listed)
+        if count > 1 and (match := _NAME_RANGE.fullmatch(whole.text[:200])):
+            low, high = sorted((int(match[2]), int(match[3])))
+            if high - low + 1 == count:
+                return [f"{match[1]}{index}{match[4]}" for index in range(low, high + 1)]
+        return [name_in(whole)] * count
+
+    def _paragraphs(self, parts: Sequence[Row], column: int) -> list[str]:
+        found: list[str] = []
+        for index, row in enumerate(parts):
+            # Where the mnemonic's cell runs on into this column, it holds the description.
+            cells = [cell for cells in row.columns for cell in cells if column == cell.columns[-1]]
+            more = [each for cell in cells for each in prose.paragraphs(cell.lines, cell.box.x1)]
+            overleaf = index and row.page != parts[index - 1].page
+            found = prose.carry_over(found, more) if overleaf else found + more
+        return [] if numbers.NOTHING.fullmatch("".join(found)) else found
+
+    def _notes(self, parts: Sequence[Row]) -> list[str]:
+        found = []
+        for row in parts:
+            lines = [line for column in range(len(row.columns)) for line in row.lines(column)]
+            marks = [mark for line in lines for mark in line.marks]
+            marks += [sign for line in lines for sign in re.findall(r"(?<=\w)[*†‡§]{1,3}$", line.text)]
+            found += [self._footnotes.find(mark, row.page) for mark in marks]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _fault(self, row: Row, problem: str) -> InputError:
+        text = " | ".join(row.texts)
+        return self._pdf.fault(f"{problem} in the row {text[:160]!r} of the event table", row.page)
+
+
+def _span_text(span: range) -> str:
+    return f"{span[0]:#x}" if span.stop - span.start == 1 else f"{span[0]:#x}-{span[-1]:#x}"
