@@ -9,7 +9,7 @@ from evgen.codegen import Omission
 from evgen.codegen.text import ascii_line
 from evgen.encoding import EncodingError, pack
 from evgen.errors import NotApplicableError
-from evgen.formats.sysfs import METADATA_SUFFIXES
+from evgen.formats.sysfs import METADATA_SUFFIXES, PARAMETERS
 from evgen.model import Event, Pmu, Unit
 
 MAX_NAME = 255  # NAME_MAX
@@ -52,7 +52,7 @@ class Device(NamedTuple):
 
 def check_driver_known(pmu: Pmu) -> None:
     if not any(unit.format for unit in pmu.units.values()):
-        raise NotApplicableError(f"evgen knows no Linux driver for {pmu.cpu.name}, so no bit layout")
+        raise NotApplicableError("evgen does not know the bit layout of its Linux driver")
 
 
 def offered(pmu: Pmu) -> list[Event]:
@@ -136,7 +136,8 @@ def _value(pmu: Pmu, event: Event) -> str:
         f"{name}=0x{value:0{event_digits(pmu, unit) if name == 'event' else 1}x}"
         for name, value in encoding.terms.items()
     ]
-    return ",".join(terms + [f"{name}=?" for name in unit.parameters if name not in encoding])
+    wanted = event.details[PARAMETERS].split(",") if PARAMETERS in event.details else unit.parameters
+    return ",".join(terms + [f"{file_name(name)}=?" for name in wanted if name not in encoding])
 
 
 def event_digits(pmu: Pmu, unit: Unit) -> int:

@@ -1,5 +1,6 @@
 """A sysfs tree for each PMU, which perf reads in place of /sys when SYSFS_PATH names it."""
 
+import re
 from collections.abc import Iterator
 
 from evgen.codegen import EmitOptions, Output
@@ -34,7 +35,8 @@ def spell(pmu: Pmu, event: Event) -> str | None:
 
 
 def _device_name(unit: Unit) -> str:
-    return file_name(unit.kernel_name or unit.name)
+    name = unit.kernel_name or unit.name
+    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else file_name(name)
 
 
 def _cpu_files(pmu: Pmu) -> Iterator[tuple[str, str]]:

@@ -1,9 +1,12 @@
 """What each of an Intel core's events asks of the kernel's scheduler."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from evgen import data, topdown
 from evgen.counters import Counters
@@ -43,7 +46,7 @@ class Demands:
             self._facts["exclusive"]["codes"] if fits(self._facts["exclusive"], pmus=pmu.id) else ()
         )
         self._terms = {term for term, field in unit.format.items() if parse_field(field).word == 0}
-        self._configs = [(config, event) for event in events for config in self._configs_of(event)]
+        self._configs = list(self._ways(events))
         # The counters that exist with Hyper-Threading, and without it.
         self._shared = _span(
             [(1 << (unit.counters or 0)) - 1, *(e.counters.mask for e in events if e.counters)]
@@ -54,8 +57,8 @@ class Demands:
         return [self._counting(config, event) for config, event in self._configs]
 
     def sampling(self) -> list[Demand]:
-        cycles = [(config, event) for event in self._precise_cycles() for config in self._configs_of(event)]
-        return [self._sampling(config, event) for config, event in self._configs + cycles if _has_pebs(event)]
+        ways = [*self._configs, *self._ways(self._precise_cycles())]
+        return [self._sampling(config, event) for config, event in ways if _has_pebs(event)]
 
     def without_pebs(self) -> list[int]:
         return [config for config, event in self._configs if not _has_pebs(event)]
@@ -67,12 +70,12 @@ class Demands:
                 counters = Counters.parse(row["counters"])
                 yield Event(row["name"], encoding, (topdown.DRIVER,), counters=counters, precise="only")
 
-    def _configs_of(self, event: Event) -> Iterator[int]:
+    def _ways(self, events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
         """A constraint sees `config` alone, so it holds even for an event whose extra register is unknown."""
-        for encoding in (event.encoding, *event.alternatives):
+        for encoding, event in chain.from_iterable(map(_alternatives, events)):
             terms = {term: value for term, value in encoding.terms.items() if term in self._terms}
             try:
-                yield pack(Encoding(**terms), self._unit.format).config
+                yield pack(Encoding(**terms), self._unit.format).config, event
             except EncodingError:
                 continue  # reported with the attributes
 
@@ -94,6 +97,17 @@ class Demands:
 
     def _errata(self, event: Event) -> tuple[str, ...]:
         return ("EXCL",) if event.encoding.event in self._exclusive else ()
+
+
+def _alternatives(event: Event) -> Iterator[tuple[Encoding, Event]]:
+    encodings = (event.encoding, *event.alternatives)
+    listed = event.details.get("Counter", "").split(",")
+    if "ProgrammingRestriction" in event.details and len(listed) == len(encodings) > 1:
+        # Intel pairs each encoding with one counter.
+        for encoding, counter in zip(encodings, listed, strict=True):
+            yield encoding, replace(event, counters=Counters.parse(counter))
+    else:
+        yield from ((encoding, event) for encoding in encodings)
 
 
 def _has_pebs(event: Event) -> bool:

@@ -53,9 +53,9 @@ def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Grou
 
 def _has_plain_numbers(pmu: Pmu, device: Device) -> bool:
     """Whether an id says it all. The Armv7 driver uses strings even so."""
-    if device.unit.parameters or arm.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
+    if arm.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
         return False
-    return all(list(each.event.encoding) == ["event"] for each in device.attributes)
+    return all(each.value.startswith("event=") and "," not in each.value for each in device.attributes)
 
 
 def _comment(attribute: Attribute) -> str:

@@ -33,7 +33,7 @@ def unit_suffixes(pmu: Pmu) -> dict[str, str]:
     """What sets each unit's files and symbols apart: nothing for `cpu`, `_cpu_atom`, `_uncore_imc`."""
     suffixes = []
     for unit in pmu.units.values():
-        if unit.name == "cpu" or (len(pmu.units) == 1 and unit.kind == "uncore"):
+        if unit.name == "cpu" or (len(pmu.units) == 1 and unit.kind != "core"):
             suffixes.append("")
         else:
             suffixes.append("_uncore" * (unit.kind == "uncore") + "_" + identifier(unit.name).lower()[:80])

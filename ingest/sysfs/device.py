@@ -1,0 +1,83 @@
+"""One device's format/ and events/ folders."""
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen import inputs, topdown
+from evgen.encoding import Encoding, EncodingError, parse_field
+from evgen.errors import InputError
+from evgen.formats.sysfs import PARAMETERS
+from evgen.ingest.sysfs import files
+from evgen.ingest.sysfs.identity import Identity
+from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
+
+# As perf reads it: a bare term is 1, `?` is the user's to supply, and a leading zero does not mean octal.
+_TERM = re.compile(r"([a-z_][a-z0-9_]*)(?:\s*=\s*(0x[0-9a-f]{1,16}|[0-9]{1,20}|\?))?")
+_LABELS = ("name=", "metric-id=")  # perf's own terms for what to call the event
+
+
+def read_device(folder: Path, identity: Identity) -> Snapshot:
+    assert identity.cpu is not None
+    device = files.device_name(folder)
+    fields = {path.name.lower(): _field(path) for path in files.entries(folder / "format")}
+    texts = {path: files.value(path).lower() for path in files.event_files(folder)}
+    has_topdown = identity.is_intel and identity.unit.kind == "core"
+    events, skipped = [], []
+    for path, text in texts.items():
+        origin = Origin(f"{device}/events/{path.name}", line=1)
+        terms, wanted = _terms(path, text)
+        period = None if "period" in fields else terms.pop("period", None)
+        encoding = _encoding(terms, fields.keys() - wanted)
+        if not encoding:
+            skipped.append(Skipped("fixes no field's value", origin))
+            continue
+        event = Event(path.name, encoding, (origin,), identity.unit.name, path.name, period=period)
+        if wanted:
+            event = replace(event, details={PARAMETERS: ",".join(sorted(wanted))})
+        is_metric = has_topdown and topdown.metric_index(event) is not None
+        events.append(replace(event, leader=topdown.LEADER) if is_metric else event)
+    content = repr((fields, {path.name: text for path, text in texts.items()}))
+    title = f"Linux sysfs: {device}"
+    return Snapshot(
+        version=SNAPSHOT_VERSION,
+        cpu=identity.cpu,
+        document=Document("sysfs", device, title, "GPL-2.0-only", inputs.sha256(content.encode())),
+        units=(replace(identity.unit, format=fields),),
+        events=tuple(events),
+        skipped=tuple(skipped),
+    )
+
+
+def _field(path: Path) -> str:
+    text = "".join(files.value(path).lower().split())
+    try:
+        parse_field(text)
+    except EncodingError:
+        raise InputError(path, f"{text[:60]!r} is not a field such as 'config:0-7'", 1) from None
+    return text
+
+
+def _terms(path: Path, text: str) -> tuple[dict[str, int], set[str]]:
+    """The terms that have values, and the names of those that the user must supply."""
+    if not text:
+        raise InputError(path, "the file is empty")
+    values: dict[str, str] = {}
+    for term in (each.strip() for each in text.split(",")):
+        if term.startswith(_LABELS):
+            continue
+        match = _TERM.fullmatch(term)
+        if not match:
+            raise InputError(path, f"{term[:60]!r} is not a term such as 'event=0x11'", 1)
+        if match[1] in values:
+            raise InputError(path, f"the term {match[1]!r} is given twice", 1)
+        values[match[1]] = match[2] or "1"
+    numbers = {name: int(each, 16 if "x" in each else 10) for name, each in values.items() if each != "?"}
+    if any(number >> 64 for number in numbers.values()):
+        raise InputError(path, "a value is wider than 64 bits", 1)
+    return numbers, values.keys() - numbers.keys()
+
+
+def _encoding(terms: dict[str, int], fields: set[str]) -> Encoding:
+    return Encoding(**({"event": 0} if "event" in fields and "config" not in terms else {}) | terms)
