@@ -41,11 +41,11 @@ def read_events(
             if "event" not in element.attributes:
                 skipped.append(Skipped("has no event number", element.origin))
                 continue
-            variants += _variants(element, category, option_sets, rules)
+            variants += _variants(_plain_variant(element, category, unit.kind == "core"), option_sets, rules)
             if len(variants) > MAX_EVENTS:
                 raise element.error(f"more than the limit of {MAX_EVENTS:,} events")
     # gator lets a label repeat, so a repeated one is not a mnemonic.
-    uses = Counter((each.stem.upper(), each.suffix) for each in variants)
+    uses = Counter((each.stem.upper(), each.suffix) for each in variants if each.printed)
     events = []
     for each in variants:
         encoding = _encoding(each.code, unit, rules)
@@ -76,12 +76,9 @@ def _option_sets(category: Element) -> dict[str, dict[str, Element]]:
 
 
 def _variants(
-    element: Element,
-    category: Element,
-    option_sets: Mapping[str, Mapping[str, Element]],
-    rules: Mapping[str, Any],
+    plain: Variant, option_sets: Mapping[str, Mapping[str, Element]], rules: Mapping[str, Any]
 ) -> Iterator[Variant]:
-    plain = _plain_variant(element, category)
+    element = plain.element
     name = element.get("option_set")
     if not name:
         yield plain
@@ -95,13 +92,15 @@ def _variants(
             yield plain._replace(code=plain.code + option.number("event_delta"), option=option, suffix=suffix)
 
 
-def _plain_variant(element: Element, category: Element) -> Variant:
+def _plain_variant(element: Element, category: Element, is_core: bool) -> Variant:
     code, title, name = element.number("event"), element.get("title"), element.get("name")
     # The format has no mnemonics, but some files put one in place of the label.
     titled = title != category.get("name")
     is_word = re.fullmatch(r"\w+", name, re.ASCII) is not None
     if is_word and ("_" in name or (name.isupper() and not titled)):
         return Variant(element, code, name, printed=True)
+    if element.get("counter").endswith("_ccnt"):
+        return Variant(element, code, "CPU_CYCLES" if is_core else "CYCLES", printed=False)
     # A title such as "MMU-600 (Clock)" need not name the PMU again.
     first, _, rest = title.partition(" ")
     label = f"{rest if first == category.get('name').partition(' ')[0] else title} {name}" if titled else name

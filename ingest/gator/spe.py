@@ -79,7 +79,7 @@ def read_events(lineage: list[Element]) -> tuple[list[Event], list[Skipped]]:
             if element.get("filter-bit") or _can_filter(bit):
                 events.append(_event(element, bit))
             else:
-                skipped.append(Skipped(f"bit {bit} is recorded in samples, but is no filter", element.origin))
+                skipped.append(Skipped("SPE records this bit, but cannot filter on it", element.origin))
     return make_derived_names_unique(events), skipped
 
 

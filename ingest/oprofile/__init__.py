@@ -24,14 +24,15 @@ def read(path: Path, options: ReadOptions) -> Reading:
         path = path.with_name("events")
     tree = Tree(path)
     content = read_bytes(path)
-    if tree.name.endswith("-common") and not options.pmu:
+    stated = identity.find(decode(content, path), path)
+    if tree.name.endswith("-common") and not (options.pmu or stated):
         raise NoEventsError(path, "holds only events that several CPUs include; read one of those CPUs")
     rows = [parse_event(line) for line in tree.lines(path, "events")]
     if not rows:
         raise NoEventsError(path, "lists no events")
     masks_path = path.with_name("unit_masks")
     masks = _masks(tree, masks_path, rows)
-    found = identity.find(decode(content, path), path) or _identify(tree, rows, options)
+    found = stated or _identify(tree, rows, options)
     cpu = identity.refiled(found.cpu, options.pmu or found.cpu.id)
     events: list[Event] = []
     for row in rows:

@@ -1,5 +1,6 @@
 """From an event line and its unit masks to the events that a user can select."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -37,7 +38,12 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
     if not (default.entry and default.entry.name):
         origins = default.origins if any(default.terms.values()) else ()
         encoding = Encoding(event=row.code, **default.terms)
-        yield replace(base, encoding=encoding, origins=(*origins, *base.origins))
+        yield replace(
+            base,
+            name=_bare_name(row, masks) or base.name,
+            encoding=encoding,
+            origins=(*origins, *base.origins),
+        )
         if len(entries) == 1 and default.entry:
             return
     for entry in entries:
@@ -53,8 +59,19 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
             aliases=(base.name,) if is_default and name != base.name else (),
             summary=entry.description or row.description,
             precise="only" if entry.pebs else "no",
-            details=row.details | entry.details | {"type": masks[0].type},
+            details={**base.details} | entry.details | {"type": masks[0].type},
         )
+
+
+def _is_single(masks: Sequence[Mask]) -> bool:
+    return len(masks) == 1 and masks[0].type == "mandatory" and len(masks[0].entries) == 1
+
+
+def _bare_name(row: EventLine, masks: Sequence[Mask]) -> str | None:
+    """`l1d_replacement`, whose mask `l1d` has one unnamed entry, is Intel's L1D.REPLACEMENT."""
+    if _is_single(masks) and row.name.startswith(f"{masks[0].name}_") and row.name.islower():
+        return f"{masks[0].name}.{row.name[len(masks[0].name) + 1 :]}".upper()
+    return None
 
 
 def _name(row: EventLine, masks: Sequence[Mask], entry: Entry) -> str:
@@ -62,13 +79,14 @@ def _name(row: EventLine, masks: Sequence[Mask], entry: Entry) -> str:
     if entry.name is None:
         return f"{family}.{derive_name(entry.description, entry.terms['umask'])}"
     member = entry.name.upper()
-    if masks[0].type == "mandatory" and len(masks) == len(masks[0].entries) == 1:
+    if _is_single(masks):
         if member == family:
             return row.name
         # An event with one umask is often written `arith_divider_active`, for ARITH.DIVIDER_ACTIVE.
         if masks[0].name.upper() != family:
             family = family.removesuffix(f"_{member}") or family
-    return f"{family}.{member}"
+    # A name that starts with a digit would be taken for a value, so oprofile puts a `u` before it.
+    return f"{family}.{re.sub('^U(?=[0-9])', '', member)}"
 
 
 def _default(masks: Sequence[Mask]) -> Default:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evgen.errors import unknown
+from evgen.formats.oprofile import MAX_COUNTER
 from evgen.ingest.oprofile.tree import Line
 
-MAX_COUNTER = 31
 MASK_TYPES = ("mandatory", "exclusive", "bitmask")
 
 _EVENT_TAGS = ("event", "counters", "um", "minimum", "name", "filter", "ext")

@@ -10,6 +10,8 @@ from evgen.counters import Counters
 from evgen.model import Cpu
 from evgen.naming import slug
 
+MAX_COUNTER = 31
+
 # The top folders of the events tree, and evgen's word for each one's architecture.
 ARCHITECTURES = {"i386": "x86", "x86-64": "amd"} | {
     name: name for name in ("alpha", "arm", "avr32", "ia64", "mips", "ppc", "ppc64", "s390", "tile")

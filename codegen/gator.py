@@ -1,0 +1,125 @@
+"""gator's `events-*.xml` fragment for an Arm core, and its entry in `pmus.xml`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evgen import arm, cores
+from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen.banner import banner
+from evgen.codegen.text import ascii_line, identifier
+from evgen.errors import NotApplicableError
+from evgen.formats import identity
+from evgen.model import Cpu, Event, Pmu, Unit
+from evgen.naming import slug
+from evgen.rendering import render
+
+# gator needs a count, but only to limit how many events a user may pick; perf shares out the real counters.
+ASSUMED_COUNTERS = 6
+
+_VERSION = re.compile(r"armv(\d)(?:\.\d+)?(?:-([arm]))?")
+
+
+class Row(NamedTuple):
+    code: str
+    name: str
+    description: str
+    is_cycle_counter: bool
+
+
+def check_applies(pmu: Pmu) -> None:
+    if not (pmu.cpu.is_arm and _core_unit(pmu)):
+        raise NotApplicableError("evgen writes gator's files for Arm cores only")
+
+
+def generate(pmu: Pmu, options: EmitOptions) -> Output:
+    unit = _core_unit(pmu) or Unit()
+    rows: list[Row] = []
+    omitted = []
+    for event in pmu.emitted():
+        if cause := _obstacle(pmu, unit, event):
+            omitted.append(Omission(event.name, cause))
+            continue
+        rows += _rows(pmu.cpu, event)
+        if event.counters and not event.counters.dedicated:
+            omitted.append(Omission(event.name, "written without its counter list, which gator cannot hold"))
+    values = {
+        "title": ascii_line(pmu.cpu.name) or pmu.id,
+        "set_name": _set_name(pmu.cpu),
+        "counters": unit.counters or ASSUMED_COUNTERS,
+    }
+    events = render(
+        "gator/events.xml.j2",
+        identity=None if cores.by_id(pmu.id) else identity.comment(pmu.cpu, unit),
+        banner=_comment_lines(pmu, options),
+        counters_assumed=not unit.counters,
+        rows=sorted(rows, key=lambda row: not row.is_cycle_counter),
+        **values,
+    )
+    shared = {"pmus.xml": [_pmus_entry(pmu.cpu, unit, values)]} if pmu.cpu.cpu_ids else {}
+    return Output({f"events-{_label(pmu.cpu)}.xml": events}, omitted, shared)
+
+
+def join(path: str, rows: Sequence[str]) -> str:
+    return render("gator/pmus.xml.j2", entries=rows)
+
+
+def _core_unit(pmu: Pmu) -> Unit | None:
+    return next((unit for unit in pmu.units.values() if unit.kind == "core"), None)
+
+
+def _obstacle(pmu: Pmu, unit: Unit, event: Event) -> str | None:
+    if event.unit != unit.name:
+        return "not an event of the core's own counters"
+    if set(event.encoding) != {"event"}:
+        return "needs more than an event number"
+    if unit.format and pmu.config(event) is None:
+        return "its number is wider than the kernel driver's field"
+    return None
+
+
+def _rows(cpu: Cpu, event: Event) -> Iterator[Row]:
+    name, description = identifier(event.name), ascii_line(event.text)
+    version = arm.pmu_version(cpu) or ""
+    counts_cycles = event.code == (arm.CPU_CYCLES if version else arm.CYCLE_COUNTER_PSEUDO_CODE)
+    if counts_cycles and version in ("pmuv1", "pmuv2"):
+        # Armv7's kernel driver takes the real number to a general counter, so the dedicated one needs a row.
+        yield Row(f"{arm.CYCLE_COUNTER_PSEUDO_CODE:#04x}", "Cycle counter", description, True)
+    dedicated = event.counters is not None and event.counters.dedicated
+    has_counter = version.startswith("pmuv3") or cpu.architecture == "armv6"
+    yield Row(f"{event.code:#04x}", name, description, dedicated or (counts_cycles and has_counter))
+
+
+def _label(cpu: Cpu) -> str:
+    """The id, with the name's capitals where the two are spelt alike: `Cortex-A72`."""
+    label = re.sub(r"[^A-Za-z0-9]+", "-", cpu.name.replace("+", "-plus"))
+    return label if slug(cpu.name) == label.lower() == cpu.id else cpu.id
+
+
+def _profile(cpu: Cpu) -> str | None:
+    match = _VERSION.fullmatch(cpu.architecture)
+    return match[1] + (match[2] or "a") if match else None
+
+
+def _set_name(cpu: Cpu) -> str:
+    profile = _profile(cpu)
+    prefix = f"ARMv{profile.removesuffix('a').upper()}" if profile else "ARM"
+    return f"{prefix}_{identifier(_label(cpu))}"
+
+
+def _pmus_entry(cpu: Cpu, unit: Unit, values: dict[str, object]) -> str:
+    parts = [cores.split_midr(cpu_id) for cpu_id in cpu.cpu_ids]
+    return render(
+        "gator/pmu.xml.j2",
+        kernel_name=unit.kernel_name or values["set_name"],
+        cpu_ids=[f"{implementer << 12 | part:#07x}" for implementer, part in parts],
+        profile=_profile(cpu) or "8a",
+        **values,
+    )
+
+
+def _comment_lines(pmu: Pmu, options: EmitOptions) -> list[str]:
+    """An XML comment cannot hold `--`, so the closing command is put in words."""
+    *lines, _ = banner(pmu, "gator", options)
+    lines.append(f"Regenerate with `evgen emit`, for the target gator and the PMU {pmu.id}")
+    return [re.sub(r"(?<=-)-", " -", line) for line in lines]

@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+from evgen import cores, data
+from evgen.codegen import EmitOptions
+from evgen.codegen import gator as target
+from evgen.errors import NoEventsError, NotApplicableError
+from evgen.ingest import ReadOptions, gator
+from evgen.merge import merge
+from evgen.model import Cpu
+from evgen.naming import slug
+from tests.builders import INTEL, event, pmu
+
+PIECES = [
+    '"',
+    "'",
+    "\\",
+    "*/",
+    "??/",
+    "\n",
+    "\0",
+    "<b>",
+    "&amp;",
+    "--",
+    "-->",
+    "]]>",
+    "../",
+    "é",
+    "☃",
+    "a",
+    " ",
+]
+HOSTILE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join)
+
+
+def read_back(source, folder, with_pmus_xml=True):
+    output = target.generate(source, EmitOptions())
+    ((name, text),) = output.files.items()
+    assert "/" not in name
+    assert text.isascii()
+    (folder / name).write_text(text)
+    for path, rows in output.shared.items() if with_pmus_xml else ():
+        (folder / path).write_text(target.join(path, rows))
+        etree.parse(folder / path)
+    return merge(gator.read(folder / name, ReadOptions()).snapshots)
+
+
+def encodings(source):
+    return {each.name: each.encoding for each in source.emitted()}
+
+
+@pytest.mark.parametrize("with_pmus_xml", [True, False])
+def test_every_known_core_reads_back_under_its_id(tmp_path_factory, with_pmus_xml):
+    for name, _, architecture, *_ in data.rows("arm-cores.txt"):
+        if architecture != "arm":
+            source = pmu([event("CPU_CYCLES", 0x11), event("TALON", 0xC0)], cpu=cores.by_id(slug(name)))
+            back = read_back(source, tmp_path_factory.mktemp("core"), with_pmus_xml)
+            assert (back.cpu, encodings(back)) == (source.cpu, encodings(source))
+
+
+@pytest.mark.parametrize(("core", "code"), [("cortex-a72", "0x11"), ("cortex-a15", "0xff")])
+def test_the_cycle_counter_comes_first_with_the_number_that_selects_it(core, code):
+    source = pmu([event("SW_INCR", 0), event("CPU_CYCLES", 0x11)], cpu=core)
+    (text,) = target.generate(source, EmitOptions()).files.values()
+    first, *rest = etree.fromstring(f"<events>{text}</events>").iter("event")
+    assert (first.get("counter")[-5:], first.get("event")) == ("_ccnt", code)
+    assert not any(each.get("counter") for each in rest)
+
+
+def test_what_gator_cannot_express_is_reported():
+    source = pmu([event("WIDE", 0x1C0), event("MASKED", "event=0xc1,umask=0x1")], cpu="cortex-a9")
+    output = target.generate(source, EmitOptions())
+    assert sorted(each.event for each in output.omitted) == ["MASKED", "WIDE"]
+    assert "<event " not in "".join(output.files.values())
+    with pytest.raises(NotApplicableError):
+        target.check_applies(pmu([event("A.B", 1)], cpu=INTEL))
+
+
+@given(st.lists(st.tuples(HOSTILE, HOSTILE), min_size=1, max_size=5), HOSTILE)
+def test_hostile_text_stays_text(tmp_path_factory, rows, title):
+    cpu = Cpu("my_core--1", title, "armv8.2-a", title, ("0x000f7e10",))
+    events = [event(name, 0xC0 + n, description=text) for n, (name, text) in enumerate(rows)]
+    source = pmu(events, cpu=cpu, title=title, licence=title)
+    back = read_back(source, tmp_path_factory.mktemp("hostile"))
+    assert back.cpu == cpu
+    assert [each.code for each in back.events] == [each.code for each in events]
+
+
+def test_gators_own_cores_read_back(corpus, tmp_path_factory):
+    checked = 0
+    for path in sorted((corpus / "gator").glob("events-*.xml")):
+        try:
+            source = merge(gator.read(path, ReadOptions()).snapshots[:1])
+            target.check_applies(source)
+        except (NoEventsError, NotApplicableError):
+            continue
+        back = read_back(source, tmp_path_factory.mktemp("core"))
+        omitted = {each.event for each in target.generate(source, EmitOptions()).omitted}
+        assert back.cpu == source.cpu
+        assert encodings(back) == {key: each for key, each in encodings(source).items() if key not in omitted}
+        checked += 1
+    assert checked > 50
