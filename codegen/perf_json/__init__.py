@@ -1,15 +1,19 @@
 """The `perf-json` target: a tree shaped like the kernel's tools/perf/pmu-events/arch."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from evgen.codegen import EmitOptions, Output
 from evgen.codegen.perf_json import mapfile
-from evgen.codegen.perf_json.entries import Entry, entry, unit_keys, x86_entry
+from evgen.codegen.perf_json.entries import entry, unit_key, x86_entry
 from evgen.codegen.perf_json.selection import select, unit_obstacle
-from evgen.codegen.perf_json.topics import topic
+from evgen.codegen.perf_json.topics import topic, uncore_topic
 from evgen.codegen.perf_json.words import event_name
 from evgen.errors import NotApplicableError
 from evgen.model import Event, Pmu
@@ -33,7 +37,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
     tables = _arm_tables(pmu, events) if pmu.cpu.is_arm else _x86_tables(pmu, events)
     architecture = mapfile.architecture(pmu.cpu)
     folder = f"{architecture}/{mapfile.folder(pmu.cpu)}"
-    files = {f"{folder}/{name}.json": _layout(table) for name, table in sorted(tables.items())}
+    files = {f"{folder}/{name}.json": _text(table) for name, table in sorted(tables.items())}
     return Output(files, omitted, {f"{architecture}/mapfile.csv": mapfile.rows(pmu)})
 
 
@@ -43,7 +47,9 @@ def join(path: str, rows: Sequence[str]) -> str:
 
 def spell(pmu: Pmu, event: Event) -> str | None:
     """The command that counts the event."""
-    if event not in select(pmu)[0]:
+    own = event_name(event.name).lower()
+    namesakes = tuple(each for each in pmu.events if event_name(each.name).lower() == own)
+    if event not in select(replace(pmu, events=namesakes))[0]:
         return None
     unit = pmu.units[event.unit]
     names = [event_name(name).lower() for name in (event.leader, event.name) if name]
@@ -53,23 +59,26 @@ def spell(pmu: Pmu, event: Event) -> str | None:
     return f"perf stat {'-a ' if unit.kind == 'uncore' else ''}-e {selector}"
 
 
-def _arm_tables(pmu: Pmu, events: list[Event]) -> dict[str, bytes]:
-    tables: dict[str, list[Entry]] = {}
-    for event in sorted(events, key=lambda each: (each.code, each.name)):
-        tables.setdefault(topic(pmu, event), []).append(entry(pmu, event))
-    return {name: msgspec.json.encode(table) for name, table in tables.items()}
+def _arm_tables(pmu: Pmu, events: list[Event]) -> dict[str, list[Any]]:
+    tables = defaultdict(list)
+    for event in sorted(events, key=attrgetter("code", "name")):
+        tables[topic(pmu, event)].append(entry(pmu, event))
+    return tables
 
 
-def _x86_tables(pmu: Pmu, events: list[Event]) -> dict[str, bytes]:
-    units = {name: unit_keys(unit) for name, unit in pmu.units.items()}
-    tables: dict[str, list[Entry]] = {}
-    for event in sorted(events, key=lambda each: each.unit):
-        tables.setdefault(topic(pmu, event), []).append(x86_entry(event, units[event.unit]))
-    return {
-        name: msgspec.json.encode(sorted(table, key=itemgetter("EventName")), order="sorted")
-        for name, table in tables.items()
-    }
+def _x86_tables(pmu: Pmu, events: list[Event]) -> dict[str, list[Any]]:
+    tables: dict[str, list[Any]] = defaultdict(list)
+    unit_of = attrgetter("unit")
+    for name, of_unit in groupby(sorted(events, key=unit_of), unit_of):
+        unit = pmu.units[name]
+        key = unit_key(unit)
+        if unit.kind == "uncore":
+            tables[uncore_topic(unit)] += [x86_entry(event, key, True) for event in of_unit]
+        else:
+            for event in of_unit:
+                tables[topic(pmu, event)].append(x86_entry(event, key, False))
+    return {name: sorted(table, key=attrgetter("EventName")) for name, table in tables.items()}
 
 
-def _layout(table: bytes) -> str:
-    return msgspec.json.format(table, indent=4).decode() + "\n"
+def _text(table: list[Any]) -> str:
+    return msgspec.json.format(msgspec.json.encode(table), indent=4).decode() + "\n"

@@ -2,6 +2,10 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any, cast
+
+import msgspec
+from msgspec.structs import replace
 
 from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.mapfile import architecture
@@ -17,6 +21,15 @@ _DECIMAL_TERMS = frozenset({"any", "cmask", "edge", "inv"})
 _MSR_INDEX = {term: f"0x{index:X}" for index, term in perf.MSR_TERMS.items()}
 # The codes that Linux pairs with the second offcore MSR (extra_regs in arch/x86/events/intel/core.c).
 _SECOND_OFFCORE = frozenset({(0xBB, 1), (0x2B, 1), (0xB7, 2)})
+_OTHER_X86_KEYS = """BriefDescription Counter Data_LA Deprecated Errata EventCode EventName Experimental
+    ExtSel Filter MSRIndex MSRValue PEBS PerPkg PublicDescription SampleAfterValue Unit"""
+# The x86 tables have their keys in alphabetical order. A struct keeps them so at no cost per event.
+_X86Entry = msgspec.defstruct(
+    "X86Entry",
+    [(key, Any, None) for key in sorted([*perf.TERMS, *_OTHER_X86_KEYS.split()])],
+    omit_defaults=True,
+    gc=False,
+)
 
 
 def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> Entry:
@@ -25,7 +38,8 @@ def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> 
     `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
     """
     if not pmu.cpu.is_arm:
-        return dict(sorted(x86_entry(event, unit_keys(pmu.units[event.unit])).items()))
+        unit = pmu.units[event.unit]
+        return cast(Entry, msgspec.to_builtins(x86_entry(event, unit_key(unit), unit.kind == "uncore")))
     if standard is None:
         standard = perf.arm64_standard_events() if architecture(pmu.cpu) == "arm64" else {}
     return _arm_entry(event, standard)
@@ -48,47 +62,41 @@ def _arm_entry(event: Event, standard: Mapping[str, int]) -> Entry:
     return {key: value for key, value in keys.items() if value}
 
 
-def x86_entry(event: Event, of_unit: Entry) -> Entry:
-    """The entry with its keys in any order. A key whose value would be zero is absent: perf acts on "0"."""
-    name, encoding = words.event_name(event.name), event.encoding
-    if event.counters is not None and event.counters.dedicated:
+def x86_entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
+    """`unit` is the value of the `Unit` key. No key is written as zero, since jevents.py acts on "0"."""
+    name, encoding, counters = words.event_name(event.name), event.encoding, event.counters
+    if counters is not None and not uncore and counters.dedicated:
         encoding = perf.pseudo_code(name) or encoding
-    keys = _encoding_keys(encoding, event.alternatives) | of_unit
-    keys["EventName"] = name
-    keys["BriefDescription"] = brief = words.description(event.summary) or name
-    if event.description and (text := words.description(event.description)) not in ("", brief):
-        keys["PublicDescription"] = text
-    if event.counters is not None:
-        keys["Counter"] = _counters(event.counters, "PerPkg" in of_unit)
-    if event.period:
-        keys["SampleAfterValue"] = str(event.period)
-    if event.precise != "no":
-        keys["PEBS"] = perf.PEBS[event.precise]
-    if event.data_address:
-        keys["Data_LA"] = "1"
-    if event.errata:
-        keys["Errata"] = words.errata(event.errata)
-    if event.state == "deprecated":
-        keys["Deprecated"] = "1"
-    if "Experimental" in event.details:
-        keys["Experimental"] = "1"
-    return keys
+    brief = words.description(event.summary) or name
+    text = event.description and words.description(event.description)
+    return replace(
+        _encoding_keys(encoding, event.alternatives),
+        BriefDescription=brief,
+        Counter=counters and _counters(counters, uncore),
+        Data_LA="1" if event.data_address else None,
+        Deprecated="1" if event.state == "deprecated" else None,
+        Errata=words.errata(event.errata) if event.errata else None,
+        EventName=name,
+        Experimental="1" if "Experimental" in event.details else None,
+        PEBS=perf.PEBS.get(event.precise),
+        PerPkg="1" if uncore else None,
+        PublicDescription=text if text and text != brief else None,
+        SampleAfterValue=str(event.period) if event.period else None,
+        Unit=unit,
+    )
 
 
-def unit_keys(unit: Unit) -> Entry:
-    """The keys that tie an x86 entry to its unit."""
+def unit_key(unit: Unit) -> str | None:
+    """The `Unit` that selects an x86 unit's kernel PMU, spelled as the kernel's tables spell it."""
     if unit.kind == "core":
-        return {} if unit.name == "cpu" else {"Unit": unit.name}
-    name = (unit.kernel_name or unit.name).removeprefix("uncore_")
-    if "free_running" in name or name[-1].isdigit():
-        spelling = name
-    else:
-        spelling = unit.label if unit.label and unit.label.lower() == name else name.upper()
-    return {"PerPkg": "1", "Unit": spelling}
+        return None if unit.name == "cpu" else unit.name
+    if "free_running" in unit.name or unit.name[-1].isdigit():
+        return unit.name
+    return unit.label if unit.label and unit.label.lower() == unit.name else unit.name.upper()
 
 
 @lru_cache(maxsize=1 << 15)
-def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> Entry:
+def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> msgspec.Struct:
     terms = encoding.terms
     extension, code = divmod(terms.pop("event", 0), 0x100)
     keys = {}
@@ -107,7 +115,7 @@ def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> En
             keys["MSRValue"] = f"0x{terms.pop(term):X}"
     if terms:
         keys["Filter"] = _filter(terms)
-    return keys
+    return _X86Entry(**keys)
 
 
 def _msr_index(term: str, encodings: tuple[Encoding, ...]) -> str:

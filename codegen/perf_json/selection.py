@@ -35,7 +35,7 @@ def unit_obstacle(cpu: Cpu, unit: Unit) -> str | None:
         return "SPE events are sample filters, which perf's tables do not name"
     if cpu.is_arm and (unit.kind, unit.name) != ("core", "cpu"):
         return "jevents.py has no `Unit` that selects this block's PMU; use the sysfs or kernel-c target"
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", unit.kernel_name or unit.name) and not cpu.is_arm:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", unit.name):
         return "jevents.py makes a C name of the unit's name, which is not one"
     return None
 

@@ -4,15 +4,18 @@ import re
 from functools import cache, lru_cache
 
 from evgen import data
-from evgen.model import Event, Pmu
+from evgen.model import Event, Pmu, Unit
 
 
 def topic(pmu: Pmu, event: Event) -> str:
-    if pmu.cpu.is_arm:
+    if pmu.cpu.architecture != "x86":
         return _first_fit("arm", event.name)
-    if pmu.units[event.unit].kind == "uncore":
-        return f"uncore-{_first_fit('x86-uncore', event.unit)}"
-    return _first_fit("x86-core", event.name)
+    unit = pmu.units[event.unit]
+    return uncore_topic(unit) if unit.kind == "uncore" else _first_fit("x86-core", event.name)
+
+
+def uncore_topic(unit: Unit) -> str:
+    return f"uncore-{_first_fit('x86-uncore', unit.name)}"
 
 
 @lru_cache(maxsize=1 << 14)

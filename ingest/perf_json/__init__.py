@@ -37,7 +37,13 @@ def read(path: Path, options: ReadOptions) -> Reading:
             raise problem.error()
     if not found.snapshots:
         raise NoEventsError(path, "lists no events")
-    return Reading(found.snapshots, [str(problem.error()) for problem in found.problems], found.files)
+    warnings = [str(problem.error()) for problem in found.problems]
+    cpu = found.snapshots[0].cpu
+    if not (found.place.top or options.pmu or cpu.cpu_ids):
+        warnings.append(
+            f"{path}: no mapfile names the CPU, so it is taken for {cpu.id}; --pmu overrides that"
+        )
+    return Reading(found.snapshots, warnings, found.files)
 
 
 def inspect(path: Path, options: ReadOptions) -> Inspection:
@@ -66,7 +72,7 @@ def _architecture(place: Place, rows: list[mapfile.Row], tables: Tables) -> str:
         return place.top.name
     if rows:
         return "x86" if re.match("GenuineIntel|AuthenticAMD", rows[0].cpu_id) else "arm64"
-    only_x86 = any(each.encoding.umask or each.period or each.counters for each in tables.events)
+    only_x86 = any("." in each.name or each.encoding.umask or each.counters for each in tables.events)
     return "x86" if only_x86 else "arm64"
 
 

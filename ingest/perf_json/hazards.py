@@ -83,5 +83,3 @@ _CHECKS: dict[str, Callable[[str], Hazard | None]] = {
     "MSRValue": _msr_value,
     "Unit": _unit,
 }
-# The keys whose values jevents.py takes for strings.
-STRING_KEYS = frozenset({*_CHECKS, "EventCode", "ConfigCode", "EventidCode", "Filter", "ArchStdEvent"})

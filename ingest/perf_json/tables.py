@@ -11,11 +11,29 @@ from evgen.errors import InputError
 from evgen.formats import perf, perf_table
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
-from evgen.ingest.perf_json.hazards import STRING_KEYS, hazards
-from evgen.ingest.perf_json.problems import Problem, Rule
+from evgen.ingest.perf_json.hazards import Hazard, hazards
+from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
 from evgen.inputs import read_bytes, sha256
 from evgen.model import Event, Origin, Skipped, Unit
+
+# What jevents.py accepts in place of a string. It ignores the type of any key that is not listed.
+_NEED_STRINGS = frozenset(
+    {"EventName", "EventCode", "ConfigCode", "EventidCode", "SampleAfterValue", "Errata", *perf.TERMS}
+)
+_TAKE_NUMBERS = frozenset({"ExtSel", "MSRValue"})
+_TAKE_NULL = frozenset(
+    {
+        "ArchStdEvent",
+        "BriefDescription",
+        "PublicDescription",
+        "Deprecated",
+        "Filter",
+        "MSRIndex",
+        "PerPkg",
+        "Unit",
+    }
+)
 
 
 class Tables:
@@ -59,7 +77,7 @@ class Tables:
             return str(values["ArchStdEvent"]).lower() not in self._standard.metrics
         return not path.name.endswith("metrics.json")
 
-    def _add_entry(self, values: Mapping[str, Any], origin: Origin) -> list[tuple[Rule, str]]:
+    def _add_entry(self, values: Mapping[str, Any], origin: Origin) -> list[Hazard]:
         """Add the entry's event, if its meaning is clear, and return what is wrong with the entry."""
         try:
             values, faults = _as_strings(values)
@@ -92,15 +110,18 @@ def _architectural(name: str) -> Event | None:
     return None if code is None else Event(name, Encoding(event=code), ())
 
 
-def _as_strings(values: Mapping[str, Any]) -> tuple[Mapping[str, str], list[tuple[Rule, str]]]:
-    others = [key for key, value in values.items() if type(value) is not str]
+def _as_strings(values: Mapping[str, Any]) -> tuple[Mapping[str, str], list[Hazard]]:
+    """Every value should be a string, but a plain number is clear, and so is a null for some keys."""
+    others = {key: value for key, value in values.items() if type(value) is not str}
     if not others:
         return values, []
-    strings = {key: str(int(value)) if isinstance(value, int) else value for key, value in values.items()}
-    faults: list[tuple[Rule, str]] = []
-    for key in others:
-        if key in STRING_KEYS:
-            if not isinstance(values[key], int):
-                raise MeaninglessError(f"{key} must be a string")
-            faults.append(("breaks-build", f"{key} must be a string, in quotes"))
-    return {key: value for key, value in strings.items() if isinstance(value, str)}, faults
+    strings = {key: value for key, value in values.items() if key not in others}
+    faults: list[Hazard] = []
+    for key, value in others.items():
+        if isinstance(value, int):
+            strings[key] = str(int(value))
+            if key in _NEED_STRINGS or (key in _TAKE_NULL and value):
+                faults.append(("breaks-build", f"{key} must be a string, in quotes"))
+        elif key in _NEED_STRINGS or (key in _TAKE_NULL and value is not None) or key in _TAKE_NUMBERS:
+            raise MeaninglessError(f"{key} must be a string")
+    return strings, faults

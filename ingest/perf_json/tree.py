@@ -52,7 +52,7 @@ def _is_top(folder: Path) -> bool:
 
 def table_files(folder: Path) -> list[Path]:
     try:
-        names = sorted(os.listdir(folder))
+        names = sorted(entry.name for entry in os.scandir(folder) if not entry.is_dir())
     except OSError as error:
         raise unreadable(folder, error) from None
     return [folder / name for name in names if name.endswith(".json") and name != "metricgroups.json"]

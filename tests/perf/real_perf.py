@@ -95,8 +95,8 @@ class Perf:
 
     def listed(self, **machine):
         """The objects of `perf list --json` that come from tables or sysfs."""
-        events = json.loads(self("list", "--json", "--deprecated", "--details", **machine).stdout)
-        return [each for each in events if "Encoding" in each]
+        events = json.loads(self("list", "--json", "--deprecated", "pmu", **machine).stdout)
+        return [each for each in events if each["EventType"] == "Kernel PMU event"]
 
     def encode(self, events, **machine):
         """(config, config1) for each event, written as `perf stat -e` takes it."""

@@ -4,6 +4,11 @@ import json
 
 from evgen.codegen import EmitOptions, perf_json
 
+HOSTILE = [
+    *('"', "\\", '\\"', "\\n", "\\000", "a\\", "*/", "/*", "/*/", "??/", "??)", "%s", "<b>&", "../..", ","),
+    *("\n", "\r", "\t", "\0", "\x1b[2J", "\x7f", "\u00e9", "\u4e2d", "\uff0a\uff0f", "\uff02", "\U0001f600"),
+]
+
 
 def generate(pmu):
     return perf_json.generate(pmu, EmitOptions())
