@@ -1,10 +1,14 @@
 """Short ways to write model values in tests."""
 
-from evgen import cores
+from pathlib import Path
+
+from evgen import Workspace, cores, store
 from evgen.encoding import Encoding
 from evgen.merge import merge
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Snapshot, Unit
 
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
 INTEL = Cpu("testlake", "Test Lake", "x86", "Intel", ("GenuineIntel-6-F0",))
 
 
@@ -28,3 +32,20 @@ def snapshot(events, cpu="cortex-a72", kind="manual", units=None, **document):
 
 def pmu(events, **details):
     return merge([snapshot(events, **details)])
+
+
+def stored(root, *snapshots):
+    """A workspace at `root` that holds these snapshots."""
+    for each in snapshots:
+        path = store.path_of(root / "sources", each)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(store.dump(each))
+    return Workspace(root)
+
+
+def contents(folder):
+    """Everything below a folder, to show that a command changed nothing."""
+    return {
+        str(path.relative_to(folder)): path.read_bytes() if path.is_file() else None
+        for path in folder.rglob("*")
+    }

@@ -45,7 +45,7 @@ def _line(text: str, key: str, problem: str) -> int | None:
     assert table
     headers = table_lines(text, table[1])[int(table[2] or 0) :]
     unknown = re.search(r"unknown key `(.*)`", problem)
-    name = unknown[1] if unknown else re.sub(r"\[\d+\]", "", key).rpartition(".")[2]
+    name = unknown[1] if unknown else re.sub(r"\[.*?\]", "", key).split(".")[:2][-1]
     assignment = re.compile(rf"(^|[\s{{,\[]){re.escape(name)}\s*[=\]]")
     lines = list(enumerate(text.split("\n"), 1))[headers[0] - 1 if headers else 0 :]
     return next(

@@ -17,6 +17,8 @@ from evgen.errors import EvgenError, InputError, unknown
 from evgen.model import Event, Pmu
 
 if TYPE_CHECKING:
+    from evgen.audit import Finding
+    from evgen.diffing import Difference
     from evgen.parallel import Progress
     from evgen.pipeline.emitting import EmitResult
     from evgen.pipeline.ingesting import IngestResult
@@ -157,6 +159,28 @@ class Workspace:
         from evgen.pipeline.syncing import check
 
         return check(self.root, self.catalog, progress)
+
+    def audit(
+        self,
+        paths: StrPath | Iterable[StrPath] = (),
+        *,
+        pmu: str | None = None,
+        baseline: StrPath | None = None,
+    ) -> list[Finding]:
+        """Find wrong entries in other tools' files or trees; with no path, in the workspace's own sources."""
+        from evgen.audit import audit
+
+        return audit(_paths(paths), self.catalog, pmu=pmu, baseline=self._baseline(baseline))
+
+    def diff(self, old: StrPath, new: StrPath, *, pmu: str | None = None) -> list[Difference]:
+        """What changed between two documents, in any formats."""
+        from evgen.diffing import diff
+
+        return diff(Path(old), Path(new), pmu=pmu)
+
+    def _baseline(self, given: StrPath | None) -> Path | None:
+        configured = self.catalog.config.baseline
+        return Path(given) if given is not None else configured and self.root / configured
 
     def _chosen(self, pmu: str | None) -> list[str]:
         ids = self.catalog.ids() if pmu is None else [self.catalog.resolve(pmu)]

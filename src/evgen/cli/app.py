@@ -19,6 +19,8 @@ COMMANDS = {
     "init": "sync",
     "sync": "sync",
     "check": "sync",
+    "audit": "audit",
+    "diff": "diff",
 }
 
 

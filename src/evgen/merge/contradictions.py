@@ -16,10 +16,19 @@ def share_a_counter(first: Event, second: Event) -> bool:
 
 
 def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
-    events = pmu.emitted()
-    found = [_one_name(pmu, clash) for clash in _clashes(events, lambda event: event.name.upper())]
+    events, found = pmu.emitted(), []
     if pmu.cpu.is_arm:
-        found += [_one_number(pmu, clash) for clash in _clashes(events, lambda event: event.encoding)]
+        used = {event.code for event in events}
+        settled: set[int] = set()
+        for clash in _clashes(events, lambda event: event.encoding):
+            drafts = list(_number_drafts(pmu, clash, used))
+            places = " and ".join(f"{event.name} ({event.origins[0]})" for event in clash)
+            problem = f"{clash[0].encoding} is both {places}"
+            found.append(Contradiction(problem, tuple(clash), "\n".join(draft for _, draft in drafts)))
+            settled.update(id(event) for event, _ in drafts)
+        # One event gets one draft, so that the drafts can be taken together.
+        events = [event for event in events if id(event) not in settled]
+    found += [_one_name(pmu, clash) for clash in _clashes(events, lambda event: event.name.upper())]
     return tuple(found)
 
 
@@ -47,19 +56,20 @@ def _one_name(pmu: Pmu, events: list[Event]) -> Contradiction:
     return Contradiction(f"{name} is both {places}", tuple(events), "\n".join(drafts))
 
 
-def _one_number(pmu: Pmu, events: list[Event]) -> Contradiction:
-    places = " and ".join(f"{event.name} ({event.origins[0]})" for event in events)
-    used = {event.code for event in pmu.emitted() if event.unit == events[0].unit}
-    drafts, rest = [], []
+def _number_drafts(pmu: Pmu, events: list[Event], used: set[int]) -> Iterator[tuple[Event, str]]:
+    """Move each event whose name has a free architectural number there; of the rest, keep the first."""
+    kept = None
     for event in events:
         owner = arm.named(event.name) if arm.pmu_version(pmu.cpu) else None
-        if owner and owner.code not in used:
+        namesakes = sum(each.name == event.name for each in pmu.emitted())
+        if owner and owner.code not in used and namesakes == 1:
+            used.add(owner.code)
             reason = f"Arm's architecture has this event at {owner.code:#x}."
-            drafts.append(_draft(pmu, "set", event, f"new = {{ code = {owner.code:#x} }}", reason))
+            yield event, _draft(pmu, "set", event, f"new = {{ code = {owner.code:#x} }}", reason)
+        elif kept:
+            yield event, _draft(pmu, "drop", event, "", f"Its number is that of {kept.name}.")
         else:
-            rest.append(event)
-    drafts += [_draft(pmu, "drop", event, "", f"Its number is that of {rest[0].name}.") for event in rest[1:]]
-    return Contradiction(f"{events[0].encoding} is both {places}", tuple(events), "\n".join(drafts))
+            kept = event
 
 
 def _draft(pmu: Pmu, action: str, event: Event, change: str, reason: str) -> str:

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint schema clean
+
+# The main job, on the made-up core's manual.
+demo: .venv/installed
+	rm -rf build/demo && mkdir -p build/demo
+	$(BIN)/evgen -C build/demo ingest examples/kestrel-1_trm.pdf
+	$(BIN)/evgen -C build/demo emit --target kernel-c --target libpfm --target perf-json
+	$(BIN)/evgen -C build/demo show TALON_STALL
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+schema: .venv/installed
+	$(BIN)/python -c 'import json, evgen.store; print(json.dumps(evgen.store.schema(), indent=2))' \
+		> docs/snapshot.schema.json
+
+clean:
+	rm -rf .venv build dist
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	touch $@
