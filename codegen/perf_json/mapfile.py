@@ -16,7 +16,7 @@ def architecture(cpu: Cpu) -> str:
     """The folder below pmu-events/arch."""
     if not cpu.is_arm:
         return cpu.architecture
-    return "arm" if cpu.architecture.startswith(("armv6", "armv7")) else "arm64"
+    return "arm" if re.match("armv[4-7]", cpu.architecture) else "arm64"
 
 
 def folder(cpu: Cpu) -> str:

@@ -87,10 +87,11 @@ def _intel_ids(pattern: str) -> list[str]:
 def _arm_cpus(stranger: Cpu, ids: list[str]) -> list[Cpu]:
     """Each known core that a row names, and the folder's own core with the MIDRs that are no known core's."""
     midrs = list(dict.fromkeys(cores.midr(*cores.split_midr(each)) for each in ids if _MIDR.fullmatch(each)))
-    known = {cpu.id: cpu for cpu in map(cores.by_midr, midrs) if cpu}
     named = cores.by_name(stranger.name)
+    owners = [named if named and each in named.cpu_ids else cores.by_midr(each) for each in midrs]
+    known = {cpu.id: cpu for cpu in owners if cpu}
     if known and (named is None or named.id in known):
         return list(known.values())
     own = named or stranger
-    others = tuple(each for each in midrs if cores.by_midr(each) is None)
+    others = tuple(each for each, owner in zip(midrs, owners, strict=True) if owner is None)
     return [replace(own, cpu_ids=others) if midrs else own, *known.values()]

@@ -64,6 +64,10 @@ def test_armv7_tables_stand_alone():
     assert list(output.shared) == ["arm/mapfile.csv"]
 
 
+def test_older_cores_are_not_filed_under_arm64():
+    assert list(generate(pmu([event("X", 1)], cpu=Cpu("old", "Old", "armv5"))).shared) == ["arm/mapfile.csv"]
+
+
 def test_names_are_made_safe_and_the_exact_one_wins_a_clash():
     table = pmu([event("0INST", 0xC0), event("A/B", 0xC1), event("A_B", 0xC2)], cpu=NEW_CORE)
     assert {name: keys["EventCode"] for name, keys in entries(table).items()} == {

@@ -83,6 +83,12 @@ def test_a_file_outside_any_tree_resolves_from_evgens_own_data(tmp_path):
     assert "--pmu overrides" in read(tmp_path / "t.json", ReadOptions()).warnings[0]
 
 
+@pytest.mark.parametrize("core", ["emag", "x-gene"])
+def test_the_folder_tells_apart_cores_that_share_a_midr(tmp_path, core):
+    tree = write_tree(tmp_path, [pmu([event("X", 0xC0)], cpu=core)])
+    assert [each.cpu.id for each in read(*find(tree), ReadOptions()).snapshots] == [core]
+
+
 def test_a_wrong_midr_stays_with_the_folders_core(tmp_path):
     row = "0x00000000410fc000,v1,arm/cortex-a57,core\n"
     files = {"mapfile.csv": HEADING + row, "arm/cortex-a57/bus.json": [{"ArchStdEvent": "BUS_ACCESS"}]}
