@@ -54,7 +54,7 @@ def find_sources(path: Path, format: str | None = None) -> list[Source | NoEvent
         raise inputs.unreadable(Path(error.filename or path), error) from None
     if not head.strip():
         raise InputError(path, "the file is empty")
-    if head.startswith(b"Family-model") and path.name == "mapfile.csv":
+    if path.name == "mapfile.csv":
         return find_sources(path.parent, format)
     if found := format or _file_format(path, head):
         return [Source(path, found, alone=True)]
@@ -108,14 +108,9 @@ def _file_format(path: Path, head: bytes) -> str | None:
 
 def _json_format(path: Path) -> str | None:
     """For JSON whose telling keys come late. Broken JSON may have held events, so it is never skipped."""
-    import json
+    from evgen.formats import json_text
 
-    try:
-        content = json.loads(inputs.read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(path, f"not valid JSON: {error.msg}", error.lineno) from None
-    except (RecursionError, ValueError):
-        raise InputError(path, "JSON nested too deeply, or with too long a number") from None
+    content = json_text.parse(inputs.read_text(path), path)
     keys = {"product_configuration": "arm-telemetry", "Events": "intel", "events": "arm-data"}
     return next((name for key, name in keys.items() if isinstance(content, dict) and key in content), None)
 
@@ -124,7 +119,8 @@ def _tree_format(folder: Path) -> str | None:
     """The format of a folder that is read as a whole."""
     mapfile = folder / "mapfile.csv"
     if mapfile.is_file():
-        return "intel" if b".json" in _head(mapfile).lower() else "perf-json"
+        # Intel's rows name files, under more headings. The kernel's name folders.
+        return "intel" if re.search(rb"(?i)\.json|core type", _head(mapfile)) else "perf-json"
     perf_roots = ("tools/perf/pmu-events", "perf/pmu-events", "pmu-events/arch", "arch/arm64/mapfile.csv")
     perf_maps = ("arch/x86/mapfile.csv", "arm64/mapfile.csv", "x86/mapfile.csv")
     if any((folder / each).exists() for each in (*perf_roots, *perf_maps)):

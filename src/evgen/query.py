@@ -10,6 +10,7 @@ from evgen import arm
 from evgen.codegen import SpellingGenerator, generator
 from evgen.errors import NotApplicableError
 from evgen.model import Document, Event, Pmu, Record
+from evgen.topdown import DRIVER, with_topdown
 
 _SPELLERS = {"perf": "perf-json", "libpfm4": "libpfm", "sysfs": "sysfs"}
 
@@ -72,22 +73,36 @@ def _number(text: str) -> int | None:
     return None if match is None else int(match[1], 16) if match[1] else int(match[2])
 
 
+def explanations(pmu: Pmu, name_or_code: str) -> list[Explanation]:
+    offered = with_topdown(pmu)
+    return [explain(pmu, event) for event in find(offered, name_or_code)]
+
+
 def explain(pmu: Pmu, event: Event) -> Explanation:
     from evgen import generic
 
-    spellings = {}
-    for tool, target in _SPELLERS.items() if event in pmu.emitted() else ():
-        module = cast(SpellingGenerator, generator(target))
-        with suppress(NotApplicableError):
-            module.check_applies(pmu)
-            if spelling := module.spell(pmu, event):
-                spellings[tool] = spelling
     mapped = [
-        f"{each.generic} (a loose fit: {each.reason})" if each.loose else each.generic
+        f"{each.generic} (a loose fit: it {each.reason})" if each.loose else each.generic
         for each in generic.mappings(pmu, pmu.units[event.unit])
         if each.event == event
     ]
-    return Explanation(pmu, event, spellings, list(_claims(pmu, event)), mapped)
+    return Explanation(pmu, event, dict(_spellings(pmu, event)), list(_claims(pmu, event)), mapped)
+
+
+def _spellings(pmu: Pmu, event: Event) -> Iterator[tuple[str, str]]:
+    if DRIVER in event.origins:  # in no table: perf finds it in sysfs
+        device = pmu.units[event.unit].kernel_name
+        group = ",".join(f"{device}/{name}/" for name in (event.leader, event.name) if name)
+        yield "perf", f"perf stat -e '{{{group}}}'" if event.leader else f"perf stat -e {group}"
+        tools = ["sysfs"]
+    else:
+        tools = list(_SPELLERS) if event in pmu.emitted() else []
+    for tool in tools:
+        module = cast(SpellingGenerator, generator(_SPELLERS[tool]))
+        with suppress(NotApplicableError):
+            module.check_applies(pmu)
+            if spelling := module.spell(pmu, event):
+                yield tool, spelling
 
 
 def _claims(pmu: Pmu, event: Event) -> Iterator[Claim]:
@@ -98,7 +113,8 @@ def _claims(pmu: Pmu, event: Event) -> Iterator[Claim]:
         same = [each for each in here if each.encoding == event.encoding or each.name == event.name]
         for said in same or here:
             gave = tuple(fact for fact, value in unclaimed.items() if value and getattr(said, fact) == value)
-            unclaimed = {fact: value for fact, value in unclaimed.items() if fact not in gave}
+            # Only the text can come from a lower source; a name that the highest lacks is the architecture's.
+            unclaimed = {"text": event.text} if "text" in unclaimed and "text" not in gave else {}
             yield Claim(source.document, said, gave, tuple(_disagreements(said, event)))
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from evgen.pipeline.ingesting import IngestResult
     from evgen.pipeline.syncing import SyncResult
     from evgen.query import Explanation
+    from evgen.report import ReportResult
 
 StrPath = str | os.PathLike[str]
 
@@ -121,11 +122,11 @@ class Workspace:
 
     def show(self, name_or_code: str, *, pmu: str | None = None) -> list[Explanation]:
         """Every event with this name or number: its spellings, and what each source says."""
-        from evgen.query import explain, find
+        from evgen.query import explanations
 
         found, known = [], set[str]()
         for each in map(self.catalog.load, self._chosen(pmu)):
-            found += [explain(each, event) for event in find(each, name_or_code)]
+            found += explanations(each, name_or_code)
             if not found:
                 known.update(name for event in each.events for name in (event.name, *event.aliases))
         if not found:
@@ -177,6 +178,22 @@ class Workspace:
         from evgen.diffing import diff
 
         return diff(Path(old), Path(new), pmu=pmu)
+
+    def report(
+        self,
+        out: StrPath | None = None,
+        *,
+        pmu: str | None = None,
+        manuals: StrPath | Iterable[StrPath] = (),
+        progress: Progress | None = None,
+    ) -> ReportResult:
+        """Write a static HTML review into `report/`, or `out`. `manuals` are more places to look for PDFs."""
+        from evgen.report import report
+
+        folder = self.root / "report" if out is None else Path(out)
+        return report(
+            self.root, self.catalog, out=folder, pmu=pmu, manuals=_paths(manuals), progress=progress
+        )
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         configured = self.catalog.config.baseline

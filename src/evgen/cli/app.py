@@ -21,6 +21,7 @@ COMMANDS = {
     "check": "sync",
     "audit": "audit",
     "diff": "diff",
+    "report": "report",
 }
 
 

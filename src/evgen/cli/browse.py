@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import asdict
 
+from evgen import arm
 from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import count, note, print_json_array, print_table, say
 from evgen.model import Pmu
@@ -107,7 +108,9 @@ def show_command(
     json: Json = False,
     directory: Directory = None,
 ) -> None:
-    """Explain an event: its meaning, its origins, and how perf, libpfm4 and sysfs spell it.
+    """Explain an event, given its name or its number.
+
+    Prints its meaning, its origins, and how perf, libpfm4 and sysfs spell it.
 
     \b
     Examples:
@@ -158,7 +161,9 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, object]]:
     yield "encoding", " or ".join(map(str, (event.encoding, *event.alternatives)))
     yield "perf_attr", (", ".join(words) or "config=0x0") if config else "unknown: no kernel layout holds it"
     yield "state", f"withheld: {event.withheld}" if event.withheld else event.state
-    yield "name", event.derived and "derived by evgen; the source prints none"
+    yield "name", event.derived and "not the vendor's: derived by evgen, or the kernel's own"
+    architectural = arm.defined_events(pmu.cpu).get(event.code)
+    yield "name", architectural and architectural.name == event.name and "the architecture's"
     yield "printed as", event.mnemonic != event.name and event.mnemonic
     yield "aliases", ", ".join(event.aliases)
     yield "counters", event.counters
