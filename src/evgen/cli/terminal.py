@@ -22,7 +22,7 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     sys.stdout.flush()
-    print(harmless(text), file=sys.stderr)
+    print(harmless(text), file=sys.stderr, flush=True)
 
 
 def complain(text: str) -> None:
