@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.errors import InputError, NoEventsError
+from evgen.errors import InputError, NoEventsError, unknown
 from evgen.formats import identity
 from evgen.formats.identity import Identity
 from evgen.ingest import Reading, ReadOptions
@@ -50,6 +50,8 @@ class _Source:
         entries = pmus.load_entries(self.pmus_path) if sets else {}
         counts = {_set_name(each.require("name")): each for each in self.root.find("counter_set")}
         for name, categories in sets.items():
+            if counts and name not in counts:
+                raise categories[0].error(unknown("counter set", name, counts))
             users = pmus.users(name, categories[0], entries.get(name.lower(), ()))
             if self.stated and len(sets) == 1:
                 users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]

@@ -27,7 +27,7 @@ class Descriptions:
             if self.own.setdefault(element.require("id"), element) is not element:
                 raise element.error(f"the SPE description {element.get('id')!r} is defined twice")
         self.consulted: list[Path] = []
-        self._path = root.path
+        self._neighbours = _other_files_with_spe(root.path)  # each is read at most once
         self._known = dict(self.own)
 
     def lineage(self, element: Element) -> list[Element]:
@@ -42,18 +42,19 @@ class Descriptions:
         return chain
 
     def _search(self, name: str) -> Element:
-        definition = re.compile(rb"\bid\s*=\s*[\"']\s*" + re.escape(name.encode()))
-        for path in self._neighbours():
-            if definition.search(read_bytes(path, MAX_XML_BYTES)):
-                self.consulted.append(path)
-                self._known = {each.get("id"): each for each in load(path).find("spe")} | self._known
-                if name in self._known:
-                    return self._known[name]
+        for path in self._neighbours:
+            self.consulted.append(path)
+            self._known = {each.get("id"): each for each in load(path).find("spe")} | self._known
+            if name in self._known:
+                return self._known[name]
         raise MissingBaseError(f"extends {name!r}, which no events-*.xml in its folder defines")
 
-    def _neighbours(self) -> Iterator[Path]:
-        paths = (each for each in self._path.parent.glob("events-*.xml") if each.name != self._path.name)
-        yield from sorted(filter(Path.is_file, paths), key=lambda each: ("SPE" not in each.name, each.name))
+
+def _other_files_with_spe(own: Path) -> Iterator[Path]:
+    """The likeliest first, so that one is usually enough."""
+    for path in sorted(own.parent.glob("events-*.xml"), key=lambda each: ("SPE" not in each.name, each.name)):
+        if path.name != own.name and path.is_file() and b"<spe" in read_bytes(path, MAX_XML_BYTES):
+            yield path
 
 
 def identify(lineage: list[Element]) -> tuple[Cpu, Unit]:

@@ -38,12 +38,7 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
     if not (default.entry and default.entry.name):
         origins = default.origins if any(default.terms.values()) else ()
         encoding = Encoding(event=row.code, **default.terms)
-        yield replace(
-            base,
-            name=_bare_name(row, masks) or base.name,
-            encoding=encoding,
-            origins=(*origins, *base.origins),
-        )
+        yield replace(base, encoding=encoding, origins=(*origins, *base.origins))
         if len(entries) == 1 and default.entry:
             return
     for entry in entries:
@@ -63,23 +58,12 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
         )
 
 
-def _is_single(masks: Sequence[Mask]) -> bool:
-    return len(masks) == 1 and masks[0].type == "mandatory" and len(masks[0].entries) == 1
-
-
-def _bare_name(row: EventLine, masks: Sequence[Mask]) -> str | None:
-    """`l1d_replacement`, whose mask `l1d` has one unnamed entry, is Intel's L1D.REPLACEMENT."""
-    if _is_single(masks) and row.name.startswith(f"{masks[0].name}_") and row.name.islower():
-        return f"{masks[0].name}.{row.name[len(masks[0].name) + 1 :]}".upper()
-    return None
-
-
 def _name(row: EventLine, masks: Sequence[Mask], entry: Entry) -> str:
     family = row.name.upper()
     if entry.name is None:
         return f"{family}.{derive_name(entry.description, entry.terms['umask'])}"
     member = entry.name.upper()
-    if _is_single(masks):
+    if masks[0].type == "mandatory" and len(masks) == len(masks[0].entries) == 1:
         if member == family:
             return row.name
         # An event with one umask is often written `arith_divider_active`, for ARITH.DIVIDER_ACTIVE.

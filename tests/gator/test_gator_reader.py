@@ -209,6 +209,7 @@ def test_files_without_hardware_numbers_are_not_read(read, text):
         ('\n<!DOCTYPE x [<!ENTITY e SYSTEM "pmus.xml">]>' + category(ONE), 2, "no DTD"),
         (f"<category name='x'>\n{ONE}</category>", 2, "counter_set"),
         ('<spe id="a" extends="b"/>\n<spe id="b" extends="a"/>', 2, "cycle"),
+        (category(ONE).replace("A72", "A73", 1), 2, "unknown counter set"),
         ('<spe id="a">\n<event bit="64"/></spe>', 2, "0 to 63"),
         ("<a>" * 1000 + "</a>" * 1000, 1, "malformed XML"),
     ],

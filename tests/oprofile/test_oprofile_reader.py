@@ -101,12 +101,11 @@ def test_named_entries_become_intels_names(write):
 def test_each_mask_type_and_its_default(write):
     masks = """name:x41 type:mandatory default:0x41\n\t0x41 None
 name:div type:mandatory default:0x1\n\t0x1 extra: busy Busy
-name:l1d type:mandatory default:0x1\n\t0x1 Unnamed
 name:fp type:exclusive default:u128b\n\t0x4 extra: u128b Wide
 name:who type:bitmask default:0x40\n\t0x40 Mine\n\t0x80 Theirs
 name:state type:bitmask default:0x3\n\t0x1 extra: clean C\n\t0x2 extra: dirty D\n"""
     events = line("MISS", "1", um="x41") + line("div_busy", "2", um="div") + line("L2", "3", um="who,state")
-    events += line("l1d_fill", "4", um="l1d") + line("fp", "5", um="fp")
+    events += line("fp", "5", um="fp")
     assert encodings(read(write("i386/newlake", events, masks))) == {
         "MISS": "event=0x1,umask=0x41",
         "DIV.BUSY": "event=0x2,umask=0x1",
@@ -115,7 +114,6 @@ name:state type:bitmask default:0x3\n\t0x1 extra: clean C\n\t0x2 extra: dirty D\
         "L2.THEIRS": "event=0x3,umask=0x80",
         "L2.CLEAN": "event=0x3,umask=0x1",
         "L2.DIRTY": "event=0x3,umask=0x2",
-        "L1D.FILL": "event=0x4,umask=0x1",
         "FP.128B": "event=0x5,umask=0x4",
     }
 
@@ -183,6 +181,7 @@ def test_other_ways_to_save_a_file_give_the_same_events(write, save):
         ("include:i386/gone", ZERO, "events:1", "cannot include"),
         ("include:a\0b", ZERO, "events:1", "cannot include"),
         ("include:" + "a" * 5000, ZERO, "events:1", "cannot include"),
+        ('# evgen-pmu: {"cpu": 1}\n' + line(), ZERO, "events:1", "bad evgen-pmu comment"),
         (line(), "include:i386/newlake", "unit_masks:1", "include cycle"),
         (line(), "\t0x1 Stray", "unit_masks:1", "must follow"),
         (line(), ZERO + ZERO, "unit_masks:3", "already defined"),

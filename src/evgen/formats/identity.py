@@ -11,18 +11,22 @@ from evgen import cores
 from evgen.errors import InputError
 from evgen.model import Cpu, Record, Unit
 
-_COMMENT = re.compile(r"^(?:#|<!--) evgen-pmu: (.*?)(?: -->)?\r?$", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#|<!--)[ \t]*evgen-pmu:[ \t]*(\{.*\})", re.MULTILINE)
 
 
 class Identity(Record, frozen=True):
     cpu: Cpu
     unit: Unit
 
+    def __post_init__(self) -> None:
+        if self.cpu.is_arm and not all(re.fullmatch(r"0x[0-9a-f]{8}", each) for each in self.cpu.cpu_ids):
+            raise ValueError("an Arm CPU id is a MIDR such as 0x410fd080")
+
 
 def comment(cpu: Cpu, unit: Unit) -> str:
     """One line of ASCII that can stand in an XML comment too."""
     bare = Unit(unit.name, unit.kind, unit.counters, unit.fixed_counters)
-    text = json.dumps(msgspec.to_builtins(Identity(cpu, bare)))
+    text = json.dumps(msgspec.to_builtins({"cpu": cpu, "unit": bare}))
     return "evgen-pmu: " + re.sub(r"(?<=-)-", r"\\u002d", text)
 
 
