@@ -1,6 +1,5 @@
 """An `intel_x86_entry_t` for each family of events, and an `intel_x86_umask_t` for each of its events."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -127,7 +126,7 @@ def _umasks(family: Family, unit: Unit, code: int, cntmsk: int, default: Member 
         )
         if member.threshold:
             if member.config.config not in bases:
-                name = re.sub(r"(_G[TE])?_\d+$", "", member.umask or "") or "LOAD_LATENCY"
+                name = "LOAD_LATENCY"
                 while name.upper() in taken:
                     name += "_LDLAT"
                 taken.add(name.upper())

@@ -85,7 +85,7 @@ def _members(
 
     def add(name: str, event: Event, config: Config) -> bool:
         family, umask = split_name(name)
-        key = f"{family}.{umask or DEFAULT_UMASK}".upper()
+        key = name_key(name)
         if not family or key in taken:
             return False
         taken.add(key)

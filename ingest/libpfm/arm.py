@@ -7,7 +7,7 @@ from evgen.counters import Counters
 from evgen.encoding import Encoding
 from evgen.ingest.libpfm.c_source import Source, Variable
 from evgen.ingest.libpfm.c_values import Values
-from evgen.ingest.libpfm.rows import Row, Unusable, name_of, one_line
+from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Cpu, Event, Origin
 
 
@@ -17,6 +17,9 @@ def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[R
     first = {name.upper(): entry for name, entry in reversed(named)}
     for name, entry in named:
         code, summary = values.number(entry, "code", 32), one_line(values.string(entry, "desc"))
+        if fault := name_fault(name):
+            yield Unusable(name, fault, entry.span.line)
+            continue
         # The library takes the code of the entry that `equiv` names, and follows no further `equiv`.
         if equiv := values.string(entry, "equiv"):
             target = first.get(equiv.replace(".", ":").partition(":")[0].upper())

@@ -11,12 +11,19 @@ import tree_sitter_c
 from tree_sitter import Language, Node, Parser
 
 from evgen import inputs
-from evgen.errors import InputError
+from evgen.errors import InputError, unknown
 
 MAX_SOURCE_BYTES = 32 << 20  # libpfm4's largest table has under 1 MiB
 
+_MEMBERS = {
+    "arm_entry_t": "name desc equiv code modmsk",
+    "intel_x86_entry_t": "name desc equiv cntmsk code numasks flags modmsk modmsk_req ngrp model umasks",
+    "intel_x86_umask_t": "uname udesc uequiv ucntmsk ucode ufilters uflags umodel grpid modhw umodmsk_req",
+}
 _DISABLED = re.compile(rb"^[ \t]*#[ \t]*if[ \t]+0\b.*\n(?:(?![ \t]*#).*\n)*[ \t]*#[ \t]*endif", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"[ \t]*#[ \t]*(if|el|endif|include|define|undef|pragma)")
+# Comments, strings and characters, then a quote that opens none of them.
+_QUOTING = re.compile(rb"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\\r?.|[^"\\\n])*+"|'\\?.'|(")""", re.DOTALL)
 _CONDITIONALS = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif")
 
 
@@ -67,10 +74,14 @@ class Source:
         node = self._root
         if not node.has_error:
             return
+        # After an odd quote the parser reads text as code, and may stumble only many lines later.
+        if stray := next((match for match in _QUOTING.finditer(self._code) if match[1]), None):
+            line = bisect_right(self._line_starts, stray.start())
+            raise CompileError(self.path, "not valid C: a quote is not escaped, or a string not closed", line)
         while child := next((each for each in node.children if each.has_error), None):
             node = child
-        if node.is_error and node.end_byte >= len(self._code.rstrip()) and node.child_count:
-            node = node.children[-1]  # the parser gave up on all the rest, so only its end says anything
+        if node.is_error and node.child_count and self._root in (node, node.parent):
+            node = node.children[-1]  # a whole declaration is lost; the parser got as far as this
         line = self.span(node).line
         if _DIRECTIVE.match(self._code, self._line_starts[line - 1]):
             raise InputError(self.path, "evgen cannot follow a preprocessor directive inside a table", line)
@@ -106,24 +117,26 @@ class Source:
         return {_declared_name(node): node for node in self._top_level("function_definition")}
 
     def entries(self, array: Variable) -> list[Entry]:
-        """The elements of an array of structs."""
-        return [self.entry(node) for node in operands(array.body)]
+        """The elements of an array of one of libpfm4's structs."""
+        return [self.entry(node, _MEMBERS[array.type].split()) for node in operands(array.body)]
 
-    def entry(self, node: Node, *, strict: bool = True) -> Entry:
-        """A struct's initializer. Unless `strict`, whatever is not `.field = value` is passed over."""
+    def entry(self, node: Node, members: Sequence[str] = ()) -> Entry:
+        """A struct's initializer. Without `members`, whatever is not `.field = value` is passed over."""
         if node.type != "initializer_list":
             raise self.refuse(node, f"expected an entry in braces, not {excerpt(node)}")
         fields = {}
         for pair in operands(node):
             parts = operands(pair)
             if len(parts) != 2 or parts[0].type != "field_designator":
-                if strict:
+                if members:
                     raise self.refuse(pair, f"expected `.field = value`, not {excerpt(pair)}")
                 continue
             name, value = text(operands(parts[0])[-1]), parts[1]
-            if strict and value.type == "assignment_expression":  # `.a = X .b = Y` parses as one
+            if members and name not in members:
+                raise self.refuse(pair, unknown("field", name[:80], members))
+            if members and value.type == "assignment_expression":  # `.a = X .b = Y` parses as one
                 raise self.broken(value, f"not valid C: a comma is missing after `.{name}`")
-            if strict and name in fields:  # libpfm4 is built with -Wextra -Werror
+            if members and name in fields:  # libpfm4 is built with -Wextra -Werror
                 raise self.broken(pair, f"`.{name}` is set twice in one entry")
             fields[name] = Field(self.span(pair), self.span(value), value)
         return Entry(self.span(node), fields)

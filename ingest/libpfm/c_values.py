@@ -15,7 +15,10 @@ MAX_DEPTH = 100  # of operators, parentheses and macros in one value
 _LITERAL = re.compile(
     r"([-+]?)(0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,19})(u?l{0,2}|l{1,2}u)"
 )
-_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(u[0-9a-fA-F]{4})|\r?\n|(.))|(\n)", re.DOTALL)
+# An escape, or else a line break or a trigraph, which libpfm4's -Werror refuses.
+_ESCAPE = re.compile(
+    rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(u[0-9a-fA-F]{4})|\r?\n|(.))|(\n|\?\?[-=/'()!<>])", re.DOTALL
+)
 _ESCAPED = dict(zip(b"abefnrtv\\'\"?%([{", b"\a\b\x1b\f\n\r\t\v\\'\"?%([{", strict=True))
 _BINARY: Mapping[str, Callable[[int, int], int]] = {
     "|": operator.or_,
@@ -95,11 +98,11 @@ class Values:
 
     def _unescaped(self, literal: Node) -> bytes:
         def meaning(match: re.Match[bytes]) -> bytes:
-            octal, hexadecimal, universal, letter, line_break = match.groups()
+            octal, hexadecimal, universal, letter, forbidden = match.groups()
             if universal:
                 return chr(int(universal[1:], 16)).encode(errors="replace")
             byte = int(octal, 8) if octal else int(hexadecimal, 16) if hexadecimal else None
-            if line_break or (letter and letter[0] not in _ESCAPED) or (byte or 0) > 0xFF:
+            if forbidden or (letter and letter[0] not in _ESCAPED) or (byte or 0) > 0xFF:
                 raise self._source.broken(literal, f"not valid C: {match[0].decode('latin-1')!r} in a string")
             return bytes([_ESCAPED[letter[0]]] if letter else [] if byte is None else [byte])
 

@@ -54,7 +54,7 @@ def read(path: Path) -> list[Descriptor]:
     for variable in source.variables.values():
         if variable.type != "pfmlib_pmu_t":
             continue
-        entry = source.entry(variable.body, strict=False)
+        entry = source.entry(variable.body)
         words = {name: text(field.node) for name, field in entry.fields.items()}
         detect = source.functions.get(words.get("pmu_detect", ""))
         found.append(

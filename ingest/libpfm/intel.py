@@ -10,7 +10,7 @@ from evgen.ingest.libpfm import intel_encoder as encoder
 from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
 from evgen.ingest.libpfm.c_values import Values
 from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
-from evgen.ingest.libpfm.rows import Row, Unusable, name_of, one_line
+from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Event, Origin, Unit
 
 MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
@@ -135,6 +135,8 @@ def _is_for(entry: Entry, field: str, enum: str) -> bool:
 
 def _resolve(family: Family, umask: Umask | None, first: Mapping[str, Family]) -> tuple[Family, Result]:
     """The entry that the library really encodes, and the result."""
+    if fault := name_fault(family.name) or (umask and name_fault(umask.name, is_umask=True)):
+        raise encoder.RefusedError(fault)
     if not family.equiv:
         return family, encoder.encode(family, [umask] if umask else [])
     name, *attributes = encoder.split_attributes(family.equiv)

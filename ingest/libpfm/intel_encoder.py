@@ -154,6 +154,8 @@ def _modifier(attribute: str) -> tuple[str, int]:
 
 def _check_combination(family: Family, chosen: Sequence[Umask]) -> None:
     groups = [umask.group for umask in chosen]
+    if not max(groups, default=-1) < family.groups < _GROUPS:
+        raise RefusedError(f"`ngrp` must be above every `grpid`, and below {_GROUPS}")
     if (
         any(umask.flags & Flag.NCOMBO and groups.count(umask.group) > 1 for umask in chosen)
         or (family.flags & Flag.GRP_EXCL and len(set(groups)) > 1)
@@ -169,7 +171,7 @@ def _defaults(family: Family, chosen: Sequence[Umask]) -> list[Umask]:
     last = next((each.group for each in reversed(chosen) if each.flags & Flag.EXCL_GRP_GT), _GROUPS)
     only = next((each.group for each in reversed(chosen) if each.flags & Flag.EXCL_GRP_BUT_0), None)
     added: list[Umask] = []
-    for group in sorted(set(range(min(family.groups, _GROUPS))) - {each.group for each in chosen}):
+    for group in sorted(set(range(family.groups)) - {each.group for each in chosen}):
         if group > last or (only is not None and group != 0):
             continue
         defaults = [each for each in family.umasks.defaults if each.group == group]

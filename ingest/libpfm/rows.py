@@ -1,5 +1,6 @@
 """What the readers of Arm's and Intel's entries have in common."""
 
+import re
 from typing import NamedTuple
 
 from evgen.errors import InputError
@@ -29,6 +30,13 @@ def name_of(source: Source, values: Values, entry: Entry, field: str) -> str:
     if name := values.string(entry, field):
         return name
     raise InputError(source.path, f"an entry has no `.{field}`", entry.span.line)
+
+
+def name_fault(name: str, *, is_umask: bool = False) -> str | None:
+    """Why the library's parser never finds this name, if it does not."""
+    if separator := re.search(r"[.:,\s=]" if is_umask else r"[.:,\s]", name):
+        return f"the name holds {separator[0]!r}, which libpfm4 reads as a separator"
+    return "libpfm4 reads the name as a number" if is_umask and name[:2].lower() == "0x" else None
 
 
 def one_line(description: str) -> str:

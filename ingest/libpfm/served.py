@@ -1,7 +1,7 @@
 """Which CPUs a table is for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -37,15 +37,15 @@ def served_by(
     for descriptor in users:
         for names, cpu_ids in _shares(descriptor, is_arm) if descriptor.is_core else ():
             earlier = found.get(names.pmu_id)
-            cpu_ids = sorted({*cpu_ids, *(earlier.cpu.cpu_ids if earlier else ())})
-            cpu = _cpu(names.pmu_id, is_arm)
-            cpu = replace(cpu, cpu_ids=tuple(cpu_ids)) if cpu_ids else cpu
+            cpu = _cpu(names.pmu_id, is_arm, [*cpu_ids, *(earlier.cpu.cpu_ids if earlier else ())])
             found[cpu.id] = earlier._replace(cpu=cpu) if earlier else Served(cpu, names, descriptor)
     if not users:
         known = [each for each in libpfm.known() if array.name in (each.array, each.stock_array)]
         for names in known or [_guess(array.name.removesuffix("_pe"), is_arm)]:
             found.setdefault(names.pmu_id, Served(_cpu(names.pmu_id, is_arm), names, None))
-    if banner := _GENERATED_FOR.search(source.content):
+    # A generated header that has replaced one of libpfm4's serves all the CPUs that that one did.
+    is_stock = any(each.descriptor and each.names.stock_array for each in found.values())
+    if not is_stock and (banner := _GENERATED_FOR.search(source.content)):
         found = _narrowed(found, banner[1].decode())
     return list((_narrowed(found, pmu) if pmu else found).values())
 
@@ -54,7 +54,10 @@ def _narrowed(found: dict[str, Served], pmu_id: str) -> dict[str, Served]:
     if pmu_id in found:
         return {pmu_id: found[pmu_id]}
     first = next(iter(found.values()), None)
-    return {pmu_id: first._replace(cpu=_cpu(pmu_id, first.cpu.is_arm))} if first else {}
+    if first is None:
+        return {}
+    cpu = _cpu(pmu_id, first.cpu.is_arm, first.descriptor.cpu_ids if first.descriptor else ())
+    return {pmu_id: first._replace(cpu=cpu)}
 
 
 def _shares(descriptor: Descriptor, is_arm: bool) -> list[tuple[Names, list[str]]]:
@@ -77,9 +80,12 @@ def _guess(stem: str, is_arm: bool) -> Names:
     return libpfm.names(known or _cpu(slug(name) or "unnamed", is_arm), unit)
 
 
-def _cpu(pmu_id: str, is_arm: bool) -> Cpu:
-    if not is_arm:
+def _cpu(pmu_id: str, is_arm: bool, detected: Collection[str] = ()) -> Cpu:
+    """The CPU as evgen knows it, but with the ids that the library detects, if those were found."""
+    if is_arm:
+        versions = (each.architecture for each in libpfm.known() if each.pmu_id == pmu_id and each.is_arm)
+        cpu = cores.by_id(pmu_id) or Cpu(pmu_id, pmu_id, next(versions, None) or "arm")
+    else:
         model = models.known().get(pmu_id)
-        return model.cpu if model else Cpu(pmu_id, pmu_id, "x86", "Intel")
-    versions = (each.architecture for each in libpfm.known() if each.pmu_id == pmu_id and each.is_arm)
-    return cores.by_id(pmu_id) or Cpu(pmu_id, pmu_id, next(versions, None) or "arm")
+        cpu = model.cpu if model else Cpu(pmu_id, pmu_id, "x86", "Intel")
+    return replace(cpu, cpu_ids=tuple(sorted(set(detected)))) if detected else cpu

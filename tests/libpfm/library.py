@@ -24,12 +24,9 @@ def copy_tree(source, target):
     return shutil.copytree(source, target, ignore=unneeded)
 
 
-def compile_header(tree, header):
-    """Compile an event header as the library does."""
-    family = "arm" if header.name.startswith("arm") else "intel_x86"
-    source = f'#include "pfmlib_priv.h"\n#include "pfmlib_{family}_priv.h"\n#include "{header}"\n'
-    flags = [*FLAGS, "-Wno-unused-const-variable", "-trigraphs", "-fsyntax-only"]
-    run("cc", *flags, f"-I{tree}/include", f"-I{tree}/lib", "-xc", "-", input=source)
+def compile_source(tree, source, *flags):
+    """Check one C file against the library's headers."""
+    run("cc", *FLAGS, f"-I{tree}/include", f"-I{tree}/lib", *flags, "-fsyntax-only", source)
 
 
 class Library:
@@ -50,6 +47,10 @@ class Library:
         macros |= {"ARRAY": array, "DESCRIPTOR": descriptor}
         other._link(other.probe, *(f"-D{name}={value}" for name, value in macros.items()))
         return other
+
+    def pmus(self):
+        """The names of the PMUs in this build."""
+        return run(self.probe, "pmus", "").split()
 
     def validate(self, pmu):
         """Fails with the complaints of the library's validator, if it has any."""

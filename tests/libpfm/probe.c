@@ -1,5 +1,5 @@
 /*
- * probe validate|list|encode PMU
+ * probe pmus|validate|list|encode PMU
  *
  * `encode` reads an event from each line and prints its two registers, or an empty line.
  * With HEADER defined, the table ARRAY from that file first replaces that of DESCRIPTOR.
@@ -60,7 +60,11 @@ int main(int argc, char **argv)
 	for (int i = PFM_PMU_NONE; i < PFM_PMU_MAX; i++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
-		if (pfm_get_pmu_info(i, &pmu) != PFM_SUCCESS || strcmp(pmu.name, argv[2]))
+		if (pfm_get_pmu_info(i, &pmu) != PFM_SUCCESS)
+			continue;
+		if (!strcmp(argv[1], "pmus"))
+			puts(pmu.name);
+		if (strcmp(pmu.name, argv[2]))
 			continue;
 		if (!strcmp(argv[1], "validate"))
 			return pfm_pmu_validate(i, stdout) != PFM_SUCCESS;
@@ -70,6 +74,8 @@ int main(int argc, char **argv)
 			encode();
 		return 0;
 	}
+	if (!strcmp(argv[1], "pmus"))
+		return 0;
 	fprintf(stderr, "the library has no PMU %s\n", argv[2]);
 	return 2;
 }

@@ -112,7 +112,7 @@ def split_name(name: str) -> tuple[str, str | None]:
 
 def name_key(name: str) -> str:
     """A key that is equal for a vendor's name and for what the reader calls the same event in libpfm4."""
-    return ".".join(filter(None, split_name(name))).upper()
+    return ".".join(filter(None, split_name(name))).upper().removesuffix(f".{DEFAULT_UMASK}")
 
 
 def split_off(family: str, config: int) -> str:
