@@ -20,7 +20,7 @@ class Encoding(Mapping[str, int]):
 
     __slots__ = ("_terms", "_text")
 
-    def __init__(self, **terms: int) -> None:
+    def __init__(self, /, **terms: int) -> None:
         first = {name: terms.pop(name) for name in ("event", "umask") if name in terms}
         ordered = (*first.items(), *sorted(terms.items()))
         self._terms = {name: value for name, value in ordered if value or name.endswith(_NUMBERS)}
@@ -64,7 +64,7 @@ class Encoding(Mapping[str, int]):
         """The value of a term, or zero."""
         return self._terms.get(name, 0)
 
-    def replace(self, **terms: int) -> "Encoding":
+    def replace(self, /, **terms: int) -> "Encoding":
         return Encoding(**(self._terms | terms))
 
     def __getitem__(self, name: str) -> int:

@@ -1,7 +1,7 @@
 """Finding events, and all that is known about one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import translate
 from typing import Any, cast
@@ -86,7 +86,8 @@ def explain(pmu: Pmu, event: Event) -> Explanation:
         for each in generic.mappings(pmu, pmu.units[event.unit])
         if each.event == event
     ]
-    return Explanation(pmu, event, dict(_spellings(pmu, event)), list(_claims(pmu, event)), mapped)
+    said = claims(event, [(source.document, source.events) for source in pmu.sources])
+    return Explanation(pmu, event, dict(_spellings(pmu, event)), list(said), mapped)
 
 
 def _spellings(pmu: Pmu, event: Event) -> Iterator[tuple[str, str]]:
@@ -105,17 +106,18 @@ def _spellings(pmu: Pmu, event: Event) -> Iterator[tuple[str, str]]:
                 yield tool, spelling
 
 
-def _claims(pmu: Pmu, event: Event) -> Iterator[Claim]:
+def claims(event: Event, sources: Iterable[tuple[Document, Iterable[Event]]]) -> Iterator[Claim]:
+    """What the sources, the highest first, say about a merged event."""
     unclaimed = {"encoding": event.encoding, "name": event.name, "state": event.state, "text": event.text}
-    for source in pmu.sources:
+    for document, candidates in sources:
         # One line can give several events, as with unit masks and gator's options.
-        here = [each for each in source.events if all(origin in event.origins for origin in each.origins)]
+        here = [each for each in candidates if all(origin in event.origins for origin in each.origins)]
         same = [each for each in here if each.encoding == event.encoding or each.name == event.name]
         for said in same or here:
             gave = tuple(fact for fact, value in unclaimed.items() if value and getattr(said, fact) == value)
             # Only the text can come from a lower source; a name that the highest lacks is the architecture's.
             unclaimed = {"text": event.text} if "text" in unclaimed and "text" not in gave else {}
-            yield Claim(source.document, said, gave, tuple(_disagreements(said, event)))
+            yield Claim(document, said, gave, tuple(_disagreements(said, event)))
 
 
 def _disagreements(said: Event, event: Event) -> Iterator[str]:

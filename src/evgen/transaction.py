@@ -87,7 +87,11 @@ class Transaction(Record, frozen=True):
 
 @contextmanager
 def transaction(root: Path) -> Iterator[Transaction]:
-    """Wait for other runs below `root`, finish any that was cut short, and begin."""
+    """Wait for other runs below `root`, finish any that was cut short, and begin.
+
+    If `root` does not exist yet, the nearest folder above it serves.
+    """
+    root = next(each for each in (root, *root.parents) if each.is_dir())
     staging = root / STAGING
     try:
         with _locked(root):

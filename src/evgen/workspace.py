@@ -92,7 +92,7 @@ class Workspace:
                 raise EvgenError(unknown("target", name, (*TARGETS, "all")))
         configured = {each.name: each.options for each in reversed(self.catalog.config.targets)}
         base = self.root / "generated" if out is None else Path(out)
-        with transaction(self.root if out is None else _nearest_folder(base)) as changes:
+        with transaction(self.root if out is None else base) as changes:
             ids = self._chosen(pmu)
             plans = []
             for name in TARGETS if "all" in names else dict.fromkeys(names):
@@ -208,7 +208,3 @@ class Workspace:
 
 def _paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-
-
-def _nearest_folder(path: Path) -> Path:
-    return next(each for each in (path, *path.parents) if each.is_dir())

@@ -63,11 +63,11 @@ def emit(plans: Sequence[Plan], catalog: Catalog, transaction: Transaction) -> E
     for index, plan in enumerate(plans):
         parts = [result[index] for result in results if index in result]
         emitted += parts
-        changes += _settle_folder(plan, parts, transaction)
+        changes += settle_folder(plan, parts, transaction)
     _check_distinct(changes)
     transaction.commit(changes)
     if transaction.staging:
-        _prune_folders(plans, changes)
+        prune_folders(plans, changes)
     return EmitResult(emitted, changes)
 
 
@@ -97,7 +97,7 @@ def _emit_one(plan: Plan, pmu: Pmu, transaction: Transaction) -> Emitted:
     return emitted(changes, output.omitted, entry=Entry(sorted(output.files), output.shared, options))
 
 
-def _settle_folder(plan: Plan, parts: Sequence[Emitted], transaction: Transaction) -> list[Change]:
+def settle_folder(plan: Plan, parts: Sequence[Emitted], transaction: Transaction) -> list[Change]:
     """The PMUs' changes, with those to shared files, leftovers and the manifest."""
     old = manifest.load(plan.folder, plan.target)
     redone = {part.pmu for part in parts if not part.contradictions}
@@ -165,7 +165,7 @@ def _is_file_in(path: Path, folder: Path) -> bool:
     return path.is_file() and path.resolve().is_relative_to(folder.resolve())
 
 
-def _prune_folders(plans: Sequence[Plan], changes: Sequence[Change]) -> None:
+def prune_folders(plans: Sequence[Plan], changes: Sequence[Change]) -> None:
     emptied = {parent for change in changes if change.action == "removed" for parent in change.path.parents}
     for folder in sorted(emptied, reverse=True):
         if any(

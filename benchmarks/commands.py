@@ -1,0 +1,85 @@
+"""Every reader, target and command, on a small input and a large one, by command line and by API."""
+
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.timing import Work, evgen, python, run, side_by_side
+from benchmarks.workspaces import whole_corpus
+
+HEADINGS = ("Work", "Small: command", "Small: API call", "Large: command", "Large: API call", "Large: peak")
+_ROUNDS = 3
+_EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+_TIMED_CALL = """
+import time
+from evgen import Workspace
+began = time.perf_counter()
+result = Workspace().{call}
+list(result) if hasattr(result, "__next__") else None
+print(time.perf_counter() - began)
+"""
+
+
+class _Use(NamedTuple):
+    folder: Path
+    command: tuple[str | Path, ...]
+    call: str
+    remove_first: tuple[str, ...] = ()
+
+
+def rows(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
+    for name, small, large in _cases(corpus, consumers, scratch):
+        *little, _ = _measure(small)
+        yield name, *little, *_measure(large)
+
+
+def _measure(use: _Use) -> tuple[str, str, str]:
+    (whole,) = side_by_side([Work(use.folder, [evgen(*use.command)], use.remove_first, (0, 1))], _ROUNDS)
+    calls = []
+    for _ in range(_ROUNDS):
+        run(Work(use.folder, [], use.remove_first))
+        command = python(_TIMED_CALL.format(call=use.call))
+        calls.append(float(subprocess.run(command, cwd=use.folder, capture_output=True, check=True).stdout))
+    return f"{whole.seconds:.2f} s", f"{sorted(calls)[_ROUNDS // 2]:.2f} s", f"{whole.megabytes:.0f} MB"
+
+
+def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, _Use, _Use]]:
+    large, small = whole_corpus(corpus, scratch / "corpus"), scratch / "example"
+    manual = _EXAMPLES / "kestrel-1_trm.pdf"
+    run(Work(small, [evgen("ingest", manual), evgen("emit", "--target", "all")]))
+    trees = {"perf-json": consumers / "linux", "libpfm": consumers / "libpfm4"}
+
+    def ingest(path: Path) -> _Use:
+        return _Use(scratch / "fresh", ("ingest", path), f"ingest({str(path)!r})", ("sources",))
+
+    yield "`ingest` manuals", ingest(manual), ingest(corpus / "trm")
+    for name in ("intel", "arm-data", "arm-telemetry", "gator", "oprofile"):
+        yield f"`ingest` {name}", ingest(_EXAMPLES / name), ingest(corpus / name)
+    for name, tree in trees.items():
+        yield f"`ingest` {name}", ingest(small / "generated" / name), ingest(tree)
+
+    def both(command: tuple[str, ...], call: str, *remove: str) -> tuple[_Use, _Use]:
+        return _Use(small, command, call, remove), _Use(large, command, call, remove)
+
+    for target in ("kernel-c", "libpfm", "perf-json", "sysfs", "gator", "oprofile"):
+        uses = both(("emit", "-t", target, "--out", "out"), f"emit({target!r}, out='out')", "out")
+        yield f"`emit` {target}", *uses
+    yield "`pmus`", *both(("pmus",), "pmus()")
+    yield "`list --json`", *both(("list", "--json"), "events()")
+    yield "`show`, every PMU", *both(("show", "CPU_CYCLES"), "show('CPU_CYCLES')")
+    yield "`audit` of the sources", *both(("audit",), "audit()")
+    yield "`report`", *both(("report",), "report()", "report")
+
+    for name, tree in trees.items():
+        places = (small, small / "generated" / name), (large, tree)
+        audits = [_Use(folder, ("audit", path), f"audit({str(path)!r})") for folder, path in places]
+        yield f"`audit` {name}", audits[0], audits[1]
+        updates = [
+            _Use(folder, ("update", path, "--dry-run"), f"update({str(path)!r}, dry_run=True)")
+            for folder, path in ((small, tree), (large, tree))
+        ]
+        yield f"`update --dry-run` {name}", updates[0], updates[1]
+    pairs = (manual, _EXAMPLES / "gator"), (corpus / "intel", consumers / "linux")
+    diffs = [_Use(small, ("diff", old, new), f"diff({str(old)!r}, {str(new)!r})") for old, new in pairs]
+    yield "`diff`", diffs[0], diffs[1]
