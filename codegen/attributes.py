@@ -13,6 +13,8 @@ from evgen.formats.sysfs import METADATA_SUFFIXES, PARAMETERS
 from evgen.model import Event, Pmu, Unit
 
 MAX_NAME = 255  # NAME_MAX
+_ODD_CHARACTER = re.compile(r"[^a-z0-9_.-]")
+_LOOSE_SEPARATOR = re.compile(r"[.-](?:(?<!\w.)|(?!\w))")
 
 # In `pmu/name/`, perf takes these words for its own terms and never looks for an event.
 _PERF_TERMS = frozenset(
@@ -65,7 +67,7 @@ def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Devic
     usable: dict[str, list[Event]] = {name: [] for name in pmu.units}
     omitted = []
     for event in offered(pmu) if events is None else events:
-        if cause := obstacle(pmu, event):
+        if cause := _obstacle(pmu, event):
             omitted.append(Omission(event.name, cause))
         else:
             usable[event.unit].append(event)
@@ -73,12 +75,14 @@ def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Devic
     for unit in pmu.units.values():
         if unit.format:
             named, clashes = _name_files(usable[unit.name], unit)
-            found.append(Device(unit, [Attribute(name, _value(pmu, each), each) for name, each in named]))
+            digits = event_digits(pmu, unit)
+            attributes = [Attribute(name, _value(each, unit, digits), each) for name, each in named]
+            found.append(Device(unit, attributes))
             omitted += clashes
     return found, omitted
 
 
-def obstacle(pmu: Pmu, event: Event) -> str | None:
+def _obstacle(pmu: Pmu, event: Event) -> str | None:
     """Why the kernel's driver cannot offer the event, whatever its name."""
     unit = pmu.units[event.unit]
     if not unit.format:
@@ -91,17 +95,19 @@ def obstacle(pmu: Pmu, event: Event) -> str | None:
         bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
         if bits & ~_SPE_BITS.get(unit.version, _SPE_V1P2):
             return f"Linux 6.12 rejects its filter bit on SPE {unit.version or 'v1'}"
-    return _HIDDEN_BY_PMUV3.get(event.code) if is_pmuv3(pmu, unit) else None
+    if event.code in _HIDDEN_BY_PMUV3 and _is_pmuv3(pmu, unit):
+        return _HIDDEN_BY_PMUV3[event.code]
+    return None
 
 
-def is_pmuv3(pmu: Pmu, unit: Unit) -> bool:
+def _is_pmuv3(pmu: Pmu, unit: Unit) -> bool:
     return unit.kind == "core" and arm.pmu_version(pmu.cpu) in ("pmuv3", "pmuv3p1")
 
 
 def file_name(name: str) -> str:
     """The name in lower case, as words of letters, digits and underscores between single dots or hyphens."""
-    plain = re.sub(r"[^a-z0-9_.-]", "_", ascii_line(name).lower())
-    return re.sub(r"(?<!\w)[.-]|[.-](?!\w)", "_", plain) or "_"
+    plain = _ODD_CHARACTER.sub("_", ascii_line(name).lower())
+    return _LOOSE_SEPARATOR.sub("_", plain) or "_"
 
 
 def _event_file(event: Event, unit: Unit) -> str:
@@ -130,10 +136,10 @@ def _name_files(events: Sequence[Event], unit: Unit) -> tuple[list[tuple[str, Ev
     return named, omitted
 
 
-def _value(pmu: Pmu, event: Event) -> str:
-    unit, encoding = pmu.units[event.unit], event.encoding
+def _value(event: Event, unit: Unit, digits: int) -> str:
+    encoding = event.encoding
     terms = [
-        f"{name}=0x{value:0{event_digits(pmu, unit) if name == 'event' else 1}x}"
+        f"event=0x{value:0{digits}x}" if name == "event" else f"{name}={value:#x}"
         for name, value in encoding.terms.items()
     ]
     wanted = event.details[PARAMETERS].split(",") if PARAMETERS in event.details else unit.parameters
@@ -142,4 +148,4 @@ def _value(pmu: Pmu, event: Event) -> str:
 
 def event_digits(pmu: Pmu, unit: Unit) -> int:
     """The width to which the driver pads an event number."""
-    return 4 if is_pmuv3(pmu, unit) else 2
+    return 4 if _is_pmuv3(pmu, unit) else 2

@@ -9,8 +9,8 @@ from evgen.codegen.kernel_c.constraint_text import rows_text
 from evgen.codegen.kernel_c.constraints import Match, counter_table, pebs_table
 from evgen.codegen.kernel_c.demands import Demands
 from evgen.codegen.kernel_c.groups import groups, is_intel_core
+from evgen.codegen.kernel_c.layout import opening_comment
 from evgen.codegen.kernel_c.maps import maps
-from evgen.codegen.text import c_comment
 from evgen.encoding import Encoding
 from evgen.model import Event, Pmu
 from evgen.rendering import render
@@ -112,7 +112,6 @@ class _Writer:
         return start + self.suffixes[device.unit.name]
 
     def _write(self, ending: str, template: str, **values: object) -> None:
-        lines = banner(self.pmu, "kernel-c", self.options)
-        comment = [f" * {' ' * (len(line) - len(line.lstrip()))}{c_comment(line)}".rstrip() for line in lines]
+        comment = opening_comment(banner(self.pmu, "kernel-c", self.options))
         path = f"{self.pmu.id}/{names.stem(self.pmu)}{ending}.c"
         self.files[path] = render(f"kernel-c/{template}", banner=comment, **values)

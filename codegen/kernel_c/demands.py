@@ -1,9 +1,7 @@
 """What each of an Intel core's events asks of the kernel's scheduler."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import chain
-from operator import or_
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -42,16 +40,14 @@ class Demands:
     def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
         self._pmu, self._unit = pmu, unit
         self._facts = data.toml("intel-driver.toml")
-        self._exclusive = (
-            self._facts["exclusive"]["codes"] if fits(self._facts["exclusive"], pmus=pmu.id) else ()
-        )
+        erratum = self._facts["exclusive"]
+        self._exclusive = erratum["codes"] if fits(erratum, pmus=pmu.id) else ()
+        self._flag_rows = [row for row in self._facts["pebs-flags"] if fits(row, pmus=pmu.id)]
         self._terms = {term for term, field in unit.format.items() if parse_field(field).word == 0}
         self._configs = list(self._ways(events))
         # The counters that exist with Hyper-Threading, and without it.
-        self._shared = _span(
-            [(1 << (unit.counters or 0)) - 1, *(e.counters.mask for e in events if e.counters)]
-        )
-        self.general = _span([self._shared, *(e.counters_smt_off.mask for e in events if e.counters_smt_off)])
+        self._shared = (1 << (unit.counters or 0)) - 1 | _span(each.counters for each in events)
+        self.general = self._shared | _span(each.counters_smt_off for each in events)
 
     def counting(self) -> list[Demand]:
         return [self._counting(config, event) for config, event in self._configs]
@@ -91,8 +87,8 @@ class Demands:
     def _sampling(self, config: int, event: Event) -> Demand:
         counters = event.precise_counters or event.counters
         mask = counters.mask if counters else self._shared
-        rows = (row for row in self._facts["pebs-flags"] if event.data_address or not row.get("address"))
-        flags = next((row["flags"] for row in rows if fits(row, pmus=self._pmu.id, events=event.name)), ())
+        rows = (row for row in self._flag_rows if event.data_address or not row.get("address"))
+        flags = next((row["flags"] for row in rows if fits(row, events=event.name)), ())
         return Demand(config, event, Answer(mask, (*flags, *self._errata(event))), mask)
 
     def _errata(self, event: Event) -> tuple[str, ...]:
@@ -115,6 +111,6 @@ def _has_pebs(event: Event) -> bool:
     return event.precise != "no" or event.precise_counters is not None
 
 
-def _span(masks: Sequence[int]) -> int:
-    """All general counters up to the highest that the masks name."""
-    return (1 << (reduce(or_, masks) & GENERAL).bit_length()) - 1
+def _span(sets: Iterable[Counters | None]) -> int:
+    """The mask of all general counters up to the highest in any of the sets."""
+    return (1 << max(((each.mask & GENERAL).bit_length() for each in sets if each), default=0)) - 1

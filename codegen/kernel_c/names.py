@@ -58,7 +58,7 @@ def distinct(symbols: Iterable[str]) -> list[str]:
 
 def survives_preprocessor(name: str) -> bool:
     """Whether a bare name reaches sysfs as written. `linux` would become a file called `1`."""
-    return not any(word.startswith("_") or word in _macros() for word in re.split(r"[.-]", name))
+    return not any(word.startswith("_") or word in _macros() for word in name.replace("-", ".").split("."))
 
 
 @cache
