@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import count
+from itertools import chain, count
 from operator import or_
 
 from evgen.codegen.libpfm.intel_names import Family, Member, families
@@ -64,7 +64,7 @@ def entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int, int]
         twin = owners.setdefault((code, cntmsk), family.name)
         return Entry(fields if twin == family.name else fields | {"equiv": c_string(twin)})
 
-    free = next(mask for mask in _stand_ins(cntmsk) if (code, mask) not in owners)
+    free = next(mask for mask in chain(_subsets(cntmsk), count(len(owners))) if (code, mask) not in owners)
     owners[code, free] = family.name
     array = f"{names.stem}_{family.name.lower()}"
     if array in (names.array, f"{names.stem}_support"):
@@ -112,7 +112,7 @@ def umask_fields(
 def counter_mask(event: Event, unit: Unit) -> int:
     """libpfm4 counts on Hyper-Threading being off, where that frees more counters."""
     counters = event.counters_smt_off or event.counters
-    return (counters and counters.mask) or Counters(range(min(unit.counters or _USUAL_COUNTERS, 32))).mask
+    return (counters and counters.mask) or (1 << min(unit.counters or _USUAL_COUNTERS, 32)) - 1
 
 
 def _umasks(family: Family, unit: Unit, code: int, cntmsk: int, default: Member | None) -> list[Fields]:
@@ -126,7 +126,7 @@ def _umasks(family: Family, unit: Unit, code: int, cntmsk: int, default: Member 
         )
         if member.threshold:
             if member.config.config not in bases:
-                name = "LOAD_LATENCY"
+                name = f"LOAD_LATENCY_{member.config.config:04X}" if bases else "LOAD_LATENCY"
                 while name.upper() in taken:
                     name += "_LDLAT"
                 taken.add(name.upper())
@@ -183,10 +183,9 @@ def _flags(family: Family, cntmsk: int) -> str:
     return " | ".join(filter(None, (family.msr_flag, "INTEL_X86_PEBS" * precise, "INTEL_X86_FIXED" * fixed)))
 
 
-def _stand_ins(cntmsk: int) -> Iterator[int]:
-    """The mask, then its subsets, then any other."""
+def _subsets(cntmsk: int) -> Iterator[int]:
+    """The mask itself first."""
     subset = cntmsk
     while subset:
         yield subset
         subset = (subset - 1) & cntmsk
-    yield from count(1)

@@ -27,7 +27,7 @@ _CONTROL_BITS = 0x53 << 16  # user, kernel, interrupt and enable, which perf_eve
 
 
 class Tables:
-    """Reads the tables of one header. Their text is parsed once, however many CPUs they serve."""
+    """Reads the tables of one header. Each array of unit masks is read once, however many CPUs it serves."""
 
     def __init__(self, source: Source, document: str) -> None:
         self._source, self._document = source, document

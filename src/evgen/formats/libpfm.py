@@ -24,7 +24,7 @@ class Names(NamedTuple):
     array: str
     modifiers: str | None  # the macro for `modmsk`, without its `_ATTRS`
     stock_array: str | None = None  # the array that serves the CPU in libpfm4 4.13
-    architecture: str | None = None
+    architecture: str | None = None  # x86, or that of an Arm core that `cores` lacks
     edge_needs_cmask: bool = False
     models: frozenset[int] = frozenset()  # its share of a descriptor that detects several PMUs
 
