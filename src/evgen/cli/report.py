@@ -1,0 +1,47 @@
+"""`evgen report`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evgen.cli.options import Directory, PmuId, workspace
+from evgen.cli.terminal import count, note, progress_bar, say
+
+
+def report_command(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder to write. Default: report/.")
+    ] = None,
+    pmu: PmuId = None,
+    manuals: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A PDF, or a folder of PDFs, to take pictures from. Repeatable."),
+    ] = None,
+    directory: Directory = None,
+) -> None:
+    """Write a static HTML review of the workspace.
+
+    It has a table of each PMU's events, a grid of which source has which, and the audit's findings. Where
+    the PDF is at hand, each event stands beside a picture of its row. A manual that was ingested with
+    --facts-only is pictured only if --manuals names it.
+
+    \b
+    Examples:
+      evgen report
+      evgen report --pmu cortex-a72 --manuals ~/manuals --out /tmp/review
+    """
+    with progress_bar("Reporting") as progress:
+        result = workspace().report(out, pmu=pmu, manuals=manuals or (), progress=progress)
+    totals = count(result.pmus, "PMU"), count(result.events, "event"), count(result.findings, "finding")
+    say(f"{result.index}: {', '.join(totals)}")
+    if result.pictured:
+        manuals_shown = count(len(result.pictured), "manual")
+        note(f"It shows pages of {manuals_shown}; share it only as far as you may share those.")
+    unpictured = defaultdict(list)
+    for document, obstacle in result.unpictured:
+        unpictured[obstacle].append(" ".join(filter(None, (document.id, document.revision))))
+    for obstacle, names in unpictured.items():
+        which = ", ".join(names) if len(names) <= 3 else count(len(names), "manual")
+        note(f"No pictures of {which}: {obstacle}.")

@@ -1,0 +1,123 @@
+"""The static HTML review of a workspace.
+
+manuals, pictures   find each snapshot's PDF, and picture its pages
+coverage, findings  which source has which event; what the audit found
+rows, pages         what a page shows, and its HTML
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen.audit import Finding
+from evgen.catalog import Catalog
+from evgen.codegen import EmitOptions
+from evgen.errors import EvgenError
+from evgen.model import Document, Record
+from evgen.parallel import Progress, run_all
+from evgen.pipeline.emitting import Emitted, Plan, prune_folders, settle_folder
+from evgen.pipeline.manifest import Entry
+from evgen.report import pages
+from evgen.report.findings import gather_findings
+from evgen.report.manuals import PDF_KINDS, cited_manuals, find_pdfs
+from evgen.report.pictures import Manual, draw, locate_rows
+from evgen.transaction import Change, Transaction, transaction
+
+_NAME = "report"  # of its manifest, as if it were a target
+_PICTURING_COST = 8 << 20  # a manual takes about as long as this many bytes of snapshots
+
+
+class ReportResult(Record, frozen=True):
+    index: Path  # the page to open
+    pmus: int
+    events: int
+    findings: int
+    pictured: Sequence[Document]  # manuals whose pages the report shows
+    unpictured: Sequence[tuple[Document, str]]  # the other manuals, each with the reason and the remedy
+    changes: Sequence[Change]
+
+
+class _Job(NamedTuple):
+    pmu: str
+    pdfs: Mapping[Document, Path]
+    findings: Sequence[Finding]
+
+
+class _Part(NamedTuple):
+    overview: pages.Overview
+    manuals: Sequence[tuple[Document, str]]  # each with why it has no pictures, if so
+    changes: Sequence[Change]
+
+
+def report(
+    root: Path,
+    catalog: Catalog,
+    *,
+    out: Path,
+    pmu: str | None = None,
+    manuals: Sequence[Path] = (),
+    progress: Progress | None = None,
+) -> ReportResult:
+    """Make `out` hold the report of one PMU or all. `manuals` are more files and folders to search."""
+    ids = catalog.ids() if pmu is None else [catalog.resolve(pmu)]
+    if not ids:
+        raise EvgenError(catalog.nothing_yet())
+    with transaction(root if root.resolve() in out.resolve().parents else out) as staging:
+        findings = gather_findings(root, catalog, None if pmu is None else ids[0])
+        jobs = _jobs(root, catalog, ids, manuals, findings)
+        sizes = [catalog.size(job.pmu) + len(job.pdfs) * _PICTURING_COST for job in jobs]
+        parts = run_all(partial(_report_pmu, catalog, out, staging), jobs, sizes, progress)
+        overviews = [part.overview for part in parts]
+        index = staging.write(out / "index.html", pages.index_page(overviews, findings))
+        changes = _publish(out, [index, *(change for part in parts for change in part.changes)], staging)
+    cited = dict(each for part in parts for each in part.manuals)
+    return ReportResult(
+        index=index.path,
+        pmus=len(ids),
+        events=sum(each.events for each in overviews),
+        findings=len(findings),
+        pictured=[document for document, obstacle in cited.items() if not obstacle],
+        unpictured=[(document, obstacle) for document, obstacle in cited.items() if obstacle],
+        changes=changes,
+    )
+
+
+def _jobs(
+    root: Path, catalog: Catalog, ids: Sequence[str], named: Sequence[Path], findings: Sequence[Finding]
+) -> list[_Job]:
+    cited = {pmu_id: cited_manuals(catalog, pmu_id) for pmu_id in ids}
+    usual = [*(root / each.path for each in catalog.config.inputs), root]
+    pdfs = find_pdfs((each for documents in cited.values() for each in documents), named, usual)
+    by_pmu = defaultdict(list)
+    for finding in findings:
+        by_pmu[finding.pmu].append(finding)
+    return [
+        _Job(pmu_id, {each: pdfs[each] for each in documents if each in pdfs}, by_pmu[pmu_id])
+        for pmu_id, documents in cited.items()
+    ]
+
+
+def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) -> _Part:
+    pmu = catalog.load(job.pmu)
+    manuals: list[Manual] = []
+    files: dict[str, bytes] = {}
+    for source in pmu.sources:
+        if source.document.kind in PDF_KINDS:
+            pdf = job.pdfs.get(source.document)
+            manuals.append(locate_rows(pdf, source, f"{pmu.id}/m{len(manuals) + 1}"))
+            files |= dict(draw(pdf, manuals[-1].sheets)) if pdf else {}
+    files[f"{pmu.id}.html"], overview = pages.pmu_page(pmu, manuals, job.findings)
+    changes = [staging.write(out / "pmus" / name, content) for name, content in files.items()]
+    return _Part(overview, [(each.document, each.obstacle) for each in manuals], changes)
+
+
+def _publish(out: Path, written: Sequence[Change], staging: Transaction) -> list[Change]:
+    """Under the rules of a target's folder: leftovers go, and other people's files are safe."""
+    plan = Plan(_NAME, out, {_NAME: EmitOptions()}, complete=True)
+    entry = Entry(sorted(str(change.path.relative_to(out)) for change in written))
+    changes = settle_folder(plan, [Emitted(_NAME, _NAME, out, written, entry=entry)], staging)
+    staging.commit(changes)
+    prune_folders([plan], changes)
+    return changes

@@ -1,0 +1,117 @@
+"""Pictures of a manual's pages, and where each event stands on them."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import pypdfium2
+
+from evgen.errors import InputError
+from evgen.ingest.trm import Box, Geometry, Place, geometry
+from evgen.model import Document, Event, Snapshot
+
+PIXELS_PER_POINT = 2  # sharp at the size of print on a dense screen
+MAX_PIXELS_A_SIDE = 3000
+_GREYS = 16  # text looks the same as with 256, in half the bytes
+
+_ABSENT = "the PDF was not found; name the file that was ingested, or its folder, with --manuals"
+_FACTS_ONLY = (
+    "the snapshot is facts-only, and pictures would show the vendor's prose; "
+    "for a private review, name the file that was ingested, or its folder, with --manuals"
+)
+_CHANGED = "the snapshot's rows are not where this evgen finds them; ingest the PDF again"
+
+
+Frame = tuple[float, float, float, float]  # x, y, width and height, as SVG takes them
+
+
+class Mark(NamedTuple):
+    """An event's row, or the part of it that is on one page."""
+
+    anchor: str
+    event: Event  # as the manual has it
+    frame: Frame
+
+
+class Sheet(NamedTuple):
+    """One pictured page. Lengths are in points."""
+
+    number: int
+    file: str  # relative to the PMU's own page
+    width: float
+    height: float
+    cells: Sequence[Frame]
+    marks: list[Mark]
+
+
+class Manual(NamedTuple):
+    document: Document
+    obstacle: str  # why it has no pictures, and the remedy; empty if it has
+    sheets: Sequence[Sheet] = ()
+    rows: Mapping[int, Sequence[tuple[Sheet, Mark]]] = {}  # by the `id` of the snapshot's event
+
+
+def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
+    """Read the PDF again for its geometry. The names of files and anchors start with `stem`."""
+    if pdf is None:
+        return Manual(snapshot.document, _FACTS_ONLY if snapshot.document.facts_only else _ABSENT)
+    found, places = _best_reading(pdf, snapshot)
+    cited = {place.page for each in places for place in each}
+    cited.update(each.origin.page or 0 for each in snapshot.skipped)
+    sheets = {
+        number: Sheet(
+            number, f"{stem}-{number}.png", round(width, 1), round(height, 1), [*map(_frame, cells)], []
+        )
+        for number, (width, height, cells) in sorted(found.pages.items())
+        if number in cited
+    }
+    rows = defaultdict(list)
+    for event, parts in zip(snapshot.events, places, strict=False):
+        for number, box in parts:
+            sheet = sheets[number]
+            sheet.marks.append(Mark(f"{stem}-{number}-{len(sheet.marks)}", event, _frame(box)))
+            rows[id(event)].append((sheet, sheet.marks[-1]))
+    return Manual(snapshot.document, "" if rows else _CHANGED, list(sheets.values()), dict(rows))
+
+
+def _frame(box: Box) -> Frame:
+    return round(box.x0, 1), round(box.top, 1), round(box.x1 - box.x0, 1), round(box.bottom - box.top, 1)
+
+
+def _best_reading(pdf: Path, snapshot: Snapshot) -> tuple[Geometry, list[list[Place]]]:
+    """A snapshot does not say whether it was made with --pages, so that is tried if rows are missing."""
+    cited = [event.origins[0].page or 1 for event in snapshot.events] or [1]
+    best: tuple[Geometry, list[list[Place]]] = Geometry({}, {}), []
+    for pages in (None, (min(cited), max(cited))):
+        with suppress(InputError):
+            found = geometry(pdf, pages)
+            places = _places(found, snapshot)
+            if all(places):
+                return found, places
+            if sum(map(bool, places)) > sum(map(bool, best[1])):
+                best = found, places
+    return best
+
+
+def _places(found: Geometry, snapshot: Snapshot) -> list[list[Place]]:
+    return [list(found.rows.get((event.unit, event.code), ())) for event in snapshot.events]
+
+
+def draw(pdf: Path, sheets: Sequence[Sheet]) -> Iterator[tuple[str, bytes]]:
+    """Each sheet's file, as a PNG in shades of grey."""
+    palette = bytes(level * 255 // (_GREYS - 1) for level in range(_GREYS) for _ in "rgb")
+    nearest = [round(value * (_GREYS - 1) / 255) for value in range(256)]
+    with closing(pypdfium2.PdfDocument(pdf)) as document:
+        for sheet in sheets:
+            scale = min(PIXELS_PER_POINT, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
+            with (
+                closing(document[sheet.number - 1]) as page,
+                closing(page.render(scale, grayscale=True, may_draw_forms=False)) as bitmap,
+            ):
+                image = bitmap.to_pil().point(nearest)
+            image.putpalette(palette)
+            image.save(content := io.BytesIO(), "PNG", compress_level=4)
+            yield sheet.file, content.getvalue()
