@@ -1,5 +1,6 @@
 """Cutting a table into cells, and the cells into rows."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -7,10 +8,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from evgen.ingest.trm import numbers, plumber
+from evgen.ingest.trm.extent import Table, crosses
+from evgen.ingest.trm.frames import SLACK, Band, split, verticals_across
 from evgen.ingest.trm.page import Box, Line, Rule, to_lines, usual_size
 from evgen.ingest.trm.prose import one_line
-from evgen.ingest.trm.tables import SLACK, Band, Table, crosses, split, verticals_across
 
+_SIGN = re.compile(rf"(?<=[\w.])[{numbers.MARK_SIGNS}]{{1,3}}$")
 _height = attrgetter("y")
 _LONE_MARK = 0.82  # of the table's font size
 
@@ -35,6 +38,12 @@ class Row(NamedTuple):
 
     def text(self, column: int) -> str:
         return one_line(self.lines(column))
+
+    @property
+    def marks(self) -> list[str]:
+        """The footnote marks: raised ones, and signs such as `*` that follow a word."""
+        lines = [line for cells in self.columns for cell in cells for line in cell.lines]
+        return [mark for line in lines for mark in (*line.marks, *_SIGN.findall(line.text))]
 
     @property
     def texts(self) -> list[str]:

@@ -96,5 +96,9 @@ def _prose_columns(headings: list[str], texts: dict[int, list[str]]) -> list[int
         and not words.BLOCK.fullmatch(headings[column])
         and _share(cells, lambda text: "[" in text and " " not in text) < 0.5
     ]
-    wordy = [column for column in texts if length[column] > 1.5 * len(texts[column])]
+    wordy = [
+        column
+        for column in texts
+        if length[column] > 1.5 * len(texts[column]) and not words.BLOCK.fullmatch(headings[column])
+    ]
     return sorted(named, key=length.__getitem__) or sorted(wordy, key=length.__getitem__)[-1:]

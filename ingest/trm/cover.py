@@ -7,6 +7,8 @@ from evgen.ingest.trm.pdf import Pdf
 from evgen.naming import slug
 
 _FRONT_PAGES = 3
+_TITLE_SIZE = 12.5  # points
+_DOCUMENT = re.compile(r"(?:Manual|Guide|Specification|Events)$")
 # Each gives the part that all revisions share, and the part that tells them apart.
 _NUMBERS = (
     re.compile(r"\b(?P<id>\d{6})_(?P<revision>\d{4}_\d\d)(?:_[a-z]{2})?\b"),
@@ -66,14 +68,16 @@ def read_cover(pdf: Pdf) -> Cover:
 
 
 def _title(pdf: Pdf) -> str:
-    """The large type on the first page."""
-    lines = pdf.page(1).lines
+    """The large type on the first page; if it has none, the line that names a kind of document."""
+    lines = [line for line in pdf.page(1).lines if line.text]
     if not lines or any(line.text.startswith("Chapter ") for line in lines[:4]):
         return ""
-    largest = max(line.size for line in lines)
-    large = [line.text for line in lines if line.size > max(0.55 * largest, min(12.5, largest - 0.1))]
-    title = " ".join(text for text in large[:6] if not _NOT_TITLE.search(text))
-    return title if largest > 12.5 else ""
+    smallest = max(0.55 * max(line.size for line in lines), _TITLE_SIZE)
+    large = [line.text for line in lines if line.size > smallest and not _NOT_TITLE.search(line.text)][:6]
+    naming = [line.text for line in lines[:8] if _DOCUMENT.search(line.text)]
+    return " ".join(
+        large if any(map(_DOCUMENT.search, large)) or not naming else dict.fromkeys([*large[:1], naming[0]])
+    )
 
 
 def _licence(text: str, publisher: str | None) -> str:

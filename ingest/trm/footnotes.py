@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from evgen.ingest.trm.extent import Table
 from evgen.ingest.trm.page import Line, usual_size
 from evgen.ingest.trm.prose import run_on
-from evgen.ingest.trm.tables import Table
 
 _LABEL = re.compile(r"[(\[]?([a-z]{1,2}|\d{1,3}|[*†‡§]{1,3})([.)\]]?)")
 

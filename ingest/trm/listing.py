@@ -1,5 +1,6 @@
 """An event list as printed, before its events have names, states and units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,7 +24,10 @@ class Entry:
     details: dict[str, str] = field(default_factory=dict)
     umask: int = 0
     shares_mnemonic: bool = False  # one row names a range of numbers
-    also_on: list[int] = field(default_factory=list)  # pages that list it again
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.code, self.umask
 
 
 class Skip(NamedTuple):
@@ -43,7 +47,6 @@ class Listing:
     is_table: bool = True
     cells: list[Place] = field(default_factory=list)
 
-    @property
-    def pages(self) -> list[int]:
-        places = (place.page for entry in self.entries for place in entry.places)
-        return sorted({*places, *(skip.page for skip in self.skipped)})
+
+def pages_of(listings: Iterable[Listing]) -> list[int]:
+    return sorted({place.page for listing in listings for entry in listing.entries for place in entry.places})

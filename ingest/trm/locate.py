@@ -1,18 +1,20 @@
 """Finding a document's event lists: by its outline first, by a scan of its text if that fails."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evgen.errors import NoEventsError
+from evgen.errors import InputError, NoEventsError
 from evgen.ingest.trm import vocabulary as words
-from evgen.ingest.trm.listing import Listing
+from evgen.ingest.trm.heads import may_hold_heads
+from evgen.ingest.trm.listing import Listing, pages_of
 from evgen.ingest.trm.pdf import Pdf
-from evgen.ingest.trm.sections import may_hold_sections, read_sections
-from evgen.ingest.trm.tabular import EventTable, event_tables, find_runs
+from evgen.ingest.trm.runs import find_runs
+from evgen.ingest.trm.sections import read_sections
+from evgen.ingest.trm.tabular import NumberedTable, Standing, event_tables, numbered_tables
 
 _EVENTS_TITLE = re.compile(
-    r"\bevents\b|\bevent (?:list|desc|defin|code|num|enc|summ|table|ref|selection|types)", re.I
+    r"\bevents\b|\bevent (?:list|desc|defin|code|num|enc|summ|table|ref|sel|type sel|types)", re.I
 )
 _PMU_TITLE = re.compile(r"(?:PMUs?|performance monitor(?:s|ing)?(?: unit)?|performance counters)\)?$", re.I)
 _PASSING_MENTION = re.compile(r"\b(?:export|use of|interaction|access)", re.I)
@@ -23,22 +25,24 @@ class Found(NamedTuple):
     warnings: list[str]
 
 
-def locate(pdf: Pdf, pages: tuple[int, int] | None) -> Found:
+def find_listings(pdf: Pdf, pages: tuple[int, int] | None) -> Found:
     if pages:
         return _on_pages(pdf, *pages)
-    tables = _tables(pdf, hinted := set(_outlined_pages(pdf)))
-    whole = [table for table in tables if not table.doubt()]
-    # A guide spreads its events over all its chapters, so the outline cannot narrow the search.
-    if not whole or any(table.caption.continued for table in whole) or _sections(pdf, hinted, tables):
-        tables = _tables(pdf, pdf.numbers)
-        whole = [table for table in tables if not table.doubt()]
-        listings = _read(whole) + _sections(pdf, pdf.numbers, tables)
-    else:
-        listings = _read(whole)
-    for table in whole:
-        _check_whole(pdf, table)
+    outlined = sorted(set(_outlined_pages(pdf)))
+    tables = _tables(pdf, outlined, pdf.numbers)
+    sure = [table for table in tables if table.standing == Standing.SURE]
+    sections = []
+    # A guide may spread its events over any chapters, so there the outline cannot narrow the search.
+    if not sure or any(table.caption.continued for table in sure) or _is_guide(pdf, outlined, tables):
+        tables = _tables(pdf, pdf.numbers, pdf.numbers)
+        sections = _sections(pdf, pdf.numbers, tables)
+    for table in event_tables(tables):
+        if table.caption.continued:
+            problem = f"{table.caption.label} continues here, but its start cannot be found"
+            raise pdf.fault(f"{problem}; to read just this part, give --pages", table.pages[0])
+    listings = _read(event_tables(tables), tables, pdf.numbers) + sections
     if not any(listing.entries for listing in listings):
-        raise _nothing_found(pdf, pdf.numbers, tables)
+        raise _nothing_found(pdf, pdf.numbers)
     return Found(listings, [])
 
 
@@ -47,48 +51,51 @@ def _on_pages(pdf: Pdf, first: int, last: int) -> Found:
     if not 1 <= first <= last <= len(pdf.numbers):
         raise pdf.fault(f"--pages {first}-{last} is outside its pages, 1-{len(pdf.numbers)}")
     pages = range(first, last + 1)
-    tables = list(event_tables(pdf, find_runs(pdf, pages, pages, any_headings=False)))
-    listings = _read(table for table in tables if not table.doubt()) + _sections(pdf, pages, tables, pages)
+    tables = _tables(pdf, pages, pages)
+    listings = _read(event_tables(tables), tables, pages) + _sections(pdf, pages, tables)
     if not listings:
-        listings = _read(event_tables(pdf, find_runs(pdf, pages, pages, any_headings=True)))
+        tables = _tables(pdf, pages, pages, any_headings=True)
+        listings = _read(tables, tables, pages)
     if not any(listing.entries for listing in listings):
-        raise _nothing_found(pdf, pages, [])
-    return Found(listings, list(_cut_off(pdf, pages, listings)))
+        raise _nothing_found(pdf, pages)
+    problem = "--pages leaves out this part of the event list"
+    return Found(listings, [f"{pdf.path}, page {page}: {problem}" for page in _cut_off(pdf, pages, listings)])
 
 
-def _cut_off(pdf: Pdf, pages: range, listings: list[Listing]) -> Iterator[str]:
+def _cut_off(pdf: Pdf, pages: range, listings: list[Listing]) -> Iterator[int]:
+    """The pages just outside the range on which a list goes on."""
     wider = range(max(pages[0] - 1, 1), min(pages[-1] + 1, len(pdf.numbers)) + 1)
-    read = {page for listing in listings for page in listing.pages}
-    spans = [table.pages for table in event_tables(pdf, find_runs(pdf, wider, wider, any_headings=True))]
+    read = pages_of(listings)
+    spans: list[Container[int]] = [table.pages for table in _tables(pdf, wider, wider, any_headings=True)]
+    if not listings[-1].is_table:
+        spans.append(pages_of(_sections(pdf, wider, [])))
     for inside, outside in ((pages[0], wider[0]), (pages[-1], wider[-1])):
-        if inside != outside and inside in read:
-            in_sections = not listings[-1].is_table and _sections(pdf, wider, [], wider)
-            more = [page for listing in in_sections or () for page in listing.pages]
-            if outside in more or any(inside in span and outside in span for span in spans):
-                yield f"{pdf.path}, page {outside}: --pages leaves out this part of the event list"
+        if inside != outside and inside in read and any(inside in span and outside in span for span in spans):
+            yield outside
 
 
-def _tables(pdf: Pdf, pages: Iterable[int]) -> list[EventTable]:
-    return list(event_tables(pdf, find_runs(pdf, pages, pdf.numbers, any_headings=False)))
+def _tables(
+    pdf: Pdf, pages: Iterable[int], within: range, *, any_headings: bool = False
+) -> list[NumberedTable]:
+    return list(numbered_tables(pdf, find_runs(pdf, pages, within, any_headings=any_headings)))
 
 
-def _read(tables: Iterable[EventTable]) -> list[Listing]:
-    return [listing for table in tables for listing in table.read()]
+def _read(chosen: list[NumberedTable], tables: list[NumberedTable], within: range) -> list[Listing]:
+    for table in chosen:
+        table.check_whole(tables, within)
+    return [listing for table in chosen for listing in table.read()]
 
 
-def _sections(
-    pdf: Pdf, pages: Iterable[int], tables: list[EventTable], within: range | None = None
-) -> list[Listing]:
-    inner = {page for table in tables for page in table.pages[1:-1]}
-    likely = [page for page in pages if page not in inner and may_hold_sections(pdf.text(page))]
-    likely = [
-        page for page in likely if words.COUNTING.search(pdf.text(page)) or words.EVENT.search(pdf.text(page))
-    ]
-    # The page before may hold the list's heading, and the page after the end of its last event.
-    reach = 1 if within or len(likely) > len(tables) * 2 else 0
-    near = {page + step for page in likely for step in range(-reach, reach + 1)}
-    boxes = [place for table in tables for place in table.boxes()]
-    return read_sections(pdf, sorted(page for page in near if page in (within or pdf.numbers)), boxes)
+def _is_guide(pdf: Pdf, pages: list[int], tables: list[NumberedTable]) -> bool:
+    free = set(pages).difference(*(table.pages for table in tables))
+    return bool(_sections(pdf, sorted(free), tables))
+
+
+def _sections(pdf: Pdf, pages: Sequence[int], tables: list[NumberedTable]) -> list[Listing]:
+    likely = [page for page in pages if may_hold_heads(pdf.text(page))]
+    # The page before may hold the list's heading, and those after the end of its last event.
+    near = {page + step for page in likely for step in (-1, 0, 1, 2)}.intersection(pages)
+    return read_sections(pdf, sorted(near), [place for table in tables for place in table.boxes])
 
 
 def _outlined_pages(pdf: Pdf) -> Iterator[int]:
@@ -106,24 +113,11 @@ def _outlined_pages(pdf: Pdf) -> Iterator[int]:
             yield from range(first, max(first, after or len(pdf.numbers)) + 1)
 
 
-def _check_whole(pdf: Pdf, table: EventTable) -> None:
-    if table.caption.continued:
-        problem = f"{table.caption.label} continues here, but its start cannot be found"
-        raise pdf.fault(f"{problem}; to read just this part, give --pages", table.pages[0])
-    if stray := table.stray_row():
-        raise pdf.fault(f"cannot tell whether {stray[1][:160]!r} is a row of the event table", stray[0])
-    after = table.pages[-1] + 1
-    if after in pdf.numbers and not pdf.text(after).strip() and pdf.has_picture(after):
-        problem = "a picture with no text follows the event table, and may hold more of it"
-        raise pdf.fault(f"{problem}; run OCR on it, or give --pages", after)
-
-
-def _nothing_found(pdf: Pdf, pages: range, tables: list[EventTable]) -> Exception:
+def _nothing_found(pdf: Pdf, pages: range) -> InputError:
     if not any(pdf.text(page).strip() for page in pages):
         return pdf.fault("the pages hold no text, as in a scan; run OCR on it, or get the vendor's own PDF")
     if pages != pdf.numbers:
         return NoEventsError(pdf.path, f"found no list of PMU events on pages {pages[0]}-{pages[-1]}")
-    problem = "found no list of PMU events"
-    for table in tables[:1]:
-        problem += f" (the table on page {table.pages[0]} is none: {table.doubt()})"
-    return NoEventsError(pdf.path, f"{problem}; if there is one, name its pages with --pages")
+    return NoEventsError(
+        pdf.path, "found no list of PMU events; if there is one, name its pages with --pages"
+    )

@@ -56,6 +56,10 @@ class Pdf:
                 pass
         return self._texts[number]
 
+    def prose(self, number: int) -> str:
+        """The same on one line."""
+        return " ".join(self.text(number).split())
+
     def page(self, number: int) -> Page:
         if number not in self._pages:
             with self._load(number) as (page, text):

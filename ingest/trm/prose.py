@@ -25,7 +25,7 @@ def paragraphs(lines: Sequence[Line], right: float) -> list[str]:
             found.append("  " * (len(indents) - 1) + "- " + line.text[bullet:])
         elif above is None or _starts_paragraph(line, above, leading, right, indents):
             indents = [each for each in indents if each < line.x0 - 2]
-            found.append(line.text)
+            found.append("  " * len(indents) + line.text)
         else:
             found[-1] = run_on(found[-1], line.text)
     return found
@@ -62,13 +62,13 @@ def run_on(text: str, more: str) -> str:
 def carry_over(before: list[str], after: list[str]) -> list[str]:
     """Join the paragraphs of a text that runs over a page break."""
     if before and after and not before[-1].endswith((".", ":")) and not after[0].lstrip().startswith("- "):
-        return [*before[:-1], run_on(before[-1], after[0]), *after[1:]]
+        return [*before[:-1], run_on(before[-1], after[0].lstrip()), *after[1:]]
     return before + after
 
 
 def whole_text(parts: Sequence[str]) -> str:
     """A blank line parts paragraphs; bullets follow line by line."""
-    return "".join(("\n" if each.lstrip().startswith("- ") else "\n\n") + each for each in parts).lstrip("\n")
+    return "".join(("\n" if each.startswith(("- ", " ")) else "\n\n") + each for each in parts).lstrip("\n")
 
 
 def sentences(text: str) -> list[str]:

@@ -97,30 +97,47 @@ class RowReader:
         return " ".join(text for text in texts if text and not words.CONTINUED.search(text))
 
     def _entries(self, parts: Sequence[Row]) -> Iterator[Entry]:
-        columns, number = self._columns, self._number(parts)
-        spans = numbers.parse(number, columns.radix)
-        if not spans:
-            doubt = "cannot tell whether this is hex or decimal" if number.isdigit() else "no event number"
-            raise self._fault(parts[0], doubt)
-        if sum(map(len, spans)) > MAX_RANGE:
-            raise self._fault(parts[0], f"one row stands for more than {MAX_RANGE} events")
-        codes = [code for span in spans for code in span]
+        codes = self._codes(parts)
         names = self._mnemonics(parts, len(codes))
+        text = [each for column in self._columns.prose for each in self._paragraphs(parts, column)]
         places = [Place(row.page, row.box) for row in parts]
-        notes, details = self._notes(parts), {}
-        for column in columns.others:
-            text = " ".join(filter(None, (row.text(column) for row in parts)))
-            if len(text.split()) > _LONGEST_DETAIL or (
-                text and words.REMARKS.search(columns.headings[column])
-            ):
-                notes += [] if numbers.NOTHING.fullmatch(text) else [f"{columns.headings[column]}: {text}"]
-            elif not numbers.NOTHING.fullmatch(text):
-                details[columns.headings[column]] = text
-        text_of_row = [each for column in columns.prose for each in self._paragraphs(parts, column)]
-        umask = self._umask(parts[0], details)
+        details, remarks = self._other_columns(parts)
+        notes, umask = self._notes(parts) + remarks, self._umask(parts[0], details)
         for code, name in zip(codes, names, strict=True):
-            shared = names.count(name) > 1
-            yield Entry(code, name, text_of_row, places, notes, details, umask, shares_mnemonic=shared)
+            yield Entry(
+                code, name, text, places, notes, details, umask, shares_mnemonic=names.count(name) > 1
+            )
+
+    def _codes(self, parts: Sequence[Row]) -> list[int]:
+        row, number = parts[0], self._number(parts)
+        spans = numbers.parse(number, self._columns.radix)
+        if not spans:
+            raise self._fault(
+                row, "a number that may be hex or decimal" if number.isdigit() else "no event number"
+            )
+        if sum(span.stop - span.start for span in spans) > MAX_RANGE:
+            raise self._fault(row, f"more than {MAX_RANGE} event numbers")
+        if (
+            len(spans) > 2
+            and sum(bool(numbers.parse(line.text)) for line in row.lines(self._columns.number)) > 2
+            and "," not in number
+        ):
+            raise self._fault(row, "several numbers, with no rule between their texts,")
+        return [code for span in spans for code in span]
+
+    def _other_columns(self, parts: Sequence[Row]) -> tuple[dict[str, str], list[str]]:
+        """Short values by their headings, and remarks in prose."""
+        details, remarks = {}, []
+        for column in self._columns.others:
+            heading = self._columns.headings[column]
+            text = " ".join(filter(None, (row.text(column) for row in parts)))
+            if numbers.NOTHING.fullmatch(text):
+                continue
+            if len(text.split()) > _LONGEST_DETAIL or words.REMARKS.search(heading):
+                remarks.append(f"{heading}: {text}")
+            else:
+                details[heading] = text
+        return details, remarks
 
     def _umask(self, row: Row, details: dict[str, str]) -> int:
         for heading in filter(words.UNIT_MASK.search, details):
@@ -159,12 +176,7 @@ class RowReader:
         return [] if numbers.NOTHING.fullmatch("".join(found)) else found
 
     def _notes(self, parts: Sequence[Row]) -> list[str]:
-        found = []
-        for row in parts:
-            lines = [line for column in range(len(row.columns)) for line in row.lines(column)]
-            marks = [mark for line in lines for mark in line.marks]
-            marks += [sign for line in lines for sign in re.findall(r"(?<=\w)[*†‡§]{1,3}$", line.text)]
-            found += [self._footnotes.find(mark, row.page) for mark in marks]
+        found = (self._footnotes.find(mark, row.page) for row in parts for mark in row.marks)
         return list(dict.fromkeys(filter(None, found)))
 
     def _fault(self, row: Row, problem: str) -> InputError:

@@ -1,196 +1,135 @@
 """Event lists that give each event a section: a heading with its number and mnemonic, then prose."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from evgen.ingest.trm import prose
 from evgen.ingest.trm import vocabulary as words
+from evgen.ingest.trm.frames import SLACK, caption
+from evgen.ingest.trm.heads import NAME_FIRST, Head, Text, find_heads, is_unread_head
 from evgen.ingest.trm.listing import Entry, Listing, Place, Skip
 from evgen.ingest.trm.margins import without_margins
-from evgen.ingest.trm.page import Line, Page, bounds, usual_size
+from evgen.ingest.trm.page import Box, Line, bounds, usual_size
 from evgen.ingest.trm.pdf import Pdf
-from evgen.ingest.trm.tables import SLACK, caption
 from evgen.ingest.trm.titles import Headings, is_heading
 
-_CODE = r"0[xX](?P<code>[0-9A-Fa-f]{1,8})\b"
-_NAME = r"(?P<name>(?=\w*[A-Z_])[A-Z0-9_][A-Za-z0-9_.]*(?<!\.))"
-_GAP = r"(?: ?[,:\u2013\u2014-] ?| )"
-_START = r"(?:(?:[A-Z]?\d*(?:\.\d+)+\.?|\d+\.?) )?(?:Event:? )?"
-_TITLE = rf"(?:(?:{_GAP}|\.)(?P<title>.*))?"
-_HEADS = (
-    re.compile(rf"{_START}{_CODE}{_GAP}{_NAME}{_TITLE}"),
-    re.compile(rf"{_START}{_NAME}{_GAP}[(\[]?(?:[Ee]vent:? )?{_CODE}[)\]]?{_TITLE}"),
-)
-_NAME_ALONE = re.compile(rf"{_START}{_NAME}{_TITLE}")
-_CODE_FIELD = re.compile(rf"(?i:(?:event )?(?:number|code|id|encoding)) ?[:=]? ?{_CODE}")
-_CODE_FIRST = re.compile(_START + _CODE)
-_HINT = re.compile(
-    r"0[xX][0-9A-Fa-f]+\W{1,4}\w*[A-Z]|[A-Z0-9]\W{1,4}(?:[Ee]vent:? )?0[xX]"
-    r"|(?i:number|code|id|encoding)\W{1,3}0[xX]"
-)
-_CONTENTS_LINE = re.compile(r"(?:\. ?){4}|…")
-_FEWEST = 3  # headings that make a list
-
-
-class _Text(NamedTuple):
-    page: Page
-    line: Line
-
-
-class _Head(NamedTuple):
-    code: int
-    name: str
-    title: str
-    form: tuple[int, float]  # which pattern, and the font size
-    length: int = 1  # in lines
-
-
-def may_hold_sections(text: str) -> bool:
-    return "_" in text and bool(_HINT.search(text))
+_LONGEST_HEAD = 3  # lines
 
 
 def read_sections(pdf: Pdf, numbers: Sequence[int], tables: Iterable[Place]) -> list[Listing]:
     """The lists on these pages, apart from what stands in the tables."""
-    boxes: dict[int, list[Place]] = {}
-    for place in tables:
-        boxes.setdefault(place.page, []).append(place)
+    boxes: dict[int, list[Box]] = {}
+    for number, box in tables:
+        boxes.setdefault(number, []).append(box)
     texts = [
-        _Text(page, line)
+        Text(page, line)
         for page, lines in without_margins([pdf.page(number) for number in numbers])
         for line in lines
-        if line.text
-        and not any(box.top < line.baseline < box.bottom for _, box in boxes.get(page.number, ()))
+        if line.text and not any(box.top < line.baseline < box.bottom for box in boxes.get(page.number, ()))
     ]
-    heads = _event_heads(texts)
-    listings = list(_listings(pdf, texts, heads)) if heads else []
+    heads = find_heads(texts)
+    if not heads or not _speaks_of_counting(pdf, [texts[index].page.number for index in heads]):
+        return []
+    listings = _Guide(pdf, texts, heads).listings()
     return [each for each in listings if not any(map(words.OTHER_MONITOR.search, each.titles[:1]))]
 
 
-def _event_heads(texts: list[_Text]) -> dict[int, _Head]:
-    """The headings by their place in the text. Only those set as most are count; others are mentions."""
-    found = {index: head for index in range(len(texts)) if (head := _head(texts, index))}
-    # Headings that follow one another with nothing between are a table of contents or an index.
-    with_prose = [index for index, head in found.items() if index + head.length not in found]
-    forms = Counter(found[index].form for index in with_prose if "_" in found[index].name)
-    if not forms or max(forms.values()) < min(_FEWEST, len(found)) or len(found) < 2:
-        return {}
-    most = max(forms.values())
-    form = max((each for each in forms if 2 * forms[each] >= most), key=lambda each: each[1])
-    indents = Counter(round(texts[index].line.x0) for index in with_prose if found[index].form == form)
-    return {
-        index: head
-        for index, head in found.items()
-        if head.form[0] == form[0]
-        and abs(head.form[1] - form[1]) < 0.6
-        and (_stands_apart(texts, index) or indents[round(texts[index].line.x0)] > len(with_prose) / 3)
-    }
-
-
-def _stands_apart(texts: list[_Text], index: int) -> bool:
-    above, (page, line) = texts[index - 1], texts[index]
-    return above.page is not page or not 0 < line.baseline - above.line.baseline < 1.5 * line.size
-
-
-def _head(texts: list[_Text], index: int) -> _Head | None:
-    page, line = texts[index]
-    following = [each.line for each in texts[index + 1 : index + 4]]
-    if any(_CONTENTS_LINE.search(each.text) for each in (line, *following[:1])) or _is_in_table(page, line):
-        return None
-    for form, pattern in enumerate(_HEADS):
-        if (match := pattern.fullmatch(line.text)) and _is_name(match["name"], match["title"]):
-            return _Head(int(match["code"], 16), match["name"], match["title"] or "", (form, line.size))
-    field = _CODE_FIELD.fullmatch(following[0].text) if following else None
-    if field and (match := _NAME_ALONE.fullmatch(line.text)) and words.is_mnemonic(match["name"]):
-        return _Head(int(field["code"], 16), match["name"], match["title"] or "", (len(_HEADS), line.size), 2)
-    return None
-
-
-def _is_name(name: str, title: str | None) -> bool:
-    return words.is_mnemonic(name) or (name.lower() == "reserved" and not title)
-
-
-def _is_in_table(page: Page, line: Line) -> bool:
-    return len(line.phrases) > 1 and sum(abs(rule.at - line.baseline) < 60 for rule in page.horizontals) > 1
-
-
-def _listings(pdf: Pdf, texts: list[_Text], heads: dict[int, _Head]) -> Iterator[Listing]:
-    size = usual_size(
-        texts[index + head.length].line for index, head in heads.items() if index + head.length < len(texts)
-    )
-    head_size = next(iter(heads.values())).form[1]
-    headings, listing, index = Headings(), None, 0
-    while index < len(texts):
-        if index not in heads:
-            _refuse_unread_head(pdf, texts, index, heads)
-            if is_heading(texts[index].line, size):
-                headings.add(texts[index].line)
-            index += 1
-            continue
-        end = index + heads[index].length
-        while end < len(texts) and end not in heads and not _ends_section(texts, index, end, size, head_size):
-            _refuse_unread_head(pdf, texts, end, heads)
-            end += 1
-        if listing is None or listing.titles != headings.titles:
-            listing = Listing(None, headings.titles, is_table=False)
-            yield listing
-        _add_entry(listing, heads[index], texts[index:end], size)
-        index = end
-
-
-def _ends_section(texts: list[_Text], start: int, index: int, size: float, head_size: float) -> bool:
-    page, line = texts[index]
-    if page.number - texts[index - 1].page.number > 1 or caption(line):
+def _speaks_of_counting(pdf: Pdf, pages: list[int]) -> bool:
+    """Lists of other things, such as commands or error codes, are set in the same way."""
+    texts = [pdf.text(number) for number in sorted(set(pages))]
+    if words.PMU.search(pdf.text(1)) and words.EVENT.search(pdf.text(1) + texts[0]):
         return True
-    if _wraps(texts[start : index + 1], size):
-        return False
-    return is_heading(line, size) and line.size >= head_size - 0.5
+    fitting = sum(bool(words.COUNTING.search(text)) for text in texts)
+    return any(map(words.EVENT.search, texts)) and 2 * fitting >= len(texts)
 
 
-def _wraps(texts: Sequence[_Text], size: float) -> bool:
-    """Whether the last line still belongs to the heading that is the first."""
-    if len(texts) > 4:
-        return False
-    first, above, line = texts[0].line, texts[-2].line, texts[-1].line
-    close = 0 < line.baseline - above.baseline < 1.5 * first.size
-    if any(abs(each.line.size - first.size) > 0.3 for each in texts) or not close:
-        return False
-    return first.size > size + 0.4 or (above.x1 > 0.75 * texts[0].page.width and line.x0 < first.x0 + SLACK)
+class _Guide:
+    def __init__(self, pdf: Pdf, texts: list[Text], heads: dict[int, Head]) -> None:
+        self._pdf, self._texts, self._heads = pdf, texts, heads
+        openings = (texts[i + head.length].line for i, head in heads.items() if i + head.length < len(texts))
+        self._size = usual_size(openings)  # of the running text
+        self._right = max(each.line.x1 for each in texts[min(heads) : max(heads) + 2])
+        self._bookmarks = {bookmark.title for bookmark in pdf.outline}
+
+    def listings(self) -> Iterator[Listing]:
+        """A list for each run of events under the same headings."""
+        headings, listing, index, model = Headings(), None, 0, self._texts[min(self._heads)].line
+        while index < len(self._texts):
+            if index not in self._heads:
+                self._refuse_if_unread(index, model)
+                if self._is_heading(self._texts[index].line):
+                    headings.add(self._texts[index].line)
+                index += 1
+                continue
+            if listing is None or listing.titles != headings.titles:
+                listing = Listing(None, headings.titles, is_table=False)
+                yield listing
+            model, end = self._texts[index].line, self._end_of_section(index)
+            self._add(listing, index, end)
+            index = end
+
+    def _is_heading(self, line: Line) -> bool:
+        return is_heading(line, self._size) or line.text in self._bookmarks
+
+    def _refuse_if_unread(self, index: int, model: Line) -> None:
+        if is_unread_head(self._texts, index, model):
+            page, line = self._texts[index]
+            raise self._pdf.fault(f"cannot read the event heading {line.text[:160]!r}", page.number)
+
+    def _end_of_head(self, start: int) -> int:
+        """The index after the last line of a heading, which may wrap."""
+        first, end = self._texts[start].line, start + self._heads[start].length
+        while end < min(len(self._texts), start + _LONGEST_HEAD) and end not in self._heads:
+            above, line = self._texts[end - 1].line, self._texts[end].line
+            close = line.size == first.size and 0 < line.baseline - above.baseline < 1.5 * first.size
+            full = (
+                above.x1 + first.size + line.words[0].x1 - line.x0 > self._right
+                and line.x0 < first.x0 + SLACK
+            )
+            if not close or not (full or first.size > self._size + 0.4):
+                break
+            end += 1
+        return end
+
+    def _end_of_section(self, start: int) -> int:
+        first = self._texts[start].line
+        for index in range(self._end_of_head(start), len(self._texts)):
+            page, line = self._texts[index]
+            if index in self._heads or caption(line) or page.number > self._texts[index - 1].page.number + 1:
+                return index
+            self._refuse_if_unread(index, first)
+            if line.size > first.size - 0.5 and self._is_heading(line):
+                return index
+        return len(self._texts)
+
+    def _add(self, listing: Listing, start: int, end: int) -> None:
+        head, body_start = self._heads[start], self._end_of_head(start)
+        if head.is_reserved:
+            listing.skipped.append(Skip("reserved", self._texts[start].page.number, f"{head.code:#x}"))
+            return
+        name, title = head.name, head.title
+        for index in range(start + head.length, body_start):
+            more, unfinished = (
+                self._texts[index].line.text,
+                self._texts[index - 1].line.text.endswith(name or " "),
+            )
+            if (
+                name
+                and unfinished
+                and (rest := NAME_FIRST.fullmatch(more))
+                and words.is_mnemonic(rest["name"])
+            ):
+                name, title = name + rest["name"], rest["title"] or ""
+            else:
+                title = prose.run_on(title, more)
+        body: list[str] = []
+        for _, lines in _by_page(self._texts[body_start:end]):
+            body = prose.carry_over(body, prose.paragraphs(lines, self._right))
+        places = [Place(number, bounds(lines)) for number, lines in _by_page(self._texts[start:end])]
+        listing.entries.append(Entry(head.code, name, [title, *body] if title else body, places))
+        listing.cells += places
 
 
-def _refuse_unread_head(pdf: Pdf, texts: list[_Text], index: int, heads: dict[int, _Head]) -> None:
-    """A line that is set like the headings and starts with a number must not pass as prose."""
-    page, line = texts[index]
-    if not _CODE_FIRST.match(line.text) or not min(heads) < index < max(heads) + 2:
-        return
-    model = texts[max(each for each in heads if each < index)].line
-    alike = abs(model.x0 - line.x0) < 1 and model.size == line.size and _stands_apart(texts, index)
-    if alike and not _is_in_table(page, line) and not _CONTENTS_LINE.search(line.text):
-        raise pdf.fault(f"cannot read the event heading {line.text[:160]!r}", page.number)
-
-
-def _add_entry(listing: Listing, head: _Head, texts: Sequence[_Text], size: float) -> None:
-    if head.name.lower() == "reserved":
-        listing.skipped.append(Skip("reserved", texts[0].page.number, f"{head.code:#x}"))
-        return
-    name, title, length = head.name, head.title, head.length
-    while length < len(texts) and _wraps(texts[: length + 1], size):
-        more = texts[length].line.text
-        if (
-            not title
-            and (rest := _NAME_ALONE.fullmatch(more))
-            and not texts[length - 1].line.text.endswith(",")
-        ):
-            name, title = name + rest["name"], rest["title"] or ""
-        else:
-            title = prose.run_on(title, more)
-        length += 1
-    body: list[str] = []
-    right = max(each.line.x1 for each in texts)
-    for _, group in groupby(texts[length:], key=lambda each: each.page):
-        body = prose.carry_over(body, prose.paragraphs([each.line for each in group], right))
-    pages = groupby(texts, key=lambda each: each.page.number)
-    places = [Place(number, bounds([each.line for each in group])) for number, group in pages]
-    listing.entries.append(Entry(head.code, name, [title, *body] if title else body, places))
+def _by_page(texts: Iterable[Text]) -> Iterator[tuple[int, list[Line]]]:
+    for number, group in groupby(texts, key=lambda each: each.page.number):
+        yield number, [each.line for each in group]

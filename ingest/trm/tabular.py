@@ -1,181 +1,172 @@
-"""Event lists that are tables: following each over its pages, and telling it from its look-alikes."""
+"""Tables of numbers and text: which of them list the PMU's events, and whether they were read whole."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from itertools import takewhile
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm import vocabulary as words
-from evgen.ingest.trm.cells import Row, find_cells, to_rows
-from evgen.ingest.trm.columns import Columns, assign_columns, may_head_events
+from evgen.ingest.trm.cells import Cell, find_cells, to_rows
+from evgen.ingest.trm.columns import Columns, assign_columns
 from evgen.ingest.trm.footnotes import Footnotes
+from evgen.ingest.trm.frames import MARGIN, caption, may_be_header
 from evgen.ingest.trm.listing import Listing, Place
-from evgen.ingest.trm.page import usual_size
+from evgen.ingest.trm.page import Line, usual_size
 from evgen.ingest.trm.pdf import Pdf
 from evgen.ingest.trm.rows import RowReader
-from evgen.ingest.trm.tables import MARGIN, Table, caption, find_tables
-from evgen.ingest.trm.titles import Caption, caption_of, running_head, titles_above
-
-_SOME_NUMBER = re.compile(
-    r"0[xX][0-9A-Fa-f]|b[01]{2}|['\u2019][hbd]\w|\dh\b|^\W?\d{1,4} | \d{1,4}\r", re.MULTILINE
-)
+from evgen.ingest.trm.runs import Run, ends_its_page
+from evgen.ingest.trm.titles import is_heading, running_head, titles_above
 
 
-@dataclass
-class Run:
-    """One table, in its parts on successive pages."""
+class Standing(IntEnum):
+    """How surely a table lists the events that a PMU counts."""
 
-    caption: Caption
-    parts: list[Table] = field(default_factory=list)
-
-
-def find_runs(pdf: Pdf, starts: Iterable[int], within: range, *, any_headings: bool) -> list[Run]:
-    """The tables that may list events on these pages, each followed to its end."""
-    runs: list[Run] = []
-    pending = sorted(starts, reverse=True)
-    while pending:
-        number = pending.pop()
-        last = runs[-1].parts[-1] if runs else None
-        before = last if last and last.page.number == number - 1 else None
-        text = pdf.text(number)
-        if not _may_continue(before, text) and not (
-            (any_headings or words.EVENT.search(text)) and _SOME_NUMBER.search(text)
-        ):
-            continue
-        tables = find_tables(pdf.page(number), before, bool if any_headings else may_head_events)
-        for table in tables:
-            title = Caption() if table.headless else caption_of(pdf, table)
-            if not (before and table is tables[0] and _continues(runs[-1], table, title)):
-                runs.append(Run(title))
-            runs[-1].parts.append(table)
-        if tables and number + 1 in within and number + 1 not in pending[-1:]:
-            pending.append(number + 1)
-    return runs
+    NONE = 0
+    ELSEWHERE = 1  # it seems to, but stands in a chapter on trace or debug
+    PLAUSIBLE = 2
+    SURE = 3
 
 
-def _may_continue(before: Table | None, text: str) -> bool:
-    """Whether the page before ends with its table. Smaller type below it is footnotes."""
-    if before is None or not text:
-        return False
-    page, size = before.page, usual_size(line for cell in before.header for line in cell)
-    return all(line.size < size + 2 for line in page.between(before.box.bottom, (1 - MARGIN) * page.height))
-
-
-def _continues(run: Run, table: Table, title: Caption) -> bool:
-    if table.headless:
-        return True
-    if _squeezed(table.headings) != _squeezed(run.parts[-1].headings):
-        return False
-    if title.label:
-        return title.label == run.caption.label
-    return not titles_above(table.page, table.top, table.header[-1][0].size + 1 if table.header[-1] else 99)
-
-
-def _squeezed(headings: list[str]) -> list[str]:
-    return [heading.replace(" ", "").lower() for heading in headings]
-
-
-class EventTable:
+class NumberedTable:
     """A table that has a column of numbers and one that explains them."""
 
-    def __init__(self, pdf: Pdf, run: Run, columns: Columns, rows: list[Row], cells: list[Place]) -> None:
-        self._pdf, self._run, self._columns, self._rows, self._cells = pdf, run, columns, rows, cells
-        self.caption, first = run.caption, run.parts[0]
-        self.pages = range(first.page.number, run.parts[-1].page.number + 1)
+    def __init__(self, pdf: Pdf, run: Run, columns: Columns, cells: list[list[Cell]]) -> None:
+        self._pdf, self._parts, self._columns = pdf, run.parts, columns
+        self.caption = run.caption
+        self.pages = range(run.parts[0].page.number, run.parts[-1].page.number + 1)
+        self.boxes = [Place(part.page.number, part.box) for part in run.parts]
+        self._cells = [
+            Place(page, cell.box) for page, each in zip(self.pages, cells, strict=True) for cell in each
+        ]
+        parts = zip(run.parts, cells, strict=True)
+        self._rows = [row for part, each in parts for row in to_rows(part, each, columns.number)]
         self._size = usual_size(line for part in run.parts for band in part.bands for line in band.lines)
-        self.sections = self._sections()
 
+    @cached_property
     def _sections(self) -> list[str]:
         """The headings above the table; if its page has none, those that end the page before."""
-        first = self._run.parts[0]
-        size = max(self._size, usual_size(first.page.between(0, first.top)) - 1.5, self._size + 0.7)
+        first = self._parts[0]
+        size = self._size + 0.7  # running text is a little larger than a table's
         found = titles_above(first.page, first.top, size)
         if not found and not self.caption.title and first.page.number > 1:
             before = self._pdf.page(first.page.number - 1)
             return titles_above(before, before.height, size)
         return found
 
-    def doubt(self) -> str | None:
-        """Why this seems not to be a list of the events that the PMU counts."""
-        first, headings = self._run.parts[0], self._columns.headings
-        own = " ".join([self.caption.title, *headings])
-        around = [*self.sections[:1], running_head(first.page, first.top)]
-        if not words.EVENT.search(own) and not (self.sections and words.EVENT.search(self.sections[0])):
-            return "nothing calls its rows events"
-        if any(map(words.OTHER_MONITOR.search, [own, *around])) or self._is_bitmap():
-            return "it describes a register or the activity monitors"
-        title = self.caption.title or "".join(self.sections[:1])
-        if words.is_about_something_else(title) or self._lists_signals():
-            return "it lists signals, or events of another kind"
-        if not any(
-            words.COUNTING.search(self._pdf.text(each)) for each in (max(self.pages[0] - 1, 1), *self.pages)
-        ):
-            return "nothing near it speaks of counting"
-        bare = self._columns.radix is not None
-        if (bare or not words.EVENT.search(own)) and not self._is_under_pmu(own):
-            return "nothing ties it to a PMU"
-        return None
+    @cached_property
+    def standing(self) -> Standing:
+        own = " ".join([self.caption.title, *self._columns.headings])
+        section, chapter = "".join(self._sections[:1]), running_head(self._parts[0].page, self._parts[0].top)
+        if not words.EVENT.search(f"{own} {section}") or self._is_bitmap() or self._lists_signals():
+            return Standing.NONE
+        if any(map(words.OTHER_MONITOR.search, (own, section, chapter))):
+            return Standing.NONE
+        if words.is_about_something_else(self.caption.title or section):
+            return Standing.NONE
+        if words.OTHER_SUBJECT.search(chapter) and not words.PMU.search(chapter):
+            return Standing.ELSEWHERE if words.PMU.search(f"{own} {section}") else Standing.NONE
+        if any(map(words.PMU.search, (own, chapter, *self._sections))):
+            return (
+                Standing.SURE if words.EVENT.search(own) or words.PMU.search(section) else Standing.PLAUSIBLE
+            )
+        text = " ".join(self._pdf.text(page) for page in (max(self.pages[0] - 1, 1), *self.pages))
+        if words.EVENT_NUMBER.search(own):
+            return Standing.PLAUSIBLE if words.COUNTING.search(text) else Standing.ELSEWHERE
+        return Standing.PLAUSIBLE if words.PMU.search(text) and words.EVENT.search(own) else Standing.NONE
 
-    def _is_under_pmu(self, own: str) -> bool:
-        first = self._run.parts[0]
-        titles = [own, *self.sections, running_head(first.page, first.top)]
-        return any(map(words.PMU.search, titles)) or bool(words.EVENT_NUMBER.search(own))
+    def is_like(self, other: "NumberedTable") -> bool:
+        """Whether the two are set alike, or stand side by side, as the parts of one list do."""
+        adjacent = self.pages[0] - 1 <= other.pages[-1] and other.pages[0] - 1 <= self.pages[-1]
+        return adjacent or self._columns.headings == other._columns.headings
 
     def _is_bitmap(self) -> bool:
         """Whether these are the fields of a register, such as one with a bit for each common event."""
-        if not words.BIT.fullmatch(self._columns.headings[0]):
-            return False
+        headings = self._columns.headings
+        if not words.BIT.fullmatch(headings[0]):
+            return words.REGISTER.search(headings[self._columns.number]) is not None
         pairs = [
             (row.text(0).strip("[]"), numbers.parse(row.text(self._columns.number))) for row in self._rows
         ]
         in_step = sum(bit == str(spans[0][0] % 32) for bit, spans in pairs if spans)
-        return 2 * in_step > len(pairs) or not words.EVENT_NUMBER.search(" ".join(self._columns.headings))
+        return 2 * in_step > len(pairs) or not words.EVENT_NUMBER.search(headings[self._columns.number])
 
     def _lists_signals(self) -> bool:
-        heading = self._columns.headings[0].lower()
         wires = sum(bool(re.fullmatch(r"\w+\[[\d:]+\]", row.text(0))) for row in self._rows)
-        return heading.startswith(("name", "signal")) and 2 * wires > len(self._rows)
+        return self._columns.headings[0].lower().startswith(("name", "signal")) and 2 * wires > len(
+            self._rows
+        )
 
     def read(self) -> list[Listing]:
-        parts, after = self._run.parts, self.pages[-1] + 1
-        footnotes = Footnotes(parts)
-        marks = {
-            mark
-            for row in self._rows
-            for column in range(len(row.columns))
-            for line in row.lines(column)
-            for mark in line.marks
-        }
+        after = self.pages[-1] + 1
+        footnotes = Footnotes(self._parts)
+        marks = {mark for row in self._rows for mark in row.marks}
         if after in self._pdf.numbers and not all(footnotes.find(mark, after) for mark in marks):
-            footnotes = Footnotes(parts, self._pdf.page(after).lines)
-        titles = [title for title in (self.caption.title, *self.sections) if title]
+            footnotes = Footnotes(self._parts, self._pdf.page(after).lines)
+        titles = [title for title in (self.caption.title, *self._sections) if title]
         listings = RowReader(self._pdf, self._columns, footnotes).read(self._rows, self.caption.label, titles)
         listings[0].cells = self._cells
         return listings
 
-    def stray_row(self) -> tuple[int, str] | None:
-        """The page and text of a line that reads as the table's next row, but stands outside it."""
-        column = self._columns.number
-        for part in self._run.parts:
-            left, right = part.edges[column : column + 2]
-            for line in part.page.between(part.box.bottom, part.box.bottom + 4 * self._size)[:2]:
-                if caption(line) or line.words[0].raised:
-                    break
-                if len(line.phrases) > 1 and any(
-                    left < each.x0 < right and numbers.parse(each.text) for each in line.phrases
-                ):
-                    return part.page.number, line.text
-        return None
+    def check_whole(self, others: Iterable["NumberedTable"], within: range) -> None:
+        """Refuse the table if there is any sign that it has more rows than were found."""
+        pdf, after = self._pdf, self.pages[-1] + 1
+        taken = [place for table in others for place in table.boxes]
+        for part in self._parts:
+            self._refuse_strays(part.page.number, part.page.between(part.box.bottom, part.page.height), taken)
+        if after not in within or not ends_its_page(self._parts[-1]):
+            return
+        if not pdf.text(after).strip() and pdf.has_picture(after):
+            problem = "a picture with no text follows the event table, and may hold more of it"
+            raise pdf.fault(f"{problem}; run OCR on it, or give --pages", after)
+        page = pdf.page(after)
+        opening = page.between(0, 2 * MARGIN * page.height)
+        for label, title in filter(None, map(caption, opening)):
+            if label == self.caption.label and words.CONTINUED.search(title):
+                raise pdf.fault(f"cannot read the rest of {label}", after)
+        self._refuse_strays(after, opening, taken)
 
-    def boxes(self) -> list[Place]:
-        return [Place(part.page.number, part.box) for part in self._run.parts]
+    def _refuse_strays(self, page: int, lines: list[Line], taken: list[Place]) -> None:
+        """Look, by alignment alone, for a line that reads as a row but that no table holds."""
+        starts = [
+            {round(line.x0) for row in self._rows for line in row.lines(column)[:1]}
+            for column in range(len(self._columns.headings))
+        ]
+        number, others = starts.pop(self._columns.number), set().union(*starts)
+        for line in takewhile(lambda each: not self._starts_subject(each), lines):
+            if any(
+                place.page == page and place.box.top < line.baseline < place.box.bottom for place in taken
+            ):
+                return
+            numbered = any(round(word.x0) in number and numbers.parse(word.text) for word in line.words)
+            if (
+                numbered
+                and line.size > self._size - 0.7
+                and any(round(word.x0) in others for word in line.words)
+            ):
+                raise self._pdf.fault(
+                    f"cannot tell whether {line.text[:160]!r} is a row of the event table", page
+                )
+
+    def _starts_subject(self, line: Line) -> bool:
+        is_header = len(line.phrases) > 2 and may_be_header([line]) and abs(line.size - self._size) < 0.7
+        return bool(caption(line)) or is_heading(line, self._size + 1) or is_header
 
 
-def event_tables(pdf: Pdf, runs: Iterable[Run]) -> Iterator[EventTable]:
+def numbered_tables(pdf: Pdf, runs: Iterable[Run]) -> Iterator[NumberedTable]:
     for run in runs:
-        parts = [(part, find_cells(part)) for part in run.parts]
-        columns = assign_columns(run.parts[0].headings, [cell for _, cells in parts for cell in cells])
-        if columns:
-            rows = [row for part, cells in parts for row in to_rows(part, cells, columns.number)]
-            boxes = [Place(part.page.number, cell.box) for part, cells in parts for cell in cells]
-            yield EventTable(pdf, run, columns, rows, boxes)
+        cells = [find_cells(part) for part in run.parts]
+        if columns := assign_columns(run.parts[0].headings, [cell for each in cells for cell in each]):
+            yield NumberedTable(pdf, run, columns, cells)
+
+
+def event_tables(tables: list[NumberedTable]) -> list[NumberedTable]:
+    """The tables of the best standing, and plausible ones that go with them."""
+    best = max((table.standing for table in tables), default=Standing.NONE)
+    chosen = [table for table in tables if table.standing == best > Standing.NONE]
+    return [
+        table
+        for table in tables
+        if table in chosen or (table.standing == Standing.PLAUSIBLE and any(map(table.is_like, chosen)))
+    ]

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from evgen.ingest.trm.extent import Table
+from evgen.ingest.trm.frames import MARGIN, caption
 from evgen.ingest.trm.page import Line, Page
-from evgen.ingest.trm.pdf import Pdf
-from evgen.ingest.trm.tables import MARGIN, Table, caption
 from evgen.ingest.trm.vocabulary import CONTINUED, SECTION_NUMBER
 
 _CAPTION_REACH = 50  # points
@@ -16,8 +16,8 @@ class Caption(NamedTuple):
     continued: bool = False
 
 
-def caption_of(pdf: Pdf, table: Table) -> Caption:
-    """The caption just above the table, or stranded at the foot of the page before, or just below."""
+def caption_of(table: Table) -> Caption:
+    """The caption just above the table, or else just below."""
     page, box = table.page, table.box
     near = page.between(box.top - _CAPTION_REACH, box.top)[-3:]
     if not any(map(caption, near)):
@@ -27,7 +27,7 @@ def caption_of(pdf: Pdf, table: Table) -> Caption:
             near = []
     for index in reversed(range(len(near))):
         if found := caption(near[index]):
-            title = " ".join([found[1], *(line.text for line in near[index + 1 :])])
+            title = " ".join([found[1], *(line.text for line in near[index + 1 :] if len(line.phrases) == 1)])
             return Caption(found[0], CONTINUED.sub("", title).strip(), bool(CONTINUED.search(title)))
     return Caption()
 

@@ -1,20 +1,21 @@
 """Sorting a document's lists into PMUs. Lists may add to one another, repeat one another, or be rivals."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count, groupby
 
 from evgen.ingest.trm import vocabulary as words
-from evgen.ingest.trm.listing import Entry, Listing, Skip
-from evgen.model import Cpu
+from evgen.ingest.trm.listing import Entry, Listing
 from evgen.naming import slug
 
 # Words of a title that do not tell one PMU from another.
 _GENERIC = re.compile(
     r"pmus?|events?|perf(ormance)?|monitor(s|ing)?|units?|counters?|lists?|tables?|codes?|numbers?|ids?|summary"
-    r"|descriptions?|definitions?|encodings?|the|of|for|in|and|by|an?|un|uncore|cores?|cpus?|processors?|pe"
-    r"|common|specific|(micro)?architectur(al|e|ally)|implement(ed|ation)|defined|recommended|supported"
-    r"|arm(v\d.*)?|pmuv\d.*|interfaces?|other|additional|required|all|about|reference|detailed|\d+|[a-z]"
+    r"|descriptions?|definitions?|encodings?|the|of|for|in|and|by|an?|un-?core|cores?|cpus?|processors?|pe"
+    r"|common|specific|(micro)?architectur(al|e|ally)|implement(ed|ation)|(implementation-)?defined"
+    r"|recommended|supported|arm(v\d.*)?|(pmu|smmu)v\d.*|interfaces?|other|additional|required|all|about"
+    r"|reference|detailed|manual|guide|specification|technical|[\d.]+|[a-z]"
 )
 _UNCORE = re.compile(r"\bun-?core\b|\bsystem PMUs?\b", re.IGNORECASE)
 _BLOCK_PMU = re.compile(
@@ -22,107 +23,133 @@ _BLOCK_PMU = re.compile(
     r"|mesh|fabric|interconnect|controller|C2C|NVLink\S*)(?: cache)?\)? (?:PMU|performance monitor)",
     re.IGNORECASE,
 )
+_LONGEST_LABEL = 4  # words
 
 
-@dataclass
 class Group:
     """The events of one unit."""
 
-    label: str  # the words that the document uses for it; empty for its main PMU
-    listings: list[Listing] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    skipped: list[Skip] = field(default_factory=list)
-    _by_code: dict[tuple[int, int], Entry] = field(default_factory=dict)
+    def __init__(self, label: str = "", listings: Iterable[Listing] = ()) -> None:
+        self.label = label  # the words that the document uses for the unit; empty for its main PMU
+        self.listings: list[Listing] = []
+        self.entries: list[Entry] = []
+        self._by_code: dict[tuple[int, int], Entry] = {}
+        self.has_rivals = False  # whether two of its lists use the same numbers for different events
+        self.extend(listings)
 
-    def agreement(self, listing: Listing) -> int:
-        """How many of the list's numbers mean the same here, less those that mean something else."""
-        pairs = ((entry, self._by_code.get((entry.code, entry.umask))) for entry in listing.entries)
-        return sum(1 if _same(entry, known) else -1 for entry, known in pairs if known)
+    def rivals(self, entries: Iterable[Entry]) -> bool:
+        """Whether these use its numbers for other events. One slip among many repeats does not count."""
+        pairs = ((entry, self._by_code.get(entry.key)) for entry in entries)
+        return sum(1 if _same(entry, known) else -4 for entry, known in pairs if known) < 0
 
-    def add(self, listing: Listing) -> None:
-        self.listings.append(listing)
-        self.skipped += listing.skipped
-        fresh = []
-        for entry in listing.entries:
-            known = self._by_code.get((entry.code, entry.umask))
-            if known and _same(entry, known):
-                known.also_on.append(entry.places[0].page)
-                if not known.paragraphs:
-                    known.paragraphs = entry.paragraphs
-            else:
-                fresh.append(entry)
-        self.entries += fresh
-        self._by_code = (
-            {(entry.code, entry.umask): entry for entry in fresh} | self._by_code if fresh else self._by_code
-        )
+    def extend(self, listings: Iterable[Listing]) -> None:
+        for listing in listings:
+            self.has_rivals |= self.rivals(listing.entries)
+            self.listings.append(listing)
+            known = self._by_code
+            fresh = [
+                each for each in listing.entries if not (each.key in known and _same(each, known[each.key]))
+            ]
+            self.entries += fresh
+            for entry in fresh:
+                known.setdefault(entry.key, entry)
 
 
-def group_by_unit(listings: list[Listing], cpu: Cpu, *, is_core: bool) -> list[Group]:
-    parts = [part for listing in listings for part in _unmixed(listing)]
-    # Where a list is given twice, the one that says more is the list and the other its summary.
-    parts.sort(key=lambda part: part.is_table)
-    groups = _grouped(parts, cpu, by_title=False)
-    if not is_core and len(groups) > 1:
-        groups = _grouped(parts, cpu, by_title=True)
-    return [group for group in groups if group.entries or group.skipped]
-
-
-def _grouped(listings: list[Listing], cpu: Cpu, *, by_title: bool) -> list[Group]:
-    groups = {"": Group("")}
-    current = groups[""]
-    for listing in listings:
-        own = next(filter(None, (_distinctive(title, cpu) for title in listing.titles)), "")
-        label = own if by_title else _declared(listing, cpu)
-        repeated = max(groups.values(), key=lambda group: group.agreement(listing))
-        if not label and 2 * repeated.agreement(listing) > len(listing.entries):
-            label = repeated.label
-        elif not label and current.listings and _under_one_heading(listing, current, cpu):
-            label = current.label
-        base, count = own or "unit", 1
-        while label in groups and groups[label].agreement(listing) < 0:
-            label, count = base if count == 1 and own else f"{base} {count}", count + 1
-        current = groups.setdefault(label, Group(label))
-        current.add(listing)
+def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> list[Group]:
+    parts = [
+        part
+        for listing in _without_summaries(listings)
+        for part in _unmixed(listing, is_core=is_core)
+        if part.entries
+    ]
+    sorter = _Sorter(product, is_core=is_core)
+    declared: dict[str, list[Listing]] = {}
+    for part in parts:
+        declared.setdefault(sorter.declared(part), []).append(part)
+    groups: dict[str, Group] = {}
+    for label, members in declared.items():
+        for group in sorter.split(members, 0):
+            _file(groups, group.label or label, group)
+    if not is_core and len(groups) == 1:
+        return [Group("", parts)]
     return list(groups.values())
 
 
-def _under_one_heading(listing: Listing, group: Group, cpu: Cpu) -> bool:
-    """Whether the list stands in the section that gave the unit its name."""
-    return bool(group.label) and group.label in (_distinctive(title, cpu) for title in listing.titles)
+class _Sorter:
+    def __init__(self, product: str, *, is_core: bool) -> None:
+        self._product, self._is_core = set(slug(product).split("-")), is_core
+
+    def declared(self, listing: Listing) -> str:
+        """The block to which the titles give a PMU of its own. `L3 cache events` alone is only a topic."""
+        for index, title in enumerate(listing.titles):
+            if _BLOCK_PMU.search(title):
+                return self._label(title)
+            if _UNCORE.search(title):
+                return next(filter(None, map(self._label, listing.titles[index::-1])), "uncore")
+        return ""
+
+    def split(self, listings: list[Listing], depth: int) -> list[Group]:
+        """Part the lists by their titles, from the outermost in, until no group holds rivals."""
+        whole = Group("", listings)
+        if not whole.has_rivals:
+            return [whole]
+        groups: dict[str, Group] = {}
+        for title, run in groupby(listings, key=lambda each: each.titles[::-1][depth : depth + 1]):
+            members = list(run)
+            inner = self.split(members, depth + 1) if title else [Group("", [each]) for each in members]
+            for group in inner:
+                label = group.label or self._label("".join(title))
+                # A core's own lists come first, under whatever titles; the first rival ends them.
+                is_cores_own = self._is_core and self._may_be_cores(group, groups)
+                _file(groups, "" if is_cores_own else label, group)
+        return list(groups.values())
+
+    def _may_be_cores(self, group: Group, groups: dict[str, Group]) -> bool:
+        return set(groups) <= {""} and not groups.get("", Group()).rivals(group.entries)
+
+    def _label(self, title: str) -> str:
+        short = re.search(r"\(([A-Z][A-Za-z0-9-]{1,7})\)", title)
+        if short and not _GENERIC.fullmatch(short[1].lower()):
+            return short[1]
+        tokens = re.findall(r"[A-Za-z0-9][\w.-]*", title.replace("-specific", ""))
+        kept = [each for each in tokens if not _GENERIC.fullmatch(each.lower())]
+        return " ".join(
+            [each for each in kept if not self._product.issuperset(slug(each).split("-"))][:_LONGEST_LABEL]
+        )
 
 
-def _declared(listing: Listing, cpu: Cpu) -> str:
-    """The block that the list's titles give a PMU of its own. `L3 cache events` alone is only a topic."""
-    titles = listing.titles
-    for index, title in enumerate(titles):
-        if _BLOCK_PMU.search(title):
-            return _distinctive(title, cpu)
-        if _UNCORE.search(title):
-            inner = (_distinctive(each, cpu) for each in titles[index::-1])
-            return next(filter(None, inner), "uncore")
-    return ""
-
-
-def _distinctive(title: str, cpu: Cpu) -> str:
-    if short := re.search(r"\(([A-Z][A-Za-z0-9-]{1,7})\)", title):
-        title = title if _GENERIC.fullmatch(short[1].lower()) else short[1]
-    own = set(slug(cpu.name).split("-"))
-    tokens = re.findall(
-        r"[A-Za-z0-9][\w.-]*", re.sub(r"(?i)un-core|implementation-defined|-specific", "", title)
+def _file(groups: dict[str, Group], label: str, group: Group) -> None:
+    """Add the group's lists under the label, or under a numbered one if they would meet rivals there."""
+    labels = (label if number == 1 else f"{label or 'unit'} {number}" for number in count(1))
+    free = next(
+        each for each in labels if slug(each) not in groups or not groups[slug(each)].rivals(group.entries)
     )
-    kept = [
-        each
-        for each in tokens
-        if not _GENERIC.fullmatch(each.lower()) and not own.issuperset(slug(each).split("-"))
+    groups.setdefault(slug(free), Group(free)).extend(group.listings)
+
+
+def _without_summaries(listings: list[Listing]) -> list[Listing]:
+    """Where both tables and sections give an event, keep it once: in sections, unless they are few."""
+    tabled, described = (
+        [each for listing in listings if listing.is_table == kind for each in listing.entries]
+        for kind in (True, False)
+    )
+    tables_lead = len(tabled) > 2 * len(described)
+    leading = {(entry.key, entry.mnemonic) for entry in (tabled if tables_lead else described)}
+    return [
+        replace(
+            listing, entries=[each for each in listing.entries if (each.key, each.mnemonic) not in leading]
+        )
+        if listing.is_table != tables_lead
+        else listing
+        for listing in listings
     ]
-    return " ".join(kept[:4])
 
 
-def _unmixed(listing: Listing) -> Iterator[Listing]:
-    """A list whose numbers recur, parted by the column that says which block each row is for."""
+def _unmixed(listing: Listing, *, is_core: bool) -> Iterator[Listing]:
+    """A list parted by the column that says which block each row is for. In a core, that is only a topic."""
     entries = listing.entries
     blocks = [key for key in entries[0].details if words.BLOCK.fullmatch(key)] if entries else []
-    if not blocks or len({(each.code, each.umask) for each in entries}) == len(entries):
+    if not blocks or (is_core and len({entry.key for entry in entries}) == len(entries)):
         yield listing
         return
     by_block: dict[str, list[Entry]] = {}
@@ -130,9 +157,8 @@ def _unmixed(listing: Listing) -> Iterator[Listing]:
     for entry in entries:
         block = entry.details.get(blocks[0], block)
         by_block.setdefault(block, []).append(entry)
-    for index, (block, members) in enumerate(by_block.items()):
-        skipped = [] if index else listing.skipped
-        yield replace(listing, titles=[block, *listing.titles], entries=members, skipped=skipped)
+    for block, members in by_block.items():
+        yield replace(listing, titles=[block, *listing.titles], entries=members)
 
 
 def _same(one: Entry, other: Entry) -> bool:

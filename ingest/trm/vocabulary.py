@@ -26,7 +26,7 @@ NOT_A_LIST = _any_of(
     r"\bbit (?:assignments|descriptions)",
     r"\bregisters? (?:summary|map)",
     r"\b(?:differences|changes) between",
-    r"\bsource (?:codes|ids|encodings)",
+    r"\bsource (?:codes|id|encodings)",
 )
 
 # Column headings
@@ -42,6 +42,7 @@ PROSE = _any_of(r"descri|definition|meaning|function|details|summary|title|expla
 REMARKS = _any_of(r"\b(?:notes?|comments?|remarks?)\b")
 BLOCK = _any_of(r"(?:event )?(?:PMU|unit|block|source|interface|node|component|device)(?: type| name)?")
 SUPPORT = _any_of(r"(?:event )?(?:implemented|supported)\??")
+REGISTER = _any_of(r"\bregister")
 BIT = _any_of(r"bits?")
 
 # Cells
@@ -51,12 +52,12 @@ RESERVED = _any_of(
     r"implementation[ -]defined\.?",
 )
 THE_REST = _any_of(r"(?:all |any )?(?:others?|remaining|otherwise|else|default)\b.{0,30}", r"[>≥].{1,12}")
-IDENTIFIER = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9_][A-Za-z0-9_.]*")
+IDENTIFIER = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9_][A-Za-z0-9_.-]*")
 
 
 def is_mnemonic(text: str) -> bool:
     """Whether the text is a name for programs, such as `L1D_CACHE`, `CHAIN` or `read_hit`, and not a word."""
-    return bool(IDENTIFIER.fullmatch(text)) and ("_" in text or text.isupper()) and not text.endswith(".")
+    return bool(IDENTIFIER.fullmatch(text)) and ("_" in text or text.isupper()) and text[-1] not in ".-"
 
 
 def is_about_something_else(title: str) -> bool:

@@ -1,0 +1,123 @@
+"""Frames: the stretches of a page in which a table may stand, cut into bands by their rules."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from evgen.ingest.trm import numbers
+from evgen.ingest.trm.page import Box, Line, Page, phrases, to_lines
+from evgen.ingest.trm.vocabulary import CAPTION, EVENT_NUMBER, MNEMONIC
+
+SLACK = 3.5  # how far apart two things may be and still line up
+MARGIN = 0.11  # the share of a page's height, at the top and the bottom, that running heads may take
+_NARROWEST_TABLE = 90
+_TALLEST_HEADER = 9  # lines
+_DATUM = re.compile(r"\d+|-|\[[\d:]+\]")
+
+
+class Band(NamedTuple):
+    """What lies between two rules that cross the whole table."""
+
+    top: float
+    bottom: float
+    lines: list[Line]
+
+
+class Frame(NamedTuple):
+    left: float
+    right: float
+    bands: list[Band]  # the last is open, and ends with the page
+
+
+def ruled_frames(page: Page) -> Iterator[Frame]:
+    """A frame for each set of rules of one extent, the widest first."""
+    rules = sorted(page.horizontals, key=lambda rule: rule.start - rule.end)
+    while rules and rules[0].end - rules[0].start > _NARROWEST_TABLE:
+        _, left, right = rules[0]
+        same = {rule for rule in rules if abs(rule.start - left) < SLACK and abs(rule.end - right) < SLACK}
+        rules = [rule for rule in rules if rule not in same]
+        levels = [rule.at for rule in same]
+        # At a page break, a grid's verticals may run on with no rule to close them.
+        for x, *ends in page.verticals:
+            if left - SLACK < x < right + SLACK and any(
+                ends[0] - SLACK < y < ends[1] + SLACK for y in levels
+            ):
+                levels += [
+                    end
+                    for end in ends
+                    if all(abs(end - y) > 2 * SLACK for y in levels) and not _is_ruled(page, end)
+                ]
+        yield _frame(page, left, right, sorted(levels))
+
+
+def _is_ruled(page: Page, level: float) -> bool:
+    return any(abs(rule.at - level) < SLACK for rule in page.horizontals)
+
+
+def unruled_frames(page: Page) -> Iterator[Frame]:
+    """A frame for each header that no rules enclose. Only its words can show it to be one."""
+    for index, line in enumerate(page.lines):
+        if len(line.phrases) < 2 or not (EVENT_NUMBER.search(line.text) or MNEMONIC.search(line.text)):
+            continue
+        header = [line]
+        for below in page.lines[index + 1 : index + 3]:
+            if below.baseline - header[-1].baseline < 1.35 * line.size and may_be_header([below]):
+                header.append(below)
+        left, right = line.x0 - SLACK, page.width - min(line.x0, MARGIN * page.width) / 2
+        yield _frame(page, left, right, [line.top, header[-1].bottom])
+
+
+def _frame(page: Page, left: float, right: float, levels: list[float]) -> Frame:
+    bands = [
+        Band(top, bottom, [line for line in page.between(top, bottom) if line.x1 > left and line.x0 < right])
+        for top, bottom in pairwise([*levels, page.height])
+        if bottom - top > 5  # not a double rule
+    ]
+    return Frame(left, right, bands)
+
+
+def may_be_header(lines: Sequence[Line]) -> bool:
+    if not 0 < len(lines) <= _TALLEST_HEADER or any(map(caption, lines)):
+        return False
+    return not any(
+        numbers.PREFIXED.match(each.text) or _DATUM.fullmatch(each.text) for each in phrases(lines[:1])
+    ) and not any(numbers.parse(each.text) for each in phrases(lines))
+
+
+def verticals_across(page: Page, box: Box) -> list[float]:
+    """Where vertical rules cross the box from top to bottom."""
+    return [
+        x
+        for x, top, bottom in page.verticals
+        if box.x0 < x < box.x1 and top < box.top + SLACK and bottom > box.bottom - SLACK
+    ]
+
+
+def caption(line: Line) -> tuple[str, str] | None:
+    """The label and the title of the table that the line announces."""
+    match = CAPTION.fullmatch(line.text)
+    return (f"Table {match[1]}", match[2] or "") if match else None
+
+
+def stacks(lines: Sequence[Line]) -> list[list[Line]]:
+    """The phrases that stand above one another: the headings of a table with no vertical rules."""
+    stacks: list[list[Line]] = []
+    for phrase in sorted(phrases(lines), key=lambda each: each.x0):
+        if not stacks or phrase.x0 > max(each.x1 for each in stacks[-1]):
+            stacks.append([])
+        stacks[-1].append(phrase)
+    return [to_lines(word for phrase in stack for word in phrase.words) for stack in stacks]
+
+
+def split(lines: Sequence[Line], edges: Sequence[float]) -> list[list[Line]]:
+    words = [word for line in lines for word in line.words]
+    return [to_lines(word for word in words if x0 <= word.x < x1) for x0, x1 in pairwise(edges)]
+
+
+def is_tight(band: Band) -> bool:
+    """Whether the text fills the band, as it does in a row."""
+    if not band.lines:
+        return False
+    first, last = band.lines[0], band.lines[-1]
+    return first.top - band.top < 1.5 * first.size and band.bottom - last.bottom < 2 * last.size
