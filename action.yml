@@ -29,4 +29,4 @@ runs:
       shell: bash
       env:
         DIRECTORY: ${{ inputs.directory }}
-      run: '"$RUNNER_TEMP/evgen/bin/evgen" -C "$DIRECTORY" check --output github'
+      run: '"$RUNNER_TEMP/evgen/bin/evgen" -C "$DIRECTORY" check --format github'

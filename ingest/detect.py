@@ -25,7 +25,7 @@ _SIGNATURES = (
     ("arm-data", rb'\A\s*\{.*"(_type|cpu|cpus|events)"\s*:'),
     ("intel", rb'\A\s*\[.*"(TakenAlone|PEBScounters|CounterHTOff|MATRIX_REQUEST|CounterType)"\s*:'),
     ("perf-json", rb'\A\s*\[.*"(EventName|ArchStdEvent|MetricName)"\s*:'),
-    ("libpfm", rb"\b(arm|intel_x86)_entry_t\s+\w+\s*\["),
+    ("libpfm", rb"\b(arm_entry|intel_x86_entry|intel_x86_umask)_t\s+\w+\s*\["),
     ("oprofile", rb"(?m)^[ \t]*(include:|(event|name|counters|um|minimum):[^\s:]+[ \t]+\w+:)"),
 )
 
@@ -100,6 +100,9 @@ def _file_format(path: Path, head: bytes) -> str | None:
         inputs.decode(head, path)
     if path.name.lower().startswith("events-") and path.suffix.lower() == ".xml":
         return "gator"
+    if path.suffix.lower() == ".h":
+        head = inputs.read_bytes(path)  # the table may follow any amount of comment
+        return "libpfm" if b"_entry_t" in head and re.search(dict(_SIGNATURES)["libpfm"], head) else None
     format = next((name for name, pattern in _SIGNATURES if re.search(pattern, head, re.DOTALL)), None)
     if format is None and path.suffix.lower() == ".json":
         return _json_format(path)

@@ -15,6 +15,14 @@ class Catalog(Record, frozen=True):
     sources: Path
     config: Config
 
+    @property
+    def root(self) -> Path:
+        return self.sources.parent
+
+    @property
+    def baseline(self) -> Path | None:
+        return self.config.baseline and self.root / self.config.baseline
+
     def ids(self) -> list[str]:
         return store.pmu_ids(self.sources)
 

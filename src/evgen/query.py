@@ -112,8 +112,10 @@ def claims(event: Event, sources: Iterable[tuple[Document, Iterable[Event]]]) ->
     for document, candidates in sources:
         # One line can give several events, as with unit masks and gator's options.
         here = [each for each in candidates if all(origin in event.origins for origin in each.origins)]
-        same = [each for each in here if each.encoding == event.encoding or each.name == event.name]
-        for said in same or here:
+        named = [each for each in here if each.name.upper() == event.name.upper()]
+        numbered = [each for each in here if each.encoding == event.encoding]
+        # A pointer may lead to another event in another revision.
+        for said in named or numbered or [each for each in here if each.origins[0].pointer is None]:
             gave = tuple(fact for fact, value in unclaimed.items() if value and getattr(said, fact) == value)
             # Only the text can come from a lower source; a name that the highest lacks is the architecture's.
             unclaimed = {"text": event.text} if "text" in unclaimed and "text" not in gave else {}

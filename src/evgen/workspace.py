@@ -6,7 +6,7 @@ Modules are imported by the method that needs them, so that a small command star
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from evgen.parallel import Progress
     from evgen.pipeline.emitting import EmitResult
     from evgen.pipeline.ingesting import IngestResult
-    from evgen.pipeline.syncing import SyncResult
+    from evgen.pipeline.syncing import CheckResult, SyncResult
     from evgen.query import Explanation
     from evgen.report import ReportResult
+    from evgen.update import UpdateResult
 
 StrPath = str | os.PathLike[str]
 
@@ -153,13 +154,13 @@ class Workspace:
         from evgen.transaction import transaction
 
         with transaction(self.root) as changes:
-            return sync(self.root, self.catalog, changes, progress)
+            return sync(self.catalog, changes, progress)
 
-    def check(self, *, progress: Progress | None = None) -> SyncResult:
-        """What `sync` would change. Writes nothing."""
+    def check(self, *, progress: Progress | None = None) -> CheckResult:
+        """What `sync` would change, and what is wrong in the downstream tables. Writes nothing."""
         from evgen.pipeline.syncing import check
 
-        return check(self.root, self.catalog, progress)
+        return check(self.catalog, progress)
 
     def audit(
         self,
@@ -172,6 +173,35 @@ class Workspace:
         from evgen.audit import audit
 
         return audit(_paths(paths), self.catalog, pmu=pmu, baseline=self._baseline(baseline))
+
+    def update(
+        self,
+        tree: StrPath,
+        *,
+        pmu: str | None = None,
+        dry_run: bool = False,
+        fix_only: bool = False,
+        events: Sequence[str] = (),
+        remove: bool = False,
+        rename: bool = False,
+        reword: bool = False,
+        baseline: StrPath | None = None,
+    ) -> UpdateResult:
+        """Make the smallest edit that brings a Linux or libpfm4 tree into line with the workspace."""
+        from evgen.update import update
+
+        return update(
+            Path(tree),
+            self.catalog,
+            pmu=pmu,
+            dry_run=dry_run,
+            fix_only=fix_only,
+            events=events,
+            remove=remove,
+            rename=rename,
+            reword=reword,
+            baseline=self._baseline(baseline),
+        )
 
     def diff(self, old: StrPath, new: StrPath, *, pmu: str | None = None) -> list[Difference]:
         """What changed between two documents, in any formats."""
@@ -196,8 +226,7 @@ class Workspace:
         )
 
     def _baseline(self, given: StrPath | None) -> Path | None:
-        configured = self.catalog.config.baseline
-        return Path(given) if given is not None else configured and self.root / configured
+        return self.catalog.baseline if given is None else Path(given)
 
     def _chosen(self, pmu: str | None) -> list[str]:
         ids = self.catalog.ids() if pmu is None else [self.catalog.resolve(pmu)]

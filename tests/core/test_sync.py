@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -159,3 +160,27 @@ def test_init_writes_a_file_that_works_and_never_overwrites(tmp_path, evgen):
     evgen("sync")
     evgen("check", cwd=tmp_path / "sources")
     assert "already exists" in evgen("init", status=2).stderr
+
+
+def test_check_covers_downstream_tables_until_they_are_baselined(synced, evgen):
+    shutil.copytree(synced.root / "generated/perf-json", synced.root / "perf")
+    (synced.root / "evgen.toml").write_text(
+        'baseline = "ok.toml"\n' + CONFIG + '[[downstream]]\npath = "perf"'
+    )
+    (synced.root / "ok.toml").touch()
+    evgen("sync")
+    evgen("check")
+    (table,) = (path for path in synced.root.glob("perf/**/*.json") if '"0xC0"' in path.read_text())
+    edit(table, '"0xC0"', '"0xCA"')
+    assert "wrong-encoding" in evgen("check", status=1).stdout
+    evgen("audit", "perf", "--accept", "Known")
+    evgen("check")
+    edit(table, '"0xCA"', '"0xC0"')
+    assert "stale-baseline" in evgen("check").stdout
+
+
+def test_check_reports_drift_in_the_forms_that_ci_reads(synced, evgen):
+    one(synced.root, "driver/*/*_events.c").unlink()
+    assert evgen("check", "--format", "github", status=1).stdout.startswith("::error file=driver/kestrel-1/")
+    (result,) = json.loads(evgen("check", "--format", "sarif", status=1).stdout)["runs"][0]["results"]
+    assert result["ruleId"] == "out-of-date"

@@ -20,6 +20,7 @@ COMMANDS = {
     "sync": "sync",
     "check": "sync",
     "audit": "audit",
+    "update": "update",
     "diff": "diff",
     "report": "report",
 }

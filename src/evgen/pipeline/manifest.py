@@ -1,7 +1,7 @@
 """The list of what evgen wrote into a folder, which is all that it may later replace or remove there."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
 
@@ -50,5 +50,4 @@ def dump(manifest: Manifest) -> bytes:
 
 
 def stays_inside(name: str) -> bool:
-    path = PurePosixPath(name)
-    return bool(path.parts) and not path.is_absolute() and ".." not in path.parts and "\0" not in name
+    return "\0" not in name and not {"", ".", ".."}.intersection(name.split("/"))

@@ -1,8 +1,11 @@
 """`sync` and `check`: the same steps, with a transaction that writes or one that only compares."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,10 +15,13 @@ from evgen.codegen import TARGETS
 from evgen.errors import EvgenError
 from evgen.model import Record
 from evgen.parallel import Progress
-from evgen.pipeline import manifest, stamp
+from evgen.pipeline import downstream, manifest, stamp
 from evgen.pipeline.emitting import EmitResult, Plan, emit
 from evgen.pipeline.ingesting import IngestResult, ingest
 from evgen.transaction import Change, Transaction
+
+if TYPE_CHECKING:
+    from evgen.audit import Finding
 
 
 class SyncResult(Record, frozen=True):
@@ -30,14 +36,24 @@ class SyncResult(Record, frozen=True):
         return [change for change in changes if change.action != "unchanged"]
 
 
-def sync(root: Path, catalog: Catalog, transaction: Transaction, progress: Progress | None) -> SyncResult:
+class CheckResult(SyncResult, frozen=True):
+    findings: Sequence[Finding] = ()  # in the downstream tables
+
+    @property
+    def ok(self) -> bool:
+        errors = [each for each in self.findings if each.severity == "error"]
+        return not (self.changes or self.emitted.contradictions or errors)
+
+
+def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) -> SyncResult:
+    root = catalog.root
     watched = [root / config.FILE_NAME, *(root / each.path for each in catalog.config.inputs)]
     # Each part of the stamp is taken before it is read, so that an edit made meanwhile is not blessed.
     seen = stamp.take(watched)
-    present, absent = _inputs(root, catalog)
+    present, absent = _inputs(catalog)
     ingested = ingest(present, catalog.sources, transaction, progress)
     seen |= stamp.take([catalog.sources, *ingested.depends_on])
-    plans = list(_plans(root, catalog))
+    plans = list(_plans(catalog))
     emitted = emit(plans, catalog, transaction)
     # A live sysfs tree is reached through links, which the stamp does not follow.
     if not emitted.contradictions and all(each.document.kind != "sysfs" for each in ingested.stored):
@@ -48,17 +64,18 @@ def sync(root: Path, catalog: Catalog, transaction: Transaction, progress: Progr
     return SyncResult(ingested, emitted, absent)
 
 
-def check(root: Path, catalog: Catalog, progress: Progress | None) -> SyncResult:
-    present, absent = _inputs(root, catalog)
-    if stamp.holds(root):
-        return SyncResult(absent=absent)
+def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
+    present, absent = _inputs(catalog)
+    findings = list(dict.fromkeys(each for _, found in downstream.findings(catalog) for each in found))
+    if stamp.holds(catalog.root):
+        return CheckResult(absent=absent, findings=findings)
     ingested = ingest(present, catalog.sources, Transaction(), progress)
-    return SyncResult(ingested, emit(list(_plans(root, catalog)), catalog, Transaction()), absent)
+    return CheckResult(ingested, emit(list(_plans(catalog)), catalog, Transaction()), absent, findings)
 
 
-def _inputs(root: Path, catalog: Catalog) -> tuple[list[config.Input], list[Path]]:
+def _inputs(catalog: Catalog) -> tuple[list[config.Input], list[Path]]:
     """Manuals may rarely be redistributed, so most checkouts lack them. Any other input must be there."""
-    inputs = [replace(each, path=root / each.path) for each in catalog.config.inputs]
+    inputs = [replace(each, path=catalog.root / each.path) for each in catalog.config.inputs]
     absent = [
         each.path
         for each in inputs
@@ -67,8 +84,8 @@ def _inputs(root: Path, catalog: Catalog) -> tuple[list[config.Input], list[Path
     return [each for each in inputs if each.path not in absent], absent
 
 
-def _plans(root: Path, catalog: Catalog) -> Iterator[Plan]:
-    ids, targets = catalog.ids(), catalog.config.targets
+def _plans(catalog: Catalog) -> Iterator[Plan]:
+    root, ids, targets = catalog.root, catalog.ids(), catalog.config.targets
     defaults = {name: root / "generated" / name for name in TARGETS}
     planned = set()
     for target in targets:
