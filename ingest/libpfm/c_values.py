@@ -28,6 +28,13 @@ _BINARY: Mapping[str, Callable[[int, int], int]] = {
     "-": operator.sub,
     "*": operator.mul,
 }
+# Slips for `<<`, `>>`, `|` and `&`, which compile all the same.
+_TESTS: Mapping[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "||": lambda left, right: bool(left or right),
+    "&&": lambda left, right: bool(left and right),
+}
 _UNARY: Mapping[str, Callable[[int], int]] = {"~": operator.invert, "-": operator.neg, "+": operator.pos}
 _CASTS = {"uint64_t": 64, "unsigned long long": 64, "unsigned long": 64, "unsigned int": 32, "unsigned": 32}
 _ARRAY_SIZE = re.compile(r"LIBPFM_ARRAY_SIZE\((\w+)\)|sizeof\((\w+)\)/sizeof\((?:\w+_t|\2\[0\]|\*\2)\)")
@@ -118,12 +125,19 @@ class Values:
         parts, sign = operands(node), text(node.child_by_field_name("operator"))
         if node.type == "parenthesized_expression":
             return self._integer(parts[0], depth + 1)
-        if node.type == "unary_expression" and sign in _UNARY:
+        if node.type == "unary_expression" and sign in # Slips for `<<`, `>>`, `|` and `&`, which compile all the same.
+_TESTS: Mapping[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "||": lambda left, right: bool(left or right),
+    "&&": lambda left, right: bool(left and right),
+}
+_UNARY:
             operand = self._integer(parts[0], depth + 1)
             return operand.wrapped(_UNARY[sign](operand.value))
         if node.type == "cast_expression" and (bits := _CASTS.get(" ".join(text(parts[0]).split()))):
             return _Integer(0, bits, False).wrapped(self._integer(parts[1], depth + 1).value)
-        if node.type == "binary_expression" and sign in (*_BINARY, "<<", ">>"):
+        if node.type == "binary_expression" and sign in (*_BINARY, *_TESTS, "<<", ">>"):
             return _combine(self._integer(parts[0], depth + 1), sign, self._integer(parts[1], depth + 1))
         return self._array_size(node)
 
@@ -164,8 +178,10 @@ def _literal(spelling: str) -> _Integer:
 
 
 def _combine(left: _Integer, sign: str, right: _Integer) -> _Integer:
+    common = max(left, right, key=lambda each: (each.bits, not each.signed))
+    if sign in _TESTS:
+        return _Integer(int(_TESTS[sign](common.wrapped(left.value).value, common.wrapped(right.value).value)))
     if sign in _BINARY:
-        common = max(left, right, key=lambda each: (each.bits, not each.signed))
         return common.wrapped(_BINARY[sign](left.value, right.value))
     if not 0 <= right.value < left.bits:
         raise _InvalidValueError(f"a value of {left.bits} bits is shifted by {right.value}")

@@ -67,6 +67,14 @@ def test_arm_entries_keep_their_order_lines_and_duplicates(read):
     assert events[0].summary == 'Looks at the "first" cache!'
 
 
+@pytest.mark.parametrize(
+    ("expression", "code"),
+    [("1 < 4", 1), ("2 || 4", 1), ("-1 < 1u", 0), ("~0 & 0xff", 0xFF), ("(uint64_t)1 << 40 >> 36", 0x10)],
+)
+def test_arithmetic_is_that_of_c(read, expression, code):
+    assert read(ARM.replace("0x07", expression)).tables[0].snapshot.events[-1].code == code
+
+
 def test_intel_encodings_are_the_final_ones(read):
     assert encodings(read(INTEL, "skylake").tables[0]) == {
         "UOPS.ANY": "event=0xe,umask=0x1",
