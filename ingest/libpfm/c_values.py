@@ -125,14 +125,7 @@ class Values:
         parts, sign = operands(node), text(node.child_by_field_name("operator"))
         if node.type == "parenthesized_expression":
             return self._integer(parts[0], depth + 1)
-        if node.type == "unary_expression" and sign in # Slips for `<<`, `>>`, `|` and `&`, which compile all the same.
-_TESTS: Mapping[str, Callable[[int, int], bool]] = {
-    "<": operator.lt,
-    ">": operator.gt,
-    "||": lambda left, right: bool(left or right),
-    "&&": lambda left, right: bool(left and right),
-}
-_UNARY:
+        if node.type == "unary_expression" and sign in _UNARY:
             operand = self._integer(parts[0], depth + 1)
             return operand.wrapped(_UNARY[sign](operand.value))
         if node.type == "cast_expression" and (bits := _CASTS.get(" ".join(text(parts[0]).split()))):
@@ -180,7 +173,9 @@ def _literal(spelling: str) -> _Integer:
 def _combine(left: _Integer, sign: str, right: _Integer) -> _Integer:
     common = max(left, right, key=lambda each: (each.bits, not each.signed))
     if sign in _TESTS:
-        return _Integer(int(_TESTS[sign](common.wrapped(left.value).value, common.wrapped(right.value).value)))
+        return _Integer(
+            int(_TESTS[sign](common.wrapped(left.value).value, common.wrapped(right.value).value))
+        )
     if sign in _BINARY:
         return common.wrapped(_BINARY[sign](left.value, right.value))
     if not 0 <= right.value < left.bits:
