@@ -1,0 +1,117 @@
+"""Finds wrong entries in event tables: against the workspace, the architecture and the table itself."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen.audit import architecture, consistency, identity, sources
+from evgen.audit.baseline import Baseline
+from evgen.audit.comparison import Comparison, compare, compare_with
+from evgen.audit.finding import SEVERITIES, Finding, finding
+from evgen.audit.formats import served_folder, stored
+from evgen.audit.table import Table
+from evgen.audit.verdicts import finding_of
+from evgen.catalog import Catalog
+from evgen.errors import EvgenError, InputError
+from evgen.parallel import run_all
+
+__all__ = ["Finding", "audit"]
+
+
+def audit(
+    paths: Sequence[Path], catalog: Catalog, *, pmu: str | None = None, baseline: Path | None = None
+) -> list[Finding]:
+    """The findings in files or trees or, with no paths, in the workspace's own sources, by file and line."""
+    accepted = Baseline(baseline) if baseline else None
+    pmu = pmu and sources.pmu_id(pmu, catalog)
+    found = _in_paths(paths, catalog, pmu) if paths else _in_workspace(catalog, pmu)
+    found = sorted(dict.fromkeys(found), key=_order)
+    return accepted.apply(found, paths or [catalog.sources], pmu) if accepted else found
+
+
+def _order(each: Finding) -> tuple[str, int, int]:
+    return each.file, each.line or each.page or 0, SEVERITIES.index(each.severity)
+
+
+def _in_workspace(catalog: Catalog, pmu: str | None) -> list[Finding]:
+    ids = [catalog.resolve(pmu)] if pmu else catalog.ids()
+    if not ids:
+        raise EvgenError(f"{catalog.nothing_yet()}, or name the files to audit")
+    parts = run_all(partial(_in_pmu, catalog), ids, [catalog.size(each) for each in ids])
+    return [each for part in parts for each in part]
+
+
+def _in_pmu(catalog: Catalog, pmu_id: str) -> list[Finding]:
+    pmu = catalog.load(pmu_id)
+    return [
+        each
+        for table in stored.tables(catalog.sources, pmu)
+        for each in _in_table(table, compare_with(table, {pmu_id: pmu}, catalog))
+        if each.rule != "not-compared"
+    ]
+
+
+def _in_paths(paths: Sequence[Path], catalog: Catalog, pmu: str | None) -> list[Finding]:
+    jobs = [job for path in paths for job in sources.jobs(path)]
+    parts = run_all(partial(_in_source, catalog, pmu), jobs, [sources.size(job) for job in jobs])
+    fruitful = {job.given for job, part in zip(jobs, parts, strict=True) if part is not None}
+    for path in paths:
+        if path not in fruitful:
+            raise InputError(path, f"no events of {pmu} here" if pmu else "no event list here")
+    return [each for part in parts for each in part or ()]
+
+
+def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Finding] | None:
+    """None if the source holds no table to audit."""
+    tables, findings = sources.load(job, pmu, catalog)
+    if not tables and not findings:
+        return None
+    findings = [
+        *findings,
+        *(each for table in tables for each in _in_table(table, compare(table, catalog), pmu)),
+    ]
+    given = Path(os.path.abspath(job.given))
+    if served_folder(job.given):
+        findings = [each for each in findings if Path(os.path.abspath(each.file)) == given]
+    elif job.source.format == "perf-json" and given.is_file():
+        findings = [
+            each for each in findings if Path(each.file) == given or Path(each.file).parent != given.parent
+        ]
+    return [replace(each, file=_as_given(each.file, job.given)) for each in findings]
+
+
+def _as_given(file: str, given: Path) -> str:
+    """The path in the user's terms: through what they typed, if it leads there."""
+    base = given if given.is_dir() else given.parent
+    relative = os.path.relpath(file, base)
+    return os.path.normpath(base / relative) if relative.startswith("..") else str(base / relative)
+
+
+def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None = None) -> Iterator[Finding]:
+    chosen = [each for each in comparisons if pmu in (None, each.listing.snapshot.cpu.id)]
+    for comparison in chosen:
+        yield from filter(None, (finding_of(table, comparison, pair) for pair in comparison.pairs))
+        yield from identity.check(table, comparison)
+    # A fault of the table itself is reported for one of its CPUs, and not where a source has shown it better.
+    compared = [each for each in chosen if each.reference and each.reference.others]
+    for comparison in (compared or chosen)[:1]:
+        yield from _once_each([*architecture.check(table, comparison), *consistency.check(table, comparison)])
+    if chosen and not any(pair.truth for each in chosen for pair in each.pairs):
+        cpu = chosen[0].listing.snapshot.cpu
+        message = (
+            "no other source is ingested, so the table is checked only against itself and the architecture"
+        )
+        yield replace(finding("not-compared", table.start, message), pmu=cpu.id)
+
+
+def _once_each(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """A wrong number often lands on another event's, and the one error says it all."""
+    misplaced = set()
+    for each in findings:
+        if each.rule in ("wrong-encoding", "ambiguous-radix"):
+            misplaced.add((each.file, each.line))
+        if each.rule != "duplicate-code" or (each.file, each.line) not in misplaced:
+            yield each

@@ -1,0 +1,148 @@
+"""Pairs each entry of a table with the workspace's event. Findings and patches are both made from this."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from evgen import arm, topdown
+from evgen.audit.matching import Match, matcher
+from evgen.audit.reference import Reference, Standing
+from evgen.audit.table import Listing, Table
+from evgen.catalog import Catalog
+from evgen.codegen import TARGETS, EmitOptions, generator
+from evgen.encoding import Encoding
+from evgen.errors import NotApplicableError
+from evgen.model import Event, Pmu
+
+Verdict = Literal[
+    "right",
+    "wrong",  # a higher source or a correction has another encoding
+    "disputed",  # only a source that does not outrank the table has another
+    "uncountable",  # the event's state is `unimplemented` or `trace-only`
+    "extra",
+    "missing",
+    "unknown",  # the workspace has nothing to say
+]
+
+_USELESS_ALONE = (0x00, 0x1E)  # SW_INCR and CHAIN
+_PMCEID_RANGES = (range(0x40), range(0x4000, 0x4040))
+
+
+class Pair(NamedTuple):
+    verdict: Verdict
+    entry: Event | None  # as the table has it; None if missing
+    truth: Event | None  # as the workspace has it; an extra entry has one only if that is withheld
+    expected: Encoding | None = None  # what a wrong or disputed entry should encode
+
+
+class Comparison(NamedTuple):
+    """A table against one of the CPUs that it serves."""
+
+    listing: Listing
+    reference: Reference | None  # None if the workspace lacks the CPU
+    pairs: Sequence[Pair]  # one for each of the listing's events, in their order, then the missing ones
+
+
+def compare(table: Table, catalog: Catalog) -> list[Comparison]:
+    """One comparison for each of the table's listings."""
+    ids = set(catalog.ids())
+    cpus = [listing.snapshot.cpu for listing in table.listings]
+    return compare_with(table, {cpu.id: catalog.load(cpu.id) for cpu in cpus if cpu.id in ids}, catalog)
+
+
+def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[Comparison]:
+    """As `compare`, with PMUs that are already loaded."""
+    comparisons = []
+    for listing in table.listings:
+        snapshot = listing.snapshot
+        if (pmu := pmus.get(snapshot.cpu.id)) is None:
+            comparisons.append(
+                Comparison(listing, None, [Pair("unknown", each, None) for each in snapshot.events])
+            )
+            continue
+        pmu = topdown.with_topdown(pmu) if table.format == "sysfs" else pmu
+        reference = Reference(pmu, snapshot, catalog.config.rank)
+        matches, unmatched = matcher(table.format, snapshot, reference).match()
+        pairs = [_pair(match, reference) for match in matches]
+        if table.whole:
+            pairs += [Pair("missing", None, each) for each in _missing(table, listing, reference, unmatched)]
+        comparisons.append(Comparison(listing, reference, pairs))
+    return _without_gaps_of_sharing(comparisons)
+
+
+def _pair(match: Match, reference: Reference) -> Pair:
+    entry, truth, expected, excused = match
+    if truth is None or truth.withheld or reference.standing(truth) is Standing.ITSELF:
+        is_extra = reference.lists_unit(entry.unit) or (truth is not None and truth.withheld)
+        withheld = truth if truth and truth.withheld else None
+        return Pair("extra", entry, withheld) if is_extra and not excused else Pair("unknown", entry, None)
+    decides = reference.standing(truth) is Standing.ABOVE
+    if expected is not None:
+        return Pair("wrong" if decides else "disputed", entry, truth, expected)
+    if decides and truth.state in ("unimplemented", "trace-only") and entry.state in ("ok", "deprecated"):
+        return Pair("uncountable", entry, truth)
+    return Pair("right", entry, truth)
+
+
+def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Iterable[Event]) -> list[Event]:
+    """Those of the unmatched events that are not left out on purpose."""
+    pmu = reference.pmu
+    units = pmu.units if table.format == "perf-json" else {unit.name for unit in listing.snapshot.units}
+    wanted = [
+        event
+        for event in unmatched
+        if event.state == "ok"
+        and not event.withheld
+        and event.unit in units
+        and "Experimental" not in event.details
+        and reference.demands(event)
+        and _is_customary(event, pmu, table.format)
+    ]
+    if not wanted or table.format not in TARGETS:
+        return wanted
+    target = generator(table.format)
+    try:
+        target.check_applies(pmu)
+        omitted = {
+            each.event for each in target.generate(replace(pmu, events=tuple(wanted)), EmitOptions()).omitted
+        }
+    except NotApplicableError:
+        return []
+    return [event for event in wanted if event.name not in omitted]
+
+
+def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:
+    architectural = arm.pmu_version(pmu.cpu) is not None and pmu.units[event.unit].kind == "core"
+    if format == "sysfs":  # a driver lists only the events that the hardware announces
+        return (
+            architectural
+            and event.code not in _USELESS_ALONE
+            and any(event.code in each for each in _PMCEID_RANGES)
+        )
+    return not (architectural and event.code in _USELESS_ALONE)
+
+
+def _without_gaps_of_sharing(comparisons: list[Comparison]) -> list[Comparison]:
+    """A table of several CPUs may hold an event that only some have, or leave it out."""
+    compared = [each for each in comparisons if each.reference and each.reference.above]
+    if len(compared) < 2:
+        return comparisons
+
+    def key(pair: Pair) -> tuple[str, str, Encoding]:
+        event = pair.entry or pair.truth
+        assert event
+        return pair.verdict, event.unit, event.encoding
+
+    gaps = [{key(pair) for pair in each.pairs if pair.verdict in ("extra", "missing")} for each in compared]
+    partial = set.union(*gaps) - set.intersection(*gaps)
+    return [
+        each._replace(
+            pairs=[
+                Pair("unknown", pair.entry, None) if key(pair) in partial else pair
+                for pair in each.pairs
+                if pair.entry or key(pair) not in partial
+            ]
+        )
+        for each in comparisons
+    ]

@@ -1,0 +1,100 @@
+"""What an audit reports, and the rules that it reports under."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from evgen import inputs
+from evgen.formats import json_text
+from evgen.model import Origin
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Rule(NamedTuple):
+    severity: Severity
+    summary: str
+
+
+# An error gives a user a wrong count, or none, or breaks a build. Nothing else is one.
+RULES = {
+    "wrong-encoding": Rule("error", "The entry does not select the event that it names."),
+    "ambiguous-radix": Rule("error", "A number that was meant as decimal is read as hexadecimal."),
+    "not-implemented": Rule("error", "The vendor says that the CPU does not count this event."),
+    "trace-only": Rule("error", "The event goes to the trace unit, and no counter sees it."),
+    "duplicate-name": Rule("error", "Two entries have one name."),
+    "duplicate-code": Rule("error", "Two different events have one number."),
+    "bad-name": Rule("error", "The tool cannot parse the event's name."),
+    "unusable": Rule("error", "The tool builds, but cannot find or encode the event."),
+    "breaks-build": Rule("error", "The tool's build stops at this text."),
+    "unreadable": Rule("error", "The file or the entry has no clear meaning."),
+    "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),
+    "missing-event": Rule("warning", "The table lacks an event that the CPU has."),
+    "extra-event": Rule("warning", "The table has an event that no higher source lists."),
+    "sources-disagree": Rule("warning", "The entry differs from a source that does not outrank it."),
+    "wrong-counters": Rule("warning", "The entry names other counters than the vendor does."),
+    "counter-count": Rule("warning", "The number of counters differs from a higher source's."),
+    "missing-cpu-id": Rule("warning", "The table is not chosen on one of the CPUs that it describes."),
+    "misleading-name": Rule("warning", "The architecture's name does not hold for this number on this core."),
+    "name-removed": Rule("warning", "A name that the ingested version of the table has is gone."),
+    "repeated-entry": Rule("warning", "One event is listed twice."),
+    "reserved-row": Rule("warning", "A reserved number is listed as an event."),
+    "text-debris": Rule("warning", "A description holds parts of other rows or of the page around it."),
+    "non-ascii": Rule("warning", "The file is not ASCII, which some builds of perf cannot read."),
+    "overlapping-fields": Rule("warning", "Two fields of an entry set the same bits."),
+    "doubtful": Rule("warning", "evgen cannot follow a part of the file, or had to choose a meaning."),
+    "stale-baseline": Rule("warning", "An entry of the baseline matches no finding."),
+    "not-compared": Rule("note", "The workspace has no other source for the table's CPU."),
+}
+
+
+class Finding(Struct, frozen=True, kw_only=True, gc=False):
+    rule: str
+    severity: Severity
+    file: str
+    line: int | None  # None in a PDF, which has a page, and for a folder
+    pmu: str | None = None
+    event: str | None = None
+    found: str | None = None
+    expected: str | None = None
+    message: str
+    unit: str | None = None
+    field: str | None = None  # what `found` and `expected` are values of, such as `umask`
+    page: int | None = None
+    evidence: Origin | None = None
+
+
+class Place(NamedTuple):
+    """A spot in a file on this machine."""
+
+    path: Path
+    line: int | None = None
+    pointer: str | None = None  # stands for a line, which is costly to find
+    page: int | None = None
+
+    def resolved_line(self) -> int | None:
+        if self.line is not None or self.pointer is None:
+            return self.line
+        status = self.path.stat()
+        return _pointer_lines(self.path, status.st_mtime_ns, status.st_size).get(self.pointer, 1)
+
+
+@lru_cache(maxsize=1)
+def _pointer_lines(path: Path, *version: int) -> dict[str, int]:
+    return json_text.pointer_lines(inputs.read_text(path))
+
+
+def finding(rule: str, place: Place, message: str, event: str | None = None) -> Finding:
+    """A finding about a file, whichever CPU it describes."""
+    return Finding(
+        rule=rule,
+        severity=RULES[rule].severity,
+        file=str(place.path),
+        line=place.resolved_line(),
+        page=place.page,
+        event=event,
+        message=message,
+    )

@@ -1,0 +1,138 @@
+"""Checks what a table says of its CPU: its ids, its number of counters, and names that it used to have."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evgen import cores
+from evgen.audit.comparison import Comparison
+from evgen.audit.finding import Finding, finding
+from evgen.audit.table import Table, about
+from evgen.audit.verdicts import spelled
+from evgen.ingest.intel import models
+from evgen.model import Cpu, Origin, Snapshot
+
+
+def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    yield from _cpu_ids(comparison)
+    yield from _counter_count(comparison)
+    if table.format == "libpfm":
+        yield from _removed_names(table, comparison)
+
+
+def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
+    """An id that nobody knows is a fault only in place of a right one: tools know of licensees' cores."""
+    stated, cpu = comparison.listing.cpu_ids, comparison.listing.snapshot.cpu
+    right, proof = _right_ids(comparison)
+    if not stated or not right:
+        return
+    lacking = [each for each in right if not any(_overlap(each, other) for other in stated)]
+    if cpu.is_arm and len(lacking) < len(right):
+        lacking = []
+    strays = [each for each in stated if not any(_overlap(each, other) for other in right)]
+    wrong = [each for each in strays if lacking or _owner(each, cpu)]
+    for cpu_id in wrong:
+        owner, expected = _owner(cpu_id, cpu), (lacking or right)[0]
+        message = f"the table of {cpu.name} is chosen by {cpu_id}, "
+        message += f"which is {owner.name}" if owner else "which is no known CPU"
+        message += f"; {cpu.name} is {expected}" if lacking else ""
+        fault = finding("wrong-cpu-id", stated[cpu_id], message)
+        found, expected = _as_written(cpu_id, expected, comparison)
+        yield replace(fault, pmu=cpu.id, found=found, expected=expected, field="cpu-id", evidence=proof)
+    for cpu_id in lacking[len(wrong) :]:
+        fault = finding("missing-cpu-id", next(iter(stated.values())), f"{cpu_id} is a {cpu.name} too")
+        yield replace(fault, pmu=cpu.id, expected=cpu_id, field="cpu-id", evidence=proof)
+
+
+def _as_written(found: str, expected: str, comparison: Comparison) -> tuple[str, str]:
+    """Arm's ids as the format has them: libpfm4 gives the part number apart from the implementer."""
+    snapshot = comparison.listing.snapshot
+    if not snapshot.cpu.is_arm:
+        return found, expected
+    (maker, part), (right_maker, right_part) = map(cores.split_midr, (found, expected))
+    if snapshot.document.kind == "libpfm" and maker == right_maker:
+        return hex(part), hex(right_part)
+    return hex(maker << 12 | part), hex(right_maker << 12 | right_part)
+
+
+def _right_ids(comparison: Comparison) -> tuple[Sequence[str], Origin | None]:
+    reference, cpu = comparison.reference, comparison.listing.snapshot.cpu
+    if reference and all(reference.pmu.cpu.cpu_ids != each.cpu.cpu_ids for each in reference.pmu.sources):
+        return reference.pmu.cpu.cpu_ids, None  # corrected, or from evgen's own list
+    for source in reference.above if reference else ():
+        if source.cpu.cpu_ids:
+            return source.cpu.cpu_ids, _document(source)
+    model = models.known().get(cpu.id)
+    known = cores.by_id(cpu.id) or (model and model.cpu)
+    return known.cpu_ids if known else (), None
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Whether two ids have a CPU in common. Intel's may end in a list of steppings."""
+    (model, *steppings), (other, *other_steppings) = (
+        each.rstrip("]").split("-[") for each in (first, second)
+    )
+    return model == other and not (
+        steppings and other_steppings and set(steppings[0]).isdisjoint(other_steppings[0])
+    )
+
+
+def _owner(cpu_id: str, cpu: Cpu) -> Cpu | None:
+    """The other CPU that has this id."""
+    if cpu.is_arm:
+        owner = cores.by_midr(cpu_id)
+    else:
+        known = (model.cpu for model in models.known().values())
+        owner = next((each for each in known if any(_overlap(cpu_id, other) for other in each.cpu_ids)), None)
+    return owner if owner and owner.id != cpu.id else None
+
+
+def _counter_count(comparison: Comparison) -> Iterator[Finding]:
+    reference, (snapshot, _, place) = comparison.reference, comparison.listing
+    if reference is None or place is None:
+        return
+    for unit in snapshot.units:
+        right = reference.pmu.units[unit.name].counters if unit.name in reference.pmu.units else None
+        if not unit.counters or not right or snapshot.document.kind == "intel":
+            continue
+        # libpfm4 counts the counters of both of an Intel core's threads.
+        if unit.counters not in ((right,) if snapshot.cpu.is_arm else (right, 2 * right)):
+            stating = (
+                each for each in reference.others if any(other.counters == right for other in each.units)
+            )
+            message = f"{snapshot.cpu.name} has {unit.counters} counters here, but {right} in the workspace"
+            yield replace(
+                finding("counter-count", place, message),
+                pmu=snapshot.cpu.id,
+                unit=unit.name,
+                found=hex(unit.counters),
+                expected=hex(right),
+                field="counters",
+                evidence=next(map(_document, stating), None),
+            )
+
+
+def _removed_names(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """Users' scripts and PAPI's presets depend on libpfm4's names, so a rename must leave an alias."""
+    snapshot = comparison.listing.snapshot
+    names = {entry.name.upper() for entry in snapshot.events}
+    renamed = {(pair.entry.unit, pair.entry.encoding): pair for pair in comparison.pairs if pair.entry}
+    for source in comparison.reference.others if comparison.reference else ():
+        for old in source.events if source.document.kind == "libpfm" else ():
+            pair = renamed.get((old.unit, old.encoding))
+            if old.name.upper() in names or not (pair and pair.entry and pair.truth):
+                continue
+            if old.name.upper() in map(str.upper, (pair.truth.name, *pair.truth.aliases)):
+                message = (
+                    f"{old.name} ({spelled(old.encoding)}) is now {pair.entry.name}; keep it as an alias"
+                )
+                renaming = about(
+                    "name-removed", table, snapshot, pair.entry, message, evidence=old.origins[0]
+                )
+                yield replace(
+                    renaming, event=old.name, found=pair.entry.name, expected=old.name, field="name"
+                )
+
+
+def _document(source: Snapshot) -> Origin | None:
+    return next((Origin(each.origins[0].document) for each in source.events), None)

@@ -1,0 +1,142 @@
+"""Intel's events, and those of other architectures. Several can share an encoding, so the name decides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from evgen.audit.matching import intel
+from evgen.audit.matching.base import Match, Matcher, grouped
+from evgen.audit.reference import Standing
+from evgen.encoding import Config, Encoding
+from evgen.model import Event
+
+_SEPARATORS = re.compile(r"[^A-Z0-9]+")
+_OFFCORE = re.compile(r"(?:OFFCORE_RESPONSE|OCR)(?:_([01]))?(?:_|$)")
+
+
+def name_key(name: str) -> str:
+    """Each tool has its own separators, and its own word for the offcore events."""
+    key = _SEPARATORS.sub("_", name.upper()).strip("_")
+    return _OFFCORE.sub("OCR_", key, count=1) if key.startswith(("OFFCORE_R", "OCR")) else key
+
+
+class NameMatcher(Matcher):
+    def match(self) -> tuple[list[Match], list[Event]]:
+        exact = grouped(self.pmu.events, lambda each: (each.unit, each.name.upper()))
+        matches = []
+        for entry in self.entries:
+            namesakes = exact.get((entry.unit, entry.name.upper()))
+            if not namesakes or not self._agrees(entry, namesakes[0]):
+                namesakes = self._namesakes(entry, namesakes or [])
+            matches.append(self._judged(entry, namesakes) if namesakes else self._by_encoding(entry))
+        return matches, list(self._unmatched(matches))
+
+    @cached_property
+    def _names(self) -> dict[tuple[str, str], list[Event]]:
+        names = grouped(self.pmu.events, lambda each: (each.unit, name_key(each.name)))
+        for event in self.pmu.events:
+            for alias in event.aliases:
+                names.setdefault((event.unit, name_key(alias)), [event])
+        return names
+
+    @cached_property
+    def _encodings(self) -> dict[tuple[str, Config | Encoding], Event]:
+        return {
+            (event.unit, self.final(event.unit, way)): event
+            for event in reversed(self.pmu.events)
+            if self._is_known(event)
+            for way in (*event.alternatives, event.encoding, *intel.pseudo_codes(event))
+        }
+
+    @cached_property
+    def _offcore(self) -> dict[str, list[Encoding]]:
+        """Each unit's codes that go with an offcore MSR, in the order of the MSRs."""
+        codes: dict[str, dict[Encoding, None]] = {}
+        events = [each for each in self.pmu.events if "offcore_rsp" in each.encoding and self._is_known(each)]
+        for event in sorted(events, key=lambda each: -len(each.alternatives)):
+            codes.setdefault(event.unit, {}).update(dict.fromkeys(map(intel.selector, intel.ways(event))))
+        return {unit: list(each) for unit, each in codes.items()}
+
+    def _is_known(self, event: Event) -> bool:
+        return not event.withheld and self.reference.standing(event) is not Standing.ITSELF
+
+    def _namesakes(self, entry: Event, exact: Sequence[Event]) -> list[Event]:
+        """The vendor's event under another spelling comes before the table's own copy in the workspace."""
+        known = [each for each in exact if self._is_known(each)]
+        if known and self.format in ("intel", "perf-json"):  # these keep the vendor's spelling
+            return known
+        loose = [] if entry.derived else self._names.get((entry.unit, name_key(entry.name)), [])
+        return known + [each for each in loose if self._is_known(each)]
+
+    def _judged(self, entry: Event, namesakes: Sequence[Event]) -> Match:
+        for truth in namesakes:
+            if self._agrees(entry, truth) or self._counts_the_same(entry, truth):
+                return Match(entry, truth)
+        truth = namesakes[0]
+        ways = intel.ways(truth)
+        return Match(entry, truth, ways[min(_offcore_register(entry) or 0, len(ways) - 1)])
+
+    def _agrees(self, entry: Event, truth: Event) -> bool:
+        if not self._is_known(truth):
+            return False
+        if self.format == "intel" and not set(entry.alternatives) <= set(intel.ways(truth)):
+            return False
+        if _offcore_register(entry) and truth.alternatives:
+            return self.same_bits(entry, truth.alternatives[0])
+        return self.same_bits(entry, truth.encoding) or any(
+            self.same_bits(entry, each) for each in truth.alternatives
+        )
+
+    def _counts_the_same(self, entry: Event, truth: Event) -> bool:
+        if self.pmu.cpu.architecture != "x86" or self.format == "intel":
+            return False
+        twins = [
+            each
+            for name in intel.twin_names(truth)
+            for each in self._names.get((entry.unit, name_key(name)), ())
+        ]
+        offcore = self._offcore.get(entry.unit, [])
+        equivalents = intel.equivalents(entry, truth, twins, offcore, self.pmu.id, self.format)
+        return any(self.same_bits(entry, each) for each in equivalents)
+
+    def _by_encoding(self, entry: Event) -> Match:
+        truth = self._encodings.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
+        register, codes = _offcore_register(entry), self._offcore.get(entry.unit, [])
+        if register is not None and register < len(codes) and "offcore_rsp" in entry.encoding:
+            # The user combines such unit masks, so only the code can be checked.
+            right = entry.encoding.replace(event=codes[register].event, umask=codes[register].umask)
+            if not self.same_bits(entry, right):
+                family = (
+                    each
+                    for each in self.pmu.events
+                    if codes[register] in map(intel.selector, each.alternatives)
+                )
+                return Match(entry, next(family, None) or self._first_offcore(entry.unit), right)
+        excused = (
+            register is not None
+            or entry.derived
+            or not entry.details.keys().isdisjoint(("equiv", "parameter"))
+        )
+        return Match(entry, truth, excused=excused)
+
+    def _first_offcore(self, unit: str) -> Event:
+        return next(each for each in self.pmu.events if each.unit == unit and "offcore_rsp" in each.encoding)
+
+    def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
+        offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}
+        named = {id(each.truth) for each in matches}
+        # libpfm4 and oprofile let the user put together what the vendor lists one by one.
+        open_terms = {each.entry.details.get("parameter") for each in matches}
+        if any(each.excused and _offcore_register(each.entry) is not None for each in matches):
+            open_terms.add("offcore_rsp")
+        by_name = self.format in ("intel", "perf-json")
+        for event in self.pmu.events:
+            is_offered = id(event) in named or (not by_name and (event.unit, event.encoding) in offered)
+            if not is_offered and open_terms.isdisjoint(event.encoding):
+                yield event
+
+
+def _offcore_register(entry: Event) -> int | None:
+    """1 for `OFFCORE_RESPONSE_1.X`; None for a name that does not choose an MSR."""
+    match = _OFFCORE.match(entry.name.upper().replace(".", "_")) if entry.name[0] in "Oo" else None
+    return int(match[1]) if match and match[1] else None

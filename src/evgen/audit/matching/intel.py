@@ -1,0 +1,81 @@
+"""The encodings that count the same as one of Intel's, although they differ from it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from evgen import data
+from evgen.encoding import Encoding
+from evgen.formats import perf
+from evgen.layouts import fits
+from evgen.model import Event
+
+_FE_THRESHOLD = 0xFFF << 8
+
+
+def ways(event: Event) -> tuple[Encoding, ...]:
+    return (event.encoding, *event.alternatives)
+
+
+def selector(encoding: Encoding) -> Encoding:
+    return Encoding(event=encoding.event, umask=encoding.umask)
+
+
+def pseudo_codes(event: Event) -> list[Encoding]:
+    """Intel's own way to name a fixed counter: event 0, with the counter's number plus 1."""
+    is_core_fixed = event.counters and event.counters.dedicated and event.encoding.event != 0xFF
+    fixed = event.counters.fixed if event.counters and is_core_fixed else ()
+    return [event.encoding.replace(event=0, umask=counter + 1) for counter in fixed]
+
+
+def architectural(name: str) -> Sequence[Encoding]:
+    """The encodings that count what the name says on every model; none for most names."""
+    return _architectural().get(name.upper(), ())
+
+
+@cache
+def _architectural() -> dict[str, list[Encoding]]:
+    rows = data.toml("audit.toml")["architectural"]
+    return {
+        name: [Encoding.parse(each) for each in row["encodings"]] for row in rows for name in row["names"]
+    }
+
+
+def twin_names(event: Event) -> list[str]:
+    """The names under which Intel lists the same count for PEBS, or for a general counter."""
+    stem = re.sub(r"_(PEBS|PS)$", "", event.name)
+    names = [stem, f"{stem}_PEBS", f"{stem}_PS"]
+    # REF_P counts another clock than REF does.
+    return [*names, f"{stem}_P"] if pseudo_codes(event) and not stem.endswith(".REF") else names
+
+
+def equivalents(
+    entry: Event, truth: Event, twins: Sequence[Event], offcore: Sequence[Encoding], pmu_id: str, format: str
+) -> Iterator[Encoding]:
+    """What else the entry may encode. `offcore` holds the unit's codes that use an offcore MSR."""
+    right, own = truth.encoding, entry.encoding
+    yield from pseudo_codes(truth)
+    yield from architectural(truth.name)[:1]
+    yield from (twin.encoding for twin in twins)
+    if (
+        format == "perf-json"
+        and (forced := perf.forced_encoding(entry.name))
+        and perf.keeps_meaning(entry.name, right)
+    ):
+        yield forced
+    if format == "libpfm" and "edge" in right and "cmask" not in right:
+        yield right.replace(cmask=1)  # the library demands it, and it detects the same edges
+    if "offcore_rsp" in own and offcore and selector(right) not in offcore:
+        yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
+    if "Filter" in truth.details and "config1" not in right:
+        # Intel names a filter register, and leaves its value to the user.
+        yield right.replace(**{term: own[term] for term in own if term.startswith(("filter_", "config1"))})
+    if entry.details.get("parameter") == "ldlat":
+        yield right.replace(ldlat=own.term("ldlat"))
+    if entry.details.get("parameter") == "fe_thres":
+        yield right.replace(
+            frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
+        )
+    for row in data.toml("audit.toml")["also-right"]:
+        if row["event"] == truth.name and fits(row, pmus=pmu_id):
+            yield Encoding.parse(row["encoding"])

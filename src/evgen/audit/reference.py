@@ -1,0 +1,89 @@
+"""What the workspace knows of a CPU, and how far each fact counts against one table."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from evgen.merge.rank import DEFAULT_RANK, VENDOR_KINDS
+from evgen.model import Event, Origin, Pmu, Snapshot, SourceKind
+from evgen.naming import natural_key
+from evgen.store import CORRECTIONS
+
+
+class Standing(Enum):
+    """Of a source, beside the table under audit."""
+
+    ABOVE = auto()  # its word decides
+    BELOW = auto()  # it can agree or disagree, but proves nothing
+    ITSELF = auto()  # it is the table
+
+
+class Reference:
+    def __init__(self, pmu: Pmu, audited: Snapshot, rank: Sequence[SourceKind]) -> None:
+        self.pmu = pmu
+        standings = _standings(pmu.sources, audited, [*rank, *DEFAULT_RANK])
+        self.above = [source for source, standing in standings if standing is Standing.ABOVE]
+        self.others = [source for source, standing in standings if standing is not Standing.ITSELF]
+        # The merge puts first the origin that decided, and of two revisions the later one decides.
+        self._documents = {
+            document: standing
+            for source, standing in reversed(standings)
+            for document in {event.origins[0].document for event in source.events}
+        }
+        # Another document of the same kind, such as Intel's experimental list, adds to the table.
+        kind, document = audited.document.kind, audited.document.id
+        lists = [
+            each
+            for each in self.above
+            if each.document.kind != kind or each.document.id == document or kind not in VENDOR_KINDS
+        ]
+        self._listed_units = {unit.name for source in lists for unit in source.units}
+        self._lists = {event.origins[0].document for source in lists for event in source.events}
+
+    def standing(self, event: Event) -> Standing:
+        if _correction(event):
+            return Standing.ABOVE
+        return self._documents.get(event.origins[0].document, Standing.ABOVE)
+
+    def lists_unit(self, unit: str) -> bool:
+        """Whether a higher source says which events the unit has."""
+        return unit in self._listed_units
+
+    def demands(self, event: Event) -> bool:
+        """Whether a complete table has the event."""
+        return event.origins[0].document in self._lists or _correction(event) is event.origins[0]
+
+
+def evidence(event: Event) -> Origin:
+    """The place that settles what the event is."""
+    return _correction(event) or event.origins[0]
+
+
+def _correction(event: Event) -> Origin | None:
+    return event.origins[-1] if event.origins[-1].document.endswith(f"/{CORRECTIONS}") else None
+
+
+def _standings(
+    sources: Sequence[Snapshot], audited: Snapshot, kinds: Sequence[SourceKind]
+) -> list[tuple[Snapshot, Standing]]:
+    """`sources` are ranked, so for a table that is among them their order tells."""
+    own = next((index for index, source in enumerate(sources) if _is_same(source, audited)), None)
+    if own is not None:
+        standings = [Standing.ABOVE] * own + [Standing.ITSELF] + [Standing.BELOW] * (len(sources) - own - 1)
+        return list(zip(sources, standings, strict=True))
+    return [(each, Standing.ABOVE if _outranks(each, audited, kinds) else Standing.BELOW) for each in sources]
+
+
+def _is_same(source: Snapshot, audited: Snapshot) -> bool:
+    # The digest does not cover the files that a table includes.
+    same_file = source.document.sha256 == audited.document.sha256
+    return same_file and [each.encoding for each in source.events] == [
+        each.encoding for each in audited.events
+    ]
+
+
+def _outranks(source: Snapshot, audited: Snapshot, kinds: Sequence[SourceKind]) -> bool:
+    """An ingested document decides over an edited copy of itself, but not over its later revision."""
+    ours, theirs = source.document, audited.document
+    if ours.kind != theirs.kind:
+        return kinds.index(ours.kind) < kinds.index(theirs.kind)
+    return natural_key(ours.revision or "") >= natural_key(theirs.revision or "") or not ours.revision

@@ -1,0 +1,88 @@
+"""From the user's paths to tables."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen import cores
+from evgen.audit.finding import Place, finding
+from evgen.audit.formats import loader, served_folder
+from evgen.audit.table import Loaded, Table
+from evgen.catalog import Catalog
+from evgen.errors import EvgenError, InputError, NoEventsError, unknown
+from evgen.ingest import ReadOptions
+from evgen.ingest.detect import Source, find_sources
+from evgen.ingest.intel import models
+
+
+class Job(NamedTuple):
+    given: Path
+    source: Source
+    only_one: bool  # whether `given` holds no other source
+
+
+def jobs(given: Path) -> list[Job]:
+    """The sources in a file or a tree."""
+    found = [each for each in find_sources(served_folder(given) or given) if isinstance(each, Source)]
+    for format in {each.format for each in found}:
+        loader(format)  # imported once here rather than in every worker
+    return [Job(given, each, len(found) == 1) for each in found]
+
+
+def pmu_id(name: str, catalog: Catalog) -> str:
+    """The id that the user means, which the workspace need not have."""
+    core = cores.by_name(name)
+    return core.id if core and name.lower() not in catalog.ids() else name.lower()
+
+
+def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
+    """The source's tables. `pmu` keeps those that serve that CPU, or says which CPU a lone table is for."""
+    try:
+        loaded = _load(job, pmu, catalog)
+    except NoEventsError:
+        if job.source.alone:
+            raise
+        return Loaded()
+    except InputError as error:
+        if job.source.alone:
+            raise
+        place = Place(Path(error.path), error.line, error.pointer, error.page)
+        return Loaded((), [finding("unreadable", place, error.problem)])
+    if pmu is None or not loaded.tables:
+        return loaded
+    chosen = [table for table in loaded.tables if _serves(table, pmu)]
+    return Loaded(chosen, loaded.findings) if chosen else Loaded()
+
+
+def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
+    read = loader(job.source.format)
+    if pmu is None or not job.only_one:
+        return read(job.source, ReadOptions())
+    try:
+        loaded = read(job.source, ReadOptions())
+        if any(_serves(table, pmu) for table in loaded.tables):
+            return loaded
+    except InputError:
+        pass  # it may only lack a name; any other fault comes up again
+    if pmu not in catalog.ids() and not cores.by_id(pmu) and pmu not in models.known():
+        raise EvgenError(unknown("PMU", pmu, catalog.ids()))
+    return read(job.source, ReadOptions(pmu))
+
+
+def _serves(table: Table, pmu: str) -> bool:
+    return any(listing.snapshot.cpu.id == pmu for listing in table.listings)
+
+
+def tables(path: Path, catalog: Catalog, pmu: str | None = None) -> Iterator[Loaded]:
+    """Each source below `path`, loaded."""
+    return (load(job, pmu and pmu_id(pmu, catalog), catalog) for job in jobs(path))
+
+
+def size(job: Job) -> int:
+    path = job.source.path
+    return (
+        sum(each.stat().st_size for each in os.scandir(path) if each.is_file())
+        if path.is_dir()
+        else path.stat().st_size
+    )

@@ -1,0 +1,121 @@
+"""`evgen audit`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evgen import EvgenError
+from evgen.cli.options import Directory, Json, PmuId, workspace
+from evgen.cli.terminal import count, note, print_json, print_json_array, say
+
+if TYPE_CHECKING:
+    from evgen.audit import Finding
+
+
+class Form(StrEnum):
+    text = "text"
+    json = "json"
+    sarif = "sarif"
+    github = "github"
+
+
+class Level(StrEnum):
+    error = "error"
+    warning = "warning"
+    note = "note"
+
+
+FormOption = Annotated[Form, typer.Option("--format", help="How to print the findings.")]
+
+
+def audit_command(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Files or trees. Default: the workspace's own sources."),
+    ] = None,
+    pmu: PmuId = None,
+    json: Json = False,
+    form: FormOption = Form.text,
+    severity: Annotated[Level, typer.Option(help="The least severe findings to print.")] = Level.warning,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Accepted findings. Default: the one in evgen.toml.")
+    ] = None,
+    accept: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Add the findings to the baseline, with this reason.")
+    ] = None,
+    directory: Directory = None,
+) -> None:
+    """Find wrong entries in other tools' event tables.
+
+    Each table is compared with the workspace, with the architecture and with itself. Only errors give exit
+    status 1: they are entries that give a user a wrong count, or break a build.
+
+    \b
+    Examples:
+      evgen audit ~/linux ~/libpfm4
+      evgen audit lib/events/intel_spr_events.h --severity error
+      evgen audit ~/libpfm4 --baseline accepted.toml --accept "older than this gate"
+    """
+    here = workspace()
+    configured = here.catalog.config.baseline
+    baseline = baseline or (configured and here.root / configured)
+    if accept is not None and (baseline is None or not accept.strip()):
+        raise EvgenError("--accept needs a reason, and a baseline from --baseline or evgen.toml")
+    if accept is not None and baseline is not None:
+        from evgen.audit import audit
+
+        found = audit(paths or [], here.catalog, pmu=pmu, baseline=baseline if baseline.exists() else None)
+        _accept(_at_least(severity, found), baseline, accept)
+        return
+    findings = here.audit(paths or [], pmu=pmu, baseline=baseline)
+    print_findings(findings, Form.json if json else form, severity)
+    note(summary(findings))
+    if any(each.severity == "error" for each in findings):
+        raise typer.Exit(1)
+
+
+def print_findings(findings: Sequence[Finding], form: Form, severity: Level = Level.warning) -> None:
+    from evgen.audit import output
+
+    shown = _at_least(severity, findings)
+    if form is Form.json:
+        print_json_array(shown)
+    elif form is Form.sarif:
+        print_json(output.sarif(shown))
+    else:
+        for line in output.github_lines(shown) if form is Form.github else output.text_lines(shown):
+            say(line)
+
+
+def summary(findings: Sequence[Finding]) -> str:
+    """One line, which also says what could not be compared."""
+    severities = Counter(each.severity for each in findings)
+    text = f"{count(severities['error'], 'error')}, {count(severities['warning'], 'warning')}."
+    if alone := sorted({each.pmu for each in findings if each.rule == "not-compared" and each.pmu}):
+        names = ", ".join(alone) if len(alone) <= 4 else f"{len(alone)} PMUs (--severity note names them)"
+        text += f" No other source is ingested for {names}, so nothing was compared there."
+    return text
+
+
+def _at_least(severity: Level, findings: Sequence[Finding]) -> list[Finding]:
+    levels = list(Level)
+    return [each for each in findings if each.severity in levels[: levels.index(severity) + 1]]
+
+
+def _accept(findings: Sequence[Finding], baseline: Path, reason: str) -> None:
+    from evgen import inputs
+    from evgen.audit.baseline import entries_for
+    from evgen.transaction import transaction
+
+    entries = entries_for((each for each in findings if each.rule != "stale-baseline"), baseline, reason)
+    with transaction(baseline.parent) as changes:
+        old = inputs.read_text(baseline) if baseline.exists() else ""
+        old += "\n" * (old != "" and not old.endswith("\n"))
+        changes.commit([changes.write(baseline, "\n".join(filter(None, [old, *entries])).encode())])
+    note(f"Accepted {count(len(entries), 'finding')} in {baseline}.")

@@ -1,0 +1,152 @@
+"""What changed between two documents, in any formats."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from evgen import arm
+from evgen.audit.matching import by_name, by_number, intel
+from evgen.audit.matching.base import grouped
+from evgen.audit.verdicts import spelled
+from evgen.config import Input
+from evgen.encoding import Encoding
+from evgen.errors import EvgenError
+from evgen.ingest.detect import Source
+from evgen.merge.rank import ranked, superseded
+from evgen.model import Cpu, Event, Origin, Snapshot
+from evgen.pipeline.reading import read_inputs
+
+Kind = Literal["added", "removed", "renamed", "re-encoded", "reworded", "state", "counters"]
+KINDS: tuple[Kind, ...] = ("added", "removed", "renamed", "re-encoded", "state", "counters", "reworded")
+
+
+class Difference(Struct, frozen=True):
+    kind: Kind
+    pmu: str
+    unit: str
+    event: str  # its name in the new document, if it is there
+    code: str
+    old: str | None  # the encoding, or whatever else changed
+    new: str | None
+    old_origin: Origin | None
+    new_origin: Origin | None
+
+
+def diff(old: Path, new: Path, *, pmu: str | None = None) -> list[Difference]:
+    """The differences by PMU and kind. An event that changed in several ways has one for each."""
+    before, after = _read(old, pmu), _read(new, pmu)
+    if len(before) == len(after) == 1:  # even of two CPUs, to show what a successor changed
+        before = dict(zip(after, before.values(), strict=True))
+    elif before.keys().isdisjoint(after):
+        raise EvgenError(f"{old} and {new} have no PMU in common; choose one with --pmu")
+    # One document against a tree, or against a table of several CPUs, is about that document's CPU.
+    ids = before.keys() & after.keys() if 1 in (len(before), len(after)) else before.keys() | after.keys()
+    found = []
+    for pmu_id in sorted(ids):
+        sides = before.get(pmu_id, []), after.get(pmu_id, [])
+        differences = _compare((sides[1] or sides[0])[0].cpu, *map(_events, sides))
+        found += sorted(differences, key=lambda each: (KINDS.index(each.kind), each.unit))
+    return found
+
+
+def _read(path: Path, pmu: str | None) -> dict[str, list[Snapshot]]:
+    found: dict[str, list[Snapshot]] = {}
+    for snapshot in read_inputs([Input(path, pmu)], _itself).results:
+        found.setdefault(snapshot.cpu.id, []).append(snapshot)
+    return found
+
+
+def _itself(source: Source, snapshot: Snapshot) -> Snapshot:
+    return snapshot
+
+
+def _events(snapshots: Sequence[Snapshot]) -> list[Event]:
+    """As printed, since the merge would hide a change of name."""
+    order = ranked(snapshots)
+    return [event for each in order if not superseded(each, order) for event in each.events]
+
+
+def _compare(cpu: Cpu, old: list[Event], new: list[Event]) -> Iterator[Difference]:
+    name_key = by_number.name_key if cpu.is_arm else by_name.name_key
+
+    def number(event: Event) -> Encoding:
+        if cpu.is_arm:
+            return (
+                Encoding(event=arm.CPU_CYCLES)
+                if by_number.is_cycle_pseudo_code(event, cpu)
+                else event.encoding
+            )
+        return event.encoding
+
+    def name(event: Event) -> Hashable:
+        return id(event) if event.derived else name_key(event.name)
+
+    # From the surest sign of being one event to the weakest.
+    keys: list[Callable[[Event], Hashable]] = [
+        lambda event: (event.name, number(event)),
+        lambda event: (name(event), number(event)),
+        name,
+        number,
+        lambda event: (event.name, event.text),
+    ]
+    for key in keys:
+        pairs, old, new = _paired(old, new, key)
+        for first, second in pairs:
+            same = number(first) == number(second) or (not cpu.is_arm and _same_fixed_counter(first, second))
+            yield from _changes(cpu, first, second, same)
+    yield from (_difference("added", cpu, None, each, None, spelled(each.encoding)) for each in new)
+    yield from (_difference("removed", cpu, each, None, spelled(each.encoding), None) for each in old)
+
+
+def _paired(
+    old: list[Event], new: list[Event], key: Callable[[Event], Hashable]
+) -> tuple[list[tuple[Event, Event]], list[Event], list[Event]]:
+    """The events that have the same key, and what is left of each side."""
+    waiting = grouped(reversed(old), lambda each: (each.unit, key(each)))
+    pairs, unpaired = [], []
+    for event in new:
+        if partners := waiting.get((event.unit, key(event))):
+            pairs.append((partners.pop(), event))
+        else:
+            unpaired.append(event)
+    taken = {id(first) for first, _ in pairs}
+    return pairs, [each for each in old if id(each) not in taken], unpaired
+
+
+def _same_fixed_counter(first: Event, second: Event) -> bool:
+    return first.encoding in intel.pseudo_codes(second) or second.encoding in intel.pseudo_codes(first)
+
+
+def _changes(cpu: Cpu, old: Event, new: Event, same_encoding: bool) -> Iterator[Difference]:
+    if not (old.derived or new.derived) and _letters(old.name) != _letters(new.name):
+        yield _difference("renamed", cpu, old, new, old.name, new.name)
+    if not same_encoding:
+        yield _difference("re-encoded", cpu, old, new, spelled(old.encoding), spelled(new.encoding))
+    if old.state != new.state:
+        yield _difference("state", cpu, old, new, old.state, new.state)
+    counters = [{each.counters, each.counters_smt_off} - {None} for each in (old, new)]
+    if all(counters) and counters[0].isdisjoint(counters[1]):
+        yield _difference("counters", cpu, old, new, str(old.counters), str(new.counters))
+    if old.text and new.text and _letters(old.summary) != _letters(new.summary):
+        yield _difference("reworded", cpu, old, new, old.summary, new.summary)
+    elif old.description and new.description and _letters(old.description) != _letters(new.description):
+        yield _difference("reworded", cpu, old, new, old.description, new.description)
+
+
+def _letters(text: str) -> str:
+    """The text without what typesetting and each format's syntax change."""
+    return re.sub(r"[^a-z0-9<>=+]", "", unicodedata.normalize("NFKD", text).lower())
+
+
+def _difference(
+    kind: Kind, cpu: Cpu, old: Event | None, new: Event | None, before: str | None, after: str | None
+) -> Difference:
+    event = new or old
+    assert event
+    name = old.name if old and event.derived and not old.derived else event.name
+    origins = (old.origins[0] if old else None, new.origins[0] if new else None)
+    return Difference(kind, cpu.id, event.unit, name, hex(event.code), before, after, *origins)
