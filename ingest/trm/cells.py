@@ -107,7 +107,11 @@ def _inner_rules(table: Table, band: Band) -> Iterator[Rule]:
     for lines in cells:
         starts = [line for line in lines if numbers.parse(line.text)]
         if len(starts) > 1 and _are_rows(starts, band):
-            yield from (Rule(line.top - 1, table.edges[0], table.edges[-1]) for line in starts[1:])
+            yield from (
+                Rule(line.top - 1, table.edges[0], table.edges[-1])
+                for line in starts
+                if line.top > band.lines[0].bottom - 1
+            )
             return
 
 

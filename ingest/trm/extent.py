@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm.frames import MARGIN, SLACK, Band, caption, is_tight, split, verticals_across
-from evgen.ingest.trm.page import Box, Line, Page, Rule
+from evgen.ingest.trm.page import Box, Line, Page, usual_size
 from evgen.ingest.trm.prose import one_line
-from evgen.ingest.trm.vocabulary import RESERVED, THE_REST
+from evgen.ingest.trm.vocabulary import FOOTNOTE_LABEL, RESERVED, THE_REST
 
 INSET = 2  # from a column's edge to its text, where only the text shows the edge
 
@@ -35,40 +35,48 @@ class Table(NamedTuple):
 def with_rows(table: Table, bands: list[Band]) -> Table:
     """The table down to its last row. Whatever stands between two rows counts as a row too."""
     page, (left, *_, right) = table.page, table.edges
-    closed = [band for band in bands if band.bottom < page.height and not _holds_footer(table, band)]
     count = 0
-    for index, band in enumerate(closed):
-        if table.gridded and verticals_across(page, Box(left - SLACK, band.top, right + SLACK, band.bottom)):
-            count = index + 1 if index - count < 2 else count
-        elif not table.gridded and _fits(table, band.lines):
-            numbered = any(stands_for_number(one_line(cell)) for cell in split(band.lines, table.edges))
-            count = index + 1 if numbered or (index == count and is_tight(band)) else count
-    if count and not table.gridded and not is_tight(bands[count - 1]):
-        last_band = bands[count - 1]  # closed by the footer's rule, perhaps, and not by one of its own
-        count -= bool(unruled_row(table, last_band.lines, last_band.top))
+    for index, band in enumerate(bands):
+        if band.bottom == page.height:
+            break
+        if table.gridded:
+            held = verticals_across(page, Box(left - SLACK, band.top, right + SLACK, band.bottom))
+            count = index + 1 if held and index - count < 2 else count
+        elif _is_numbered(table, band.lines) or (
+            index == count and is_tight(band) and _fits(table, band.lines)
+        ):
+            count = index + 1
+    # The last row may lack its rule, and the band be closed only by the footer's.
+    if count and not table.gridded:
+        last = bands[count - 1]
+        loose = not is_tight(last) or any(_starts_footnote(line, last.lines[0]) for line in last.lines)
+        count -= loose and bool(unruled_row(table, last.lines, last.top))
     rows = bands[:count]
-    if count < len(bands) and (last := unruled_row(table, bands[count].lines, bands[count].top)):
-        rows.append(Band(bands[count].top, last[-1].bottom + 1, last))
+    if count < len(bands) and (lines := unruled_row(table, bands[count].lines, bands[count].top)):
+        rows.append(Band(bands[count].top, lines[-1].bottom + 1, lines))
     return table._replace(bands=rows)
+
+
+def _is_numbered(table: Table, lines: Sequence[Line]) -> bool:
+    """Whether the lines read as a row: a cell starts with a number, and there is text beside it."""
+    cells = [cell for cell in split(lines, table.edges) if cell]
+    numbered = any(stands_for_number(cell[0].text) for cell in cells)
+    return numbered and len(cells) > 1 and _fits(table, lines[:1])
+
+
+def _starts_footnote(line: Line, row: Line) -> bool:
+    first = line.words[0]
+    return (
+        line.size < row.size - 0.4
+        and (first.raised or bool(FOOTNOTE_LABEL.fullmatch(first.text)))
+        and len(line.words) > 1
+    )
 
 
 def stands_for_number(text: str) -> bool:
     if numbers.is_numeric(text) or numbers.PREFIXED.match(text):
         return True
     return bool(text) and any(each.fullmatch(text) for each in (numbers.NOTHING, THE_REST, RESERVED))
-
-
-def _holds_footer(table: Table, band: Band) -> bool:
-    """Whether the band reaches across the rule above the page's footer."""
-    left, *_, right = table.edges
-    return not table.gridded and any(
-        band.top + SLACK < rule.at < band.bottom - SLACK and _is_wider(rule, left, right)
-        for rule in table.page.horizontals
-    )
-
-
-def _is_wider(rule: Rule, left: float, right: float) -> bool:
-    return rule.start < left + SLACK and rule.end > right - SLACK
 
 
 def crosses(line: Line, edge: float) -> bool:
@@ -90,27 +98,27 @@ def _fits(table: Table, lines: Sequence[Line]) -> bool:
 def unruled_row(table: Table, lines: Sequence[Line], rule: float) -> list[Line]:
     """The row beside a page break, which may lack its outer rule. `lines` lead away from the inner one."""
     page, (left, *_, right) = table.page, table.edges
-    others = [each.at for each in page.horizontals if _is_wider(each, left, right)]
+    others = [each.at for each in page.horizontals if each.start < left + SLACK and each.end > right - SLACK]
+    size = usual_size(line for cell in table.header for line in cell)
     row: list[Line] = []
     reached = rule
     for line in lines:
         low, high = sorted((reached, line.baseline))
         in_margin = not MARGIN < line.baseline / page.height < 1 - MARGIN
-        if high - low > (1.9 if in_margin and row else 3) * line.size or not _fits(table, [line]):
+        if high - low > (2.2 if in_margin and row else 3) * line.size or any(
+            low + 1 < y < high - 1 for y in others
+        ):
             break
-        if any(low + 1 < level < high - 1 for level in others) or caption(line):
+        if not _fits(table, [line]) or caption(line) or line.size > size + 2 or line.x0 < left - SLACK:
+            break
+        if row and _starts_footnote(line, row[0]):
             break
         row.append(line)
         reached = line.baseline
-    cells = split(row, table.edges)
-    numbered = any(stands_for_number(cell[0].text) for cell in cells if cell)
-    if numbered and sum(map(bool, cells)) > 1:
+    if not row or _is_numbered(table, sorted(row, key=lambda line: line.baseline)):
         return row
-    # The rest of a split row has no number. It stands first on its page, and leaves a column blank.
-    first = (
-        rule < page.height * 3 * MARGIN if row and row[0].baseline < rule else _follows_header(table, rule)
-    )
-    return row if first and not cells[0] else []
+    # The rest of a split row has no number, and stands first on its page.
+    return row if row[0].baseline < rule or _follows_header(table, rule) else []
 
 
 def _follows_header(table: Table, level: float) -> bool:

@@ -1,13 +1,11 @@
 """The footnotes of a table."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from evgen.ingest.trm.extent import Table
 from evgen.ingest.trm.page import Line, usual_size
 from evgen.ingest.trm.prose import run_on
-
-_LABEL = re.compile(r"[(\[]?([a-z]{1,2}|\d{1,3}|[*†‡§]{1,3})([.)\]]?)")
+from evgen.ingest.trm.vocabulary import FOOTNOTE_LABEL
 
 
 class Footnotes:
@@ -33,7 +31,7 @@ def _notes(lines: Iterable[Line], size: float) -> Iterator[tuple[str, str]]:
     mark, text, above = None, "", None
     for line in lines:
         first = line.words[0]
-        label = _LABEL.fullmatch(first.text)
+        label = FOOTNOTE_LABEL.fullmatch(first.text)
         apart = len(line.phrases[0].words) == 1 and line.size < size
         if label and (first.raised or label[2] or apart or not label[1].isalnum()):
             if mark and text:

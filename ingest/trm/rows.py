@@ -55,6 +55,16 @@ class RowReader:
             return overleaf and (repeated or (first.endswith(("-", "\u2013", ",")) and len(first) > 1))
         if self._is_spanned(row) or not first:
             return False
+        # A heading may keep within the first column. Unlike the rest of a text, it stands alone and whole.
+        if (
+            self._heading(row)
+            and len(row.lines(0)) == 1
+            and row.text(0)[0].isupper()
+            and row.text(0)[-1] != "."
+        ):
+            return overleaf and (
+                row.text(0).isupper() or (0 in self._columns.prose and not above[-1].text(0).endswith("."))
+            )
         return overleaf or self._columns.mnemonic is None or not row.text(self._columns.mnemonic)
 
     def _is_spanned(self, row: Row) -> bool:

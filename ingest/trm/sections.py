@@ -58,7 +58,7 @@ class _Guide:
             if index not in self._heads:
                 self._refuse_if_unread(index, model)
                 if self._is_heading(self._texts[index].line):
-                    headings.add(self._texts[index].line)
+                    headings.add(self._texts[index].line, self._texts[index - 1].line)
                 index += 1
                 continue
             if listing is None or listing.titles != headings.titles:

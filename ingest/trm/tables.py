@@ -55,7 +55,7 @@ def _headed(page: Page, frame: Frame, wanted: Callable[[list[str]], bool]) -> Ta
     if not wanted(headings):
         return None
     rest = _until_next_subject(page, rest, head)
-    edges = [left, *(inner or _gutters(header, rest)), right]
+    edges = [left, *(inner or _gutters(list(map(bounds, header)), rest)), right]
     return with_rows(Table(page, edges, header, head.top, [], bool(inner)), rest)
 
 
@@ -71,6 +71,8 @@ def _headless(page: Page, frame: Frame, before: Table) -> Table | None:
     inner = _inner_verticals(page, left, right, bands[0])
     if abs(right - edges[-1]) > SLACK or any(min(abs(x - edge) for edge in edges) > SLACK for x in inner):
         return None
+    if not before.gridded and not before.bands:  # a header alone did not show where the columns part
+        edges[1:-1] = _gutters(list(map(bounds, before.header)), bands)
     table = before._replace(page=page, edges=edges, headless=True)
     above = page.between(0, bands[0].top)
     if opening := unruled_row(table, above[::-1], bands[0].top)[::-1]:
@@ -80,10 +82,22 @@ def _headless(page: Page, frame: Frame, before: Table) -> Table | None:
         is_body = line.top > MARGIN * page.height or line.size > size + 2 or caption(line)
         if is_body and not CONTINUED.search(line.text):
             return None
+    top, bands = bands[0].top, [_below_header(bands[0], before.header), *bands[1:]]
     if _looks_like_header(bands[0]) and all(split(bands[0].lines, edges)):
         return None
-    table = with_rows(table._replace(top=bands[0].top), _until_next_subject(page, bands, bands[0]))
+    table = with_rows(table._replace(top=top), _until_next_subject(page, bands, bands[0]))
     return table if table.bands else None
+
+
+def _below_header(band: Band, header: list[list[Line]]) -> Band:
+    """The band without the header, if it repeats it with no rule below."""
+    printed = sorted(word.text for cell in header for line in cell for word in line.words)
+    seen: list[str] = []
+    for count, line in enumerate(band.lines[:-1], 1):
+        seen += (word.text for word in line.words)
+        if len(seen) == len(printed) and sorted(seen) == printed:
+            return Band(line.bottom, band.bottom, band.lines[count:])
+    return band
 
 
 def _looks_like_header(band: Band) -> bool:
@@ -91,30 +105,45 @@ def _looks_like_header(band: Band) -> bool:
     return len(cells) > 1 and not any(map(stands_for_number, cells))
 
 
-def _gutters(header: list[list[Line]], bands: list[Band]) -> Iterator[float]:
-    """Between each two headings, the place that the least text runs across."""
-    body = [each for band in bands for each in phrases(band.lines)]
-    starts = [each.x0 for each in body]
-    for left, right in pairwise(map(bounds, header)):
-        if any(abs(start - right.x0) < 0.3 for start in starts):
-            yield right.x0 - INSET
-            continue
-        places = [left.x1 + 1, *sorted(each.x1 + 1 for each in body if left.x1 < each.x1 < right.x0 - 1)]
-        yield min(places, key=lambda x: sum(each.x0 < x < each.x1 for each in body))
+def _gutters(headings: list[Box], bands: list[Band]) -> Iterator[float]:
+    """Between each two headings, the right side of the channel that the least of the rows' text crosses."""
+    body = list(phrases(line for band in bands for line in _row_lines(band)))
+    for left, right in pairwise(headings):
+        place = right.x0 - 0.3
+        if not any(abs(each.x0 - right.x0) < 0.3 for each in body):
+            ends = sorted(each.x1 for each in body if left.x1 < each.x1 < right.x0)
+            place = min([left.x1, *ends], key=lambda x: sum(each.x0 < x < each.x1 for each in body))
+        yield min([right.x0, *(each.x0 for each in body if each.x0 > place)]) - INSET
+
+
+def _row_lines(band: Band) -> list[Line]:
+    """The band's lines, but for any notes or running text below the last of a table's rows."""
+    row = band.lines[:1]
+    for above, line in pairwise(band.lines):
+        if (
+            abs(line.size - above.size) > 1.1
+            or line.baseline - above.baseline > 2.2 * line.size
+            or caption(line)
+        ):
+            break
+        row.append(line)
+    return row if any(len(line.phrases) > 1 for line in row) else []
 
 
 def _until_next_subject(page: Page, bands: list[Band], head: Band) -> list[Band]:
-    """The bands up to the one in which the running text resumes and leads to another table."""
+    """The bands up to the one in which the running text resumes, which is left open."""
     size, sides = usual_size(head.lines), verticals_across(page, Box(0, head.top, page.width, head.bottom))
     for index, (band, following) in enumerate(pairwise(bands)):
-        if _starts_as_row(band) or set(sides) & set(
-            verticals_across(page, Box(0, band.top, page.width, band.bottom))
-        ):
+        if set(sides) & set(verticals_across(page, Box(0, band.top, page.width, band.bottom))):
             continue
         titled = any(line.size > size + 2.5 for line in band.lines)
-        apart = following.bottom < page.height and (titled or not is_tight(band) or len(band.lines) > 1)
-        if any(map(caption, band.lines[-2:])) or (apart and _looks_like_header(following)):
-            return bands[:index]
+        captioned = any(caption(line) and len(line.phrases) < 3 for line in band.lines[-2:])
+        loose = not is_tight(band) or (len(band.lines) > 1 and not _starts_as_row(band))
+        before_header = following.bottom < page.height and _looks_like_header(following)
+        if (captioned and (before_header or not _starts_as_row(band))) or (
+            before_header and (titled or loose)
+        ):
+            return [*bands[:index], band._replace(bottom=page.height)]
     return bands
 
 

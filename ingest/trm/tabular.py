@@ -159,6 +159,14 @@ def numbered_tables(pdf: Pdf, runs: Iterable[Run]) -> Iterator[NumberedTable]:
         cells = [find_cells(part) for part in run.parts]
         if columns := assign_columns(run.parts[0].headings, [cell for each in cells for cell in each]):
             yield NumberedTable(pdf, run, columns, cells)
+        elif not any(cells) and _promises_events(run):
+            raise pdf.fault(f"cannot find the rows of {run.caption.label}", run.parts[0].page.number)
+
+
+def _promises_events(run: Run) -> bool:
+    title, headings = run.caption.title, " ".join(run.parts[0].headings)
+    is_list = words.PMU.search(title) and not words.is_about_something_else(title)
+    return bool(is_list and words.EVENT_NUMBER.search(headings))
 
 
 def event_tables(tables: list[NumberedTable]) -> list[NumberedTable]:

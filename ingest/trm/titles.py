@@ -48,10 +48,14 @@ class Headings:
         self._open: list[tuple[tuple[float, int], str]] = []
         self._last: Line | None = None
 
-    def add(self, line: Line) -> None:
+    def add(self, line: Line, above: Line | None) -> None:
+        """Open a section, unless the line only ends the heading `above` it."""
         numbered, last = SECTION_NUMBER.match(line.text), self._last
         self._last = line
-        if last and not numbered and last.size == line.size and 0 < line.top - last.top < 1.5 * line.size:
+        wraps = (
+            last and last is above and last.size == line.size and 0 < line.top - last.top < 1.5 * line.size
+        )
+        if wraps and not numbered:
             rank, start = self._open.pop()
             self._open.append((rank, f"{start} {line.text}"))
             return
@@ -66,13 +70,19 @@ class Headings:
 
 
 def titles_above(page: Page, level: float, body_size: float) -> list[str]:
-    headings = Headings()
+    headings, above = Headings(), None
     for line in page.between(0, level):
         if is_heading(line, body_size):
-            headings.add(line)
+            headings.add(line, above)
+        above = line
     return headings.titles
 
 
 def running_head(page: Page, level: float) -> str:
-    lines = page.between(0, min(level, MARGIN * page.height))
-    return " ".join(line.text for line in lines if not caption(line))
+    """The topmost block of short lines, which in most manuals names the chapter."""
+    block: list[Line] = []
+    for line in page.between(0, min(level, MARGIN * page.height)):
+        if block and line.baseline - block[-1].baseline > 1.6 * line.size:
+            break
+        block.append(line)
+    return " ".join(line.text for line in block if not caption(line) and not line.text.endswith("."))

@@ -72,7 +72,7 @@ def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> li
             _file(groups, group.label or label, group)
     if not is_core and len(groups) == 1:
         return [Group("", parts)]
-    return list(groups.values())
+    return sorted(groups.values(), key=_start)
 
 
 class _Sorter:
@@ -116,6 +116,11 @@ class _Sorter:
         return " ".join(
             [each for each in kept if not self._product.issuperset(slug(each).split("-"))][:_LONGEST_LABEL]
         )
+
+
+def _start(group: Group) -> tuple[int, float]:
+    page, box = group.entries[0].places[0]
+    return page, box.top
 
 
 def _file(groups: dict[str, Group], label: str, group: Group) -> None:

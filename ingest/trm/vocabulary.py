@@ -9,6 +9,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 CAPTION = re.compile(r"(?:Table|TABLE) ?([A-Z]{0,2}[-.]?\d+(?:[-.\u2013]\d+)*)[:.]?(?: (?![a-z]+ )(.*))?")
 CONTINUED = _any_of(r"\(?\bcont(?:inued|['\u2019]?d|\.)\)?")
+FOOTNOTE_LABEL = re.compile(r"[(\[]?([a-z]{1,2}|\d{1,3}|[*†‡§]{1,3})([.)\]]?)")
 SECTION_NUMBER = re.compile(r"(?:Chapter |Appendix )?[A-Z]?\.?\d+(?:\.\d+)*\.?(?: :|:)? (?=\D)")
 
 EVENT = _any_of(r"event", r"\bevn?t")
