@@ -20,7 +20,6 @@ from evgen.errors import EvgenError, InputError
 from evgen.model import Record
 
 STAGING = ".evgen-staging"
-_DIFF_LINES = 20
 _serial = count()
 
 
@@ -59,7 +58,9 @@ class Transaction(Record, frozen=True):
             return Change(path, "unchanged")
         action: Literal["created", "updated"] = "created" if old is None else "updated"
         if self.staging is None:
-            return Change(path, action, "" if old is None else _short_diff(old, content))
+            from evgen.short_diff import short_diff
+
+            return Change(path, action, "" if old is None else short_diff(old, content))
         staged = f"{self.staging}/{os.getpid()}-{next(_serial)}"
         with open(staged, "wb") as file:
             file.write(content)
@@ -152,19 +153,3 @@ def _signature(path: str | Path) -> tuple[int, int] | None:
     except FileNotFoundError:
         return None
     return status.st_size, status.st_mtime_ns
-
-
-def _short_diff(old: bytes, new: bytes) -> str:
-    from difflib import unified_diff
-
-    before, after = (each.decode(errors="replace").splitlines() for each in (old, new))
-    if before == after:
-        return "only the line endings differ"
-    # Comparing whole files takes quadratic time, and only the first lines are shown.
-    same = next((n for n, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), None)
-    start = max((min(len(before), len(after)) if same is None else same) - 1, 0)
-    window = slice(start, start + 10 * _DIFF_LINES)
-    hunks = "\n".join(unified_diff(before[window], after[window], n=1, lineterm="")).split("\n@@")
-    lines = [f"@@ line {start + 1} @@", *hunks[1].split("\n")[1:]]
-    cut = len(lines) > _DIFF_LINES or len(hunks) > 2
-    return "\n".join(lines[:_DIFF_LINES] + ["..."] * cut)

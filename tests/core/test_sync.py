@@ -5,6 +5,7 @@ import pytest
 
 from evgen import Workspace
 from evgen.pipeline import stamp
+from evgen.short_diff import short_diff
 from tests.builders import EXAMPLES, contents, event, snapshot, stored
 
 CONFIG = """
@@ -184,3 +185,13 @@ def test_check_reports_drift_in_the_forms_that_ci_reads(synced, evgen):
     assert evgen("check", "--format", "github", status=1).stdout.startswith("::error file=driver/kestrel-1/")
     (result,) = json.loads(evgen("check", "--format", "sarif", status=1).stdout)["runs"][0]["results"]
     assert result["ruleId"] == "out-of-date"
+
+
+def test_the_diff_finds_changes_far_apart_and_stays_short():
+    old = [f"line {number}" for number in range(100_000)]
+    new = ["first", *old[1:90_000], "extra", *old[90_000:]]
+    assert short_diff("\n".join(old).encode(), "\n".join(new).encode()).split("\n") == [
+        *("@@ line 1 @@", "-line 0", "+first"),
+        *("@@ line 90001 @@", " line 89999", "+extra"),
+    ]
+    assert short_diff("\n".join(old).encode(), b"").split("\n")[20:] == ["..."]
