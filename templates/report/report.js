@@ -23,6 +23,7 @@ class List {
     this.output = section.querySelector("output");
     this.headings = all("th", section);
     this.texts = new Map();
+    for (const row of this.rows) row.tabIndex = -1;
     section.querySelector(".tools").addEventListener("input", () => this.filter());
     for (const button of all("th button", section)) {
       button.addEventListener("click", () => this.sort(button.parentElement));
@@ -77,9 +78,8 @@ const lists = new Map();
 const shownList = () => lists.get(document.querySelector("section.shown"));
 
 function goTo(target) {
-  if (target.matches("tr")) target.tabIndex = -1;
   target.focus({ preventScroll: true });
-  target.scrollIntoView({ block: "center" });
+  target.scrollIntoView({ block: target.getBoundingClientRect().height < innerHeight / 2 ? "center" : "start" });
 }
 
 // The address names a view, an event's row or a row on a page, so links and the Back button just work.

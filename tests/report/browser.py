@@ -19,7 +19,7 @@ FLAGS = [
     "--disable-sync",
     *["--no-sandbox"] * (os.geteuid() == 0),
 ]
-PATIENCE = 60  # seconds
+PATIENCE = 30  # seconds
 
 
 class Browser:
@@ -113,7 +113,7 @@ class Browser:
 
     def until(self, expression):
         deadline = time.monotonic() + PATIENCE
-        while not self.value(expression):
+        while not self.value(f"Boolean({expression})"):
             assert time.monotonic() < deadline, f"never true: {expression}"
             time.sleep(0.02)
 

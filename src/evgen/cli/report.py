@@ -44,4 +44,4 @@ def report_command(
         unpictured[obstacle].append(" ".join(filter(None, (document.id, document.revision))))
     for obstacle, names in unpictured.items():
         which = ", ".join(names) if len(names) <= 3 else count(len(names), "manual")
-        note(f"No pictures of {which}: {obstacle}.")
+        note(f"Pictures are missing for {which}: {obstacle}.")

@@ -5,6 +5,7 @@ coverage, findings  which source has which event; what the audit found
 rows, pages         what a page shows, and its HTML
 """
 
+import gc
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -35,7 +36,7 @@ class ReportResult(Record, frozen=True):
     events: int
     findings: int
     pictured: Sequence[Document]  # manuals whose pages the report shows
-    unpictured: Sequence[tuple[Document, str]]  # the other manuals, each with the reason and the remedy
+    unpictured: Sequence[tuple[Document, str]]  # those that lack pictures, with the reason and the remedy
     changes: Sequence[Change]
 
 
@@ -47,7 +48,8 @@ class _Job(NamedTuple):
 
 class _Part(NamedTuple):
     overview: pages.Overview
-    manuals: Sequence[tuple[Document, str]]  # each with why it has no pictures, if so
+    pictured: Sequence[Document]
+    unpictured: Sequence[tuple[Document, str]]
     changes: Sequence[Change]
 
 
@@ -65,21 +67,20 @@ def report(
     if not ids:
         raise EvgenError(catalog.nothing_yet())
     with transaction(root if root.resolve() in out.resolve().parents else out) as staging:
-        findings = gather_findings(root, catalog, None if pmu is None else ids[0])
+        findings = gather_findings(catalog, None if pmu is None else ids[0])
         jobs = _jobs(root, catalog, ids, manuals, findings)
         sizes = [catalog.size(job.pmu) + len(job.pdfs) * _PICTURING_COST for job in jobs]
         parts = run_all(partial(_report_pmu, catalog, out, staging), jobs, sizes, progress)
         overviews = [part.overview for part in parts]
         index = staging.write(out / "index.html", pages.index_page(overviews, findings))
         changes = _publish(out, [index, *(change for part in parts for change in part.changes)], staging)
-    cited = dict(each for part in parts for each in part.manuals)
     return ReportResult(
         index=index.path,
         pmus=len(ids),
         events=sum(each.events for each in overviews),
         findings=len(findings),
-        pictured=[document for document, obstacle in cited.items() if not obstacle],
-        unpictured=[(document, obstacle) for document, obstacle in cited.items() if obstacle],
+        pictured=list(dict.fromkeys(each for part in parts for each in part.pictured)),
+        unpictured=list(dict.fromkeys(each for part in parts for each in part.unpictured)),
         changes=changes,
     )
 
@@ -100,6 +101,7 @@ def _jobs(
 
 
 def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) -> _Part:
+    gc.collect(0)  # Jinja's cycles hold the last page's rows, and the command line runs with no collector
     pmu = catalog.load(job.pmu)
     manuals: list[Manual] = []
     files: dict[str, bytes] = {}
@@ -110,7 +112,9 @@ def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) ->
             files |= dict(draw(pdf, manuals[-1].sheets)) if pdf else {}
     files[f"{pmu.id}.html"], overview = pages.pmu_page(pmu, manuals, job.findings)
     changes = [staging.write(out / "pmus" / name, content) for name, content in files.items()]
-    return _Part(overview, [(each.document, each.obstacle) for each in manuals], changes)
+    pictured = [each.document for each in manuals if each.sheets]
+    unpictured = [(each.document, each.obstacle) for each in manuals if each.obstacle]
+    return _Part(overview, pictured, unpictured, changes)
 
 
 def _publish(out: Path, written: Sequence[Change], staging: Transaction) -> list[Change]:

@@ -1,7 +1,6 @@
 """The audit's findings in the workspace's sources and in the downstream files that evgen.toml names."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,24 +8,20 @@ from msgspec.structs import replace
 from evgen.audit import Finding, audit
 from evgen.audit.finding import SEVERITIES
 from evgen.catalog import Catalog
+from evgen.pipeline import downstream
 
 
-def gather_findings(root: Path, catalog: Catalog, pmu: str | None) -> list[Finding]:
+def gather_findings(catalog: Catalog, pmu: str | None) -> list[Finding]:
     """Errors first. Those that the baseline accepts are left out."""
-    return sorted(
-        dict.fromkeys(_findings(root, catalog, pmu)), key=lambda each: SEVERITIES.index(each.severity)
-    )
-
-
-def _findings(root: Path, catalog: Catalog, pmu: str | None) -> Iterator[Finding]:
-    baseline = catalog.config.baseline and root / catalog.config.baseline
-    for found in audit([], catalog, pmu=pmu, baseline=baseline):
-        yield _without_local_path(found, root)
-    for downstream in catalog.config.downstream:
-        path = root / downstream.path
-        for found in audit([path], catalog, pmu=downstream.pmu, baseline=baseline):
-            if pmu is None or found.pmu in (pmu, None):
-                yield _without_local_path(found, root, path.parent)
+    own = audit([], catalog, pmu=pmu, baseline=catalog.baseline)
+    found = [_without_local_path(each, catalog.root) for each in own]
+    found += [
+        _without_local_path(each, catalog.root, path.parent)
+        for path, findings in downstream.findings(catalog)
+        for each in findings
+        if pmu is None or each.pmu in (pmu, None)
+    ]
+    return sorted(dict.fromkeys(found), key=lambda each: SEVERITIES.index(each.severity))
 
 
 def _without_local_path(found: Finding, *bases: Path) -> Finding:

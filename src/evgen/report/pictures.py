@@ -16,13 +16,15 @@ from evgen.model import Document, Event, Snapshot
 PIXELS_PER_POINT = 2  # sharp at the size of print on a dense screen
 MAX_PIXELS_A_SIDE = 3000
 _GREYS = 16  # text looks the same as with 256, in half the bytes
+_GAMMA = 1.6  # darkens the thin strokes of light fonts, which would fade when a page is scaled down
+_ROW_MARGIN = 1  # in points, so that a picture keeps the rules around its row
 
 _ABSENT = "the PDF was not found; name the file that was ingested, or its folder, with --manuals"
 _FACTS_ONLY = (
     "the snapshot is facts-only, and pictures would show the vendor's prose; "
     "for a private review, name the file that was ingested, or its folder, with --manuals"
 )
-_CHANGED = "the snapshot's rows are not where this evgen finds them; ingest the PDF again"
+_CHANGED = "the snapshot has events that this evgen does not find in the PDF; ingest it again"
 
 
 Frame = tuple[float, float, float, float]  # x, y, width and height, as SVG takes them
@@ -49,7 +51,7 @@ class Sheet(NamedTuple):
 
 class Manual(NamedTuple):
     document: Document
-    obstacle: str  # why it has no pictures, and the remedy; empty if it has
+    obstacle: str  # why pictures are missing, and the remedy; empty if none is
     sheets: Sequence[Sheet] = ()
     rows: Mapping[int, Sequence[tuple[Sheet, Mark]]] = {}  # by the `id` of the snapshot's event
 
@@ -72,13 +74,19 @@ def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
     for event, parts in zip(snapshot.events, places, strict=False):
         for number, box in parts:
             sheet = sheets[number]
-            sheet.marks.append(Mark(f"{stem}-{number}-{len(sheet.marks)}", event, _frame(box)))
+            sheet.marks.append(Mark(f"{stem}-{number}-{len(sheet.marks)}", event, _frame(box, _ROW_MARGIN)))
             rows[id(event)].append((sheet, sheet.marks[-1]))
-    return Manual(snapshot.document, "" if rows else _CHANGED, list(sheets.values()), dict(rows))
+    return Manual(
+        snapshot.document,
+        "" if len(rows) == len(snapshot.events) else _CHANGED,
+        list(sheets.values()),
+        dict(rows),
+    )
 
 
-def _frame(box: Box) -> Frame:
-    return round(box.x0, 1), round(box.top, 1), round(box.x1 - box.x0, 1), round(box.bottom - box.top, 1)
+def _frame(box: Box, margin: float = 0) -> Frame:
+    x, y = box.x0 - margin, box.top - margin
+    return round(x, 1), round(y, 1), round(box.x1 + margin - x, 1), round(box.bottom + margin - y, 1)
 
 
 def _best_reading(pdf: Path, snapshot: Snapshot) -> tuple[Geometry, list[list[Place]]]:
@@ -103,7 +111,7 @@ def _places(found: Geometry, snapshot: Snapshot) -> list[list[Place]]:
 def draw(pdf: Path, sheets: Sequence[Sheet]) -> Iterator[tuple[str, bytes]]:
     """Each sheet's file, as a PNG in shades of grey."""
     palette = bytes(level * 255 // (_GREYS - 1) for level in range(_GREYS) for _ in "rgb")
-    nearest = [round(value * (_GREYS - 1) / 255) for value in range(256)]
+    nearest = [round((value / 255) ** _GAMMA * (_GREYS - 1)) for value in range(256)]
     with closing(pypdfium2.PdfDocument(pdf)) as document:
         for sheet in sheets:
             scale = min(PIXELS_PER_POINT, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))

@@ -89,7 +89,7 @@ def _config(pmu: Pmu, event: Event) -> str:
 
 def _paragraphs(event: Event) -> list[str]:
     repeated = event.summary.rstrip(".") in event.description
-    return [text for text in ("" if repeated else event.summary, event.description) if text]
+    return list(filter(None, ["" if repeated else event.summary, *event.description.split("\n\n")]))
 
 
 def _facts(event: Event, claims: Sequence[Claim]) -> Iterator[tuple[str, object]]:
