@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from evgen import arm
+from evgen.audit.encodings import spelled
 from evgen.audit.matching import by_name, by_number, intel
 from evgen.audit.matching.base import grouped
-from evgen.audit.verdicts import spelled
 from evgen.config import Input
 from evgen.encoding import Encoding
 from evgen.errors import EvgenError

@@ -1,12 +1,13 @@
 """Pairs each entry of a table with the workspace's event. Findings and patches are both made from this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from evgen import arm, topdown
 from evgen.audit.matching import Match, matcher
+from evgen.audit.matching.by_number import is_useless_alone
 from evgen.audit.reference import Reference, Standing
 from evgen.audit.table import Listing, Table
 from evgen.catalog import Catalog
@@ -25,7 +26,6 @@ Verdict = Literal[
     "unknown",  # the workspace has nothing to say
 ]
 
-_USELESS_ALONE = (0x00, 0x1E)  # SW_INCR and CHAIN
 _PMCEID_RANGES = (range(0x40), range(0x4000, 0x4040))
 
 
@@ -73,7 +73,7 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
 
 def _pair(match: Match, reference: Reference) -> Pair:
     entry, truth, expected, excused = match
-    if truth is None or truth.withheld or reference.standing(truth) is Standing.ITSELF:
+    if truth is None or not reference.knows(truth):
         is_extra = reference.lists_unit(entry.unit) or (truth is not None and truth.withheld)
         withheld = truth if truth and truth.withheld else None
         return Pair("extra", entry, withheld) if is_extra and not excused else Pair("unknown", entry, None)
@@ -113,14 +113,9 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: It
 
 
 def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:
-    architectural = arm.pmu_version(pmu.cpu) is not None and pmu.units[event.unit].kind == "core"
-    if format == "sysfs":  # a driver lists only the events that the hardware announces
-        return (
-            architectural
-            and event.code not in _USELESS_ALONE
-            and any(event.code in each for each in _PMCEID_RANGES)
-        )
-    return not (architectural and event.code in _USELESS_ALONE)
+    # A driver lists only the events that the hardware announces.
+    is_announced = arm.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
+    return not is_useless_alone(event, pmu) and (format != "sysfs" or bool(is_announced))
 
 
 def _without_gaps_of_sharing(comparisons: list[Comparison]) -> list[Comparison]:
@@ -129,20 +124,22 @@ def _without_gaps_of_sharing(comparisons: list[Comparison]) -> list[Comparison]:
     if len(compared) < 2:
         return comparisons
 
-    def key(pair: Pair) -> tuple[str, str, Encoding]:
-        event = pair.entry or pair.truth
-        assert event
-        return pair.verdict, event.unit, event.encoding
+    # An entry is extra only if it is so for every CPU that sees it.
+    needed = {
+        _key(each.entry) for one in compared for each in one.pairs if each.entry and each.verdict != "extra"
+    }
+    gaps = [{_key(each.truth) for each in one.pairs if each.truth and not each.entry} for one in compared]
+    missing = set.intersection(*gaps)
 
-    gaps = [{key(pair) for pair in each.pairs if pair.verdict in ("extra", "missing")} for each in compared]
-    partial = set.union(*gaps) - set.intersection(*gaps)
-    return [
-        each._replace(
-            pairs=[
-                Pair("unknown", pair.entry, None) if key(pair) in partial else pair
-                for pair in each.pairs
-                if pair.entry or key(pair) not in partial
-            ]
-        )
-        for each in comparisons
-    ]
+    def revised(pairs: Sequence[Pair]) -> Iterator[Pair]:
+        for pair in pairs:
+            if pair.entry and pair.verdict == "extra" and _key(pair.entry) in needed:
+                yield Pair("unknown", pair.entry, None)
+            elif pair.entry or (pair.truth and _key(pair.truth) in missing):
+                yield pair
+
+    return [each._replace(pairs=list(revised(each.pairs))) for each in comparisons]
+
+
+def _key(event: Event) -> tuple[str, Encoding]:
+    return event.unit, event.encoding

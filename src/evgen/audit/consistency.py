@@ -2,74 +2,75 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from evgen import arm
 from evgen.audit.comparison import Comparison
+from evgen.audit.encodings import spelled
 from evgen.audit.finding import Finding, finding
 from evgen.audit.matching.base import grouped
-from evgen.audit.table import Table, about
-from evgen.audit.verdicts import spelled
-from evgen.encoding import Encoding
+from evgen.audit.table import Subject, Table
 from evgen.formats import arm_json
 from evgen.merge.contradictions import share_a_counter
-from evgen.model import Event, Snapshot
+from evgen.model import Cpu, Event, Skipped, Snapshot
 
-# What ends a name in each tool's event syntax. A dot in libpfm4 is the reader's own, before a unit mask.
-_BAD_NAME = {
-    "perf-json": re.compile(r"[\s/,{}=:]"),
-    "libpfm": re.compile(r"[\s,:=]|\..*\."),
-    "sysfs": re.compile(r"[\s,{}=:]"),
-}
+# What ends a name in each tool's event syntax. libpfm4's reader puts one dot before a unit mask.
+_END_OF_NAME = {"perf-json": r"[\s/,{}=:]", "libpfm": r"[\s,:=]|\.[^.]*\.", "sysfs": r"[\s,{}=:]"}
 _PAGE_MARGIN = re.compile(
     r"Copyright ©|All rights reserved|Non-Confidential|\bTable \w+-\d+ .{0,60}\(continued\)"
 )
+# A number, perhaps some bits of the event bus, and a mnemonic or the start of a sentence.
+_ROW = re.compile(r"\b0x([0-9A-Fa-f]{2,4})\s+(?:\[[\d:]+\]\s+|-\s+){0,4}([A-Z]\w+)")
 
 
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot = comparison.listing.snapshot
-    yield from _names(table, snapshot)
+    yield from _bad_names(table, snapshot)
+    yield from _shared_names(table, snapshot)
     if snapshot.cpu.is_arm:
-        yield from _numbers(table, comparison)
-        yield from _rows(table, snapshot)
+        yield from _shared_numbers(table, comparison)
+    if snapshot.cpu.is_arm and table.format != "manual":
+        yield from _reserved_rows(table, snapshot)
+        yield from _debris(table, snapshot)
 
 
-def _names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
-    if pattern := _BAD_NAME.get(table.format):
+def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
+    if table.format in _END_OF_NAME:
+        has_no_umasks = table.format == "libpfm" and snapshot.cpu.is_arm
+        pattern = re.compile(_END_OF_NAME[table.format] + r"|\." * has_no_umasks)
         for entry in snapshot.events:
             if odd := pattern.search(entry.name):
-                message = f"no user can ask for {entry.name!r}, as `{odd[0][-1]}` ends a name"
-                yield about("bad-name", table, snapshot, entry, message, found=entry.name)
-    printed = (each for each in snapshot.events if not each.derived)
-    # oprofile alone minds letter case.
-    groups = grouped(printed, lambda each: (each.unit, _typed_name(each, table.format)))
-    for first, *others in (group for group in groups.values() if len(group) > 1):
+                problem = f"cannot be asked for, as `{odd[0][-1]}` ends a name"
+                yield Subject(table, snapshot, entry).finding("bad-name", problem, found=entry.name)
+
+
+def _shared_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
+    def typed(entry: Event) -> tuple[str, str]:
+        name = entry.mnemonic or entry.name
+        return entry.unit, name if table.format == "oprofile" else name.upper()  # it alone minds letter case
+
+    for first, *others in grouped((each for each in snapshot.events if not each.derived), typed).values():
         for entry in others:
             if table.format == "perf-json" or share_a_counter(first, entry):
-                yield _repeated(table, snapshot, first, entry)
+                yield _repeated(Subject(table, snapshot, entry), first)
 
 
-def _typed_name(entry: Event, format: str) -> str:
-    name = entry.mnemonic or entry.name
-    return name if format == "oprofile" else name.upper()
-
-
-def _repeated(table: Table, snapshot: Snapshot, first: Event, entry: Event) -> Finding:
-    code, earlier = spelled(entry.encoding), first.origins[0]
-    if first.encoding != entry.encoding:
-        rule, message = "duplicate-name", f"{entry.name} is both {spelled(first.encoding)} and {code}"
-    elif table.format == "perf-json":
-        rule, message = "duplicate-name", f"{entry.name} is listed twice, which stops jevents.py"
+def _repeated(subject: Subject, first: Event) -> Finding:
+    code, earlier = spelled(subject.event.encoding), first.origins[0]
+    if first.encoding != subject.event.encoding:
+        rule, problem = "duplicate-name", f"is both {spelled(first.encoding)} and {code}"
+    elif subject.table.format == "perf-json":
+        rule, problem = "duplicate-name", "is listed twice, which stops jevents.py"
+    elif subject.table.format == "oprofile" and first.origins == subject.event.origins:
+        rule, problem = "repeated-entry", "is listed twice, as its file is included twice"
     else:
-        cause = ", as its file is included twice" if earlier == entry.origins[0] else ""
-        rule, message = "repeated-entry", f"{entry.name} is listed twice{cause}"
-    return about(rule, table, snapshot, entry, message, found=code, evidence=earlier)
+        rule, problem = "repeated-entry", "is listed twice"
+    return subject.finding(rule, problem, earlier, found=code)
 
 
-def _numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
-    snapshot = comparison.listing.snapshot
+def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """Declared aliases and gator's dedicated counters share numbers on purpose."""
     entries = [
         pair.entry
         for pair in comparison.pairs
@@ -79,65 +80,62 @@ def _numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
     ]
     for sharers in grouped(entries, lambda each: (each.unit, each.encoding)).values():
         if len(sharers) > 1:
-            yield from _sharers(table, snapshot, sharers)
+            yield from _intruders(table, comparison.listing.snapshot, sharers)
 
 
-def _sharers(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> Iterator[Finding]:
+def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> Iterator[Finding]:
     """The number belongs to the first entry whose name the architecture has at no other."""
-    homes = [
-        arm.named(each.name) if arm.pmu_version(snapshot.cpu) and not each.derived else None
-        for each in sharers
-    ]
-    elsewhere = [
-        home and home.code != each.code and home.code for each, home in zip(sharers, homes, strict=True)
-    ]
-    keeper = next((each for each, home in zip(sharers, elsewhere, strict=True) if not home), sharers[0])
-    for entry, home in zip(sharers, elsewhere, strict=True):
+    keeper = next((each for each in sharers if _other_number(each, snapshot.cpu) is None), sharers[0])
+    for entry in sharers:
         is_repeat = entry.name.upper() == keeper.name.upper()
         is_alias = arm.spelling(entry.name) == arm.spelling(keeper.name) or entry.text == keeper.text != ""
         # libpfm4's validation refuses even an alias, unless it is declared as one.
         if is_repeat or (is_alias and table.format != "libpfm") or not share_a_counter(entry, keeper):
             continue
-        code = spelled(entry.encoding)
-        message = f"{entry.name} is {code}, and so is {keeper.name}"
-        message += f"; Arm has {entry.name} at {home:#x}" if home else ""
-        yield about(
-            "duplicate-code", table, snapshot, entry, message,
-            found=code, expected=spelled(Encoding(event=home)) if home else None, field="event",
-            evidence=keeper.origins[0], place=table.locate(entry)[-1],
-        )  # fmt: skip
+        subject, code, home = (
+            Subject(table, snapshot, entry),
+            spelled(entry.encoding),
+            _other_number(entry, snapshot.cpu),
+        )
+        problem = f"is {code}, and so is {keeper.name}" + (f"; Arm has that name at {home}" if home else "")
+        yield subject.finding(
+            "duplicate-code",
+            problem,
+            keeper.origins[0],
+            found=code,
+            expected=home,
+            field="event",
+            place=subject.places[-1],
+        )
 
 
-def _rows(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
-    """What comes of copying a manual's table carelessly."""
-    if table.format == "manual":
-        return
-    for row in snapshot.skipped:
-        if row.reason.startswith("reserved"):
-            found = finding(
-                "reserved-row", table.locate(row)[0], f"{row.code} is reserved, and is not an event"
-            )
-            yield replace(found, pmu=snapshot.cpu.id, found=row.code)
-    for entry, following in pairwise([*snapshot.events, None]):
-        assert entry
-        code = spelled(entry.encoding)
-        if any(arm_json.reserved(each, entry.code, entry.origins[0]) for each in (entry.name, entry.text)):
-            yield about(
-                "reserved-row", table, snapshot, entry, f"{code} is reserved, and is not an event", found=code
-            )
-        elif debris := _debris(entry, following):
-            message = f"the description of {entry.name} runs on into {debris!r}"
-            yield about("text-debris", table, snapshot, entry, message, found=debris)
+def _other_number(entry: Event, cpu: Cpu) -> str | None:
+    owner = arm.named(entry.name) if arm.pmu_version(cpu) and not entry.derived else None
+    return hex(owner.code) if owner and owner.code != entry.code else None
 
 
-def _debris(entry: Event, following: Event | None) -> str | None:
-    """A page's margin, or the start of another row: a number above the entry's own, and then a mnemonic."""
-    if margin := _PAGE_MARGIN.search(entry.text):
-        return margin[0]
-    for row in re.finditer(
-        r"\b0x([0-9A-Fa-f]{2,4}) +(?:\[[\d:]+\] +|- +)*([A-Z][A-Z0-9]*_[A-Z0-9_]+) +[\[A-Z-]", entry.text
-    ):
-        code = int(row[1], 16)
-        if entry.code < code and (code - entry.code <= 2 or (following and following.code == code)):
-            return f"{code:#x} {row[2]}"
-    return None
+def _reserved_rows(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
+    rows: list[tuple[Event | Skipped, str | None]] = [
+        (row, row.code) for row in snapshot.skipped if row.reason.startswith("reserved")
+    ]
+    rows += [
+        (entry, hex(entry.code))
+        for entry in snapshot.events
+        if any(arm_json.reserved(each, entry.code, entry.origins[0]) for each in (entry.name, entry.text))
+    ]
+    for row, code in rows:
+        name = row.name if isinstance(row, Event) else None
+        found = finding(
+            "reserved-row", table.locate(row)[0], f"{code} is reserved, and is not an event", name
+        )
+        yield replace(found, pmu=snapshot.cpu.id, found=code)
+
+
+def _debris(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
+    """A page's margin in a description, or the start of one of the next rows."""
+    for entry, following in zip(snapshot.events, [*snapshot.events[1:], None], strict=False):
+        next_codes = {entry.code + 1, entry.code + 2, following.code if following else None} - {entry.code}
+        rows = (row for row in _ROW.finditer(entry.text) if int(row[1], 16) in next_codes)
+        if debris := _PAGE_MARGIN.search(entry.text) or next(rows, None):
+            problem = f"has a description that runs on into {debris[0]!r}"
+            yield Subject(table, snapshot, entry).finding("text-debris", problem, found=debris[0])

@@ -23,6 +23,7 @@ class Rule(NamedTuple):
 RULES = {
     "wrong-encoding": Rule("error", "The entry does not select the event that it names."),
     "ambiguous-radix": Rule("error", "A number that was meant as decimal is read as hexadecimal."),
+    "wrong-unit": Rule("error", "The entry is sent to another uncore box than the one that counts it."),
     "not-implemented": Rule("error", "The vendor says that the CPU does not count this event."),
     "trace-only": Rule("error", "The event goes to the trace unit, and no counter sees it."),
     "duplicate-name": Rule("error", "Two entries have one name."),
@@ -32,6 +33,8 @@ RULES = {
     "breaks-build": Rule("error", "The tool's build stops at this text."),
     "unreadable": Rule("error", "The file or the entry has no clear meaning."),
     "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),
+    "out-of-date": Rule("error", "A generated file or a snapshot is not what `evgen sync` would write."),
+    "contradiction": Rule("error", "A PMU is not emitted until a correction settles its contradiction."),
     "missing-event": Rule("warning", "The table lacks an event that the CPU has."),
     "extra-event": Rule("warning", "The table has an event that no higher source lists."),
     "sources-disagree": Rule("warning", "The entry differs from a source that does not outrank it."),

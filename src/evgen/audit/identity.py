@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from evgen import cores
 from evgen.audit.comparison import Comparison
+from evgen.audit.encodings import spelled
 from evgen.audit.finding import Finding, finding
-from evgen.audit.table import Table, about
-from evgen.audit.verdicts import spelled
+from evgen.audit.table import Subject, Table
 from evgen.ingest.intel import models
 from evgen.model import Cpu, Origin, Snapshot
 
@@ -40,7 +40,11 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
         found, expected = _as_written(cpu_id, expected, comparison)
         yield replace(fault, pmu=cpu.id, found=found, expected=expected, field="cpu-id", evidence=proof)
     for cpu_id in lacking[len(wrong) :]:
-        fault = finding("missing-cpu-id", next(iter(stated.values())), f"{cpu_id} is a {cpu.name} too")
+        fault = finding(
+            "missing-cpu-id",
+            next(iter(stated.values())),
+            f"the table is not chosen by {cpu_id}, which is {cpu.name} too",
+        )
         yield replace(fault, pmu=cpu.id, expected=cpu_id, field="cpu-id", evidence=proof)
 
 
@@ -123,14 +127,15 @@ def _removed_names(table: Table, comparison: Comparison) -> Iterator[Finding]:
             if old.name.upper() in names or not (pair and pair.entry and pair.truth):
                 continue
             if old.name.upper() in map(str.upper, (pair.truth.name, *pair.truth.aliases)):
-                message = (
-                    f"{old.name} ({spelled(old.encoding)}) is now {pair.entry.name}; keep it as an alias"
-                )
-                renaming = about(
-                    "name-removed", table, snapshot, pair.entry, message, evidence=old.origins[0]
-                )
-                yield replace(
-                    renaming, event=old.name, found=pair.entry.name, expected=old.name, field="name"
+                problem = f"({spelled(old.encoding)}) is now {pair.entry.name}; keep the old name as an alias"
+                yield Subject(table, snapshot, old).finding(
+                    "name-removed",
+                    problem,
+                    old.origins[0],
+                    found=pair.entry.name,
+                    expected=old.name,
+                    field="name",
+                    place=table.locate(pair.entry)[0],
                 )
 
 

@@ -44,6 +44,10 @@ class Reference:
             return Standing.ABOVE
         return self._documents.get(event.origins[0].document, Standing.ABOVE)
 
+    def knows(self, event: Event) -> bool:
+        """Whether the event is one of the CPU's by some other word than the table's own."""
+        return not event.withheld and self.standing(event) is not Standing.ITSELF
+
     def lists_unit(self, unit: str) -> bool:
         """Whether a higher source says which events the unit has."""
         return unit in self._listed_units

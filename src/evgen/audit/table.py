@@ -45,26 +45,36 @@ def locator(file_of: Callable[[str], Path]) -> Callable[[Event | Skipped], Seque
     return locate
 
 
-def about(
-    rule: str,
-    table: Table,
-    snapshot: Snapshot,
-    entry: Event,
-    message: str,
-    *,
-    found: str | None = None,
-    expected: str | None = None,
-    field: str | None = None,
-    evidence: Origin | None = None,
-    place: Place | None = None,
-) -> Finding:
-    """A finding about one event."""
-    return replace(
-        finding(rule, place or table.locate(entry)[0], message, entry.name),
-        pmu=snapshot.cpu.id,
-        unit=entry.unit,
-        found=found,
-        expected=expected,
-        field=field,
-        evidence=evidence,
-    )
+class Subject(NamedTuple):
+    """An event of a table, or one that it lacks."""
+
+    table: Table
+    snapshot: Snapshot
+    event: Event
+
+    @property
+    def places(self) -> Sequence[Place]:
+        return self.table.locate(self.event)
+
+    def finding(
+        self,
+        rule: str,
+        problem: str,
+        evidence: Origin | None = None,
+        *,
+        found: str | None = None,
+        expected: str | None = None,
+        field: str | None = None,
+        place: Place | None = None,
+    ) -> Finding:
+        """`problem` continues a sentence that starts with the event's name."""
+        name = self.event.name
+        return replace(
+            finding(rule, place or self.places[0], f"{name} {problem}", name),
+            pmu=self.snapshot.cpu.id,
+            unit=self.event.unit,
+            found=found,
+            expected=expected,
+            field=field,
+            evidence=evidence,
+        )

@@ -1,165 +1,124 @@
 """Puts a comparison's pairs into words."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterator
 
 from evgen.audit.comparison import Comparison, Pair
-from evgen.audit.finding import Finding
-from evgen.audit.reference import Standing, evidence
-from evgen.audit.table import Table, about
+from evgen.audit.encodings import misencoded, spelled
+from evgen.audit.finding import Finding, Place
+from evgen.audit.reference import Reference, Standing, evidence
+from evgen.audit.table import Subject, Table
 from evgen.counters import Counters
-from evgen.encoding import Encoding, EncodingError, pack
-from evgen.model import Event, Origin, Snapshot, Unit
+from evgen.model import Event, Origin, Unit
 
 
-def finding_of(table: Table, comparison: Comparison, pair: Pair) -> Finding | None:
-    """What is amiss with a pair, if anything is."""
+def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    pairs = comparison.pairs
+    right = [pair.entry for pair in pairs if pair.entry and pair.verdict == "right"]
+    sound = {table.locate(each)[-1] for each in right} if any(pair.expected for pair in pairs) else set()
+    return filter(None, (finding_of(table, comparison, pair, sound) for pair in pairs))
+
+
+def finding_of(
+    table: Table, comparison: Comparison, pair: Pair, sound: Container[Place] = ()
+) -> Finding | None:
+    """What is amiss with a pair, if anything is.
+
+    Several entries may take their event number from one place. It is not to blame if it is among the
+    `sound` ones, which serve some entry rightly.
+    """
     verdict, entry, truth, expected = pair
-    snapshot, reference = comparison.listing.snapshot, comparison.reference
-    if reference is None or verdict == "unknown":
+    event, reference = entry or truth, comparison.reference
+    if event is None or reference is None or verdict == "unknown":
         return None
-    if entry is None:
-        assert truth
-        message = f"{truth.name} ({spelled(truth.encoding)}) is missing"
-        return about(
-            "missing-event", table, snapshot, truth, message,
-            expected=spelled(truth.encoding), evidence=evidence(truth), place=table.start,
-        )  # fmt: skip
+    subject = Subject(table, comparison.listing.snapshot, event)
     if verdict == "extra" or truth is None:
-        return _extra(table, comparison, entry, truth)
+        return _wrong_unit(subject, comparison, reference) or _extra(subject, reference, truth)
+    if verdict == "missing":
+        code = spelled(truth.encoding)
+        return subject.finding(
+            "missing-event", f"({code}) is missing", evidence(truth), expected=code, place=table.start
+        )
+    if verdict == "uncountable":
+        return uncountable(subject, truth.state, evidence(truth))
+    unit = reference.pmu.units[truth.unit]
     if expected is not None:
         rule = "wrong-encoding" if verdict == "wrong" else "sources-disagree"
-        fields = reference.pmu.units[truth.unit].format
-        return misencoded(rule, table, snapshot, entry, expected, fields, truth.name, evidence(truth))
-    if verdict == "uncountable":
-        return uncountable(table, snapshot, entry, truth.state, evidence(truth))
-    if reference.standing(truth) is Standing.ABOVE and not snapshot.cpu.is_arm:
-        return _wrong_counters(table, snapshot, entry, truth, reference.pmu.units[truth.unit])
+        place = subject.places[0 if subject.places[-1] in sound else -1]
+        return misencoded(
+            subject, expected, evidence(truth), unit.format, place, rule=rule, right_name=truth.name
+        )
+    is_alias = "equiv" in event.details
+    if not (reference.pmu.cpu.is_arm or is_alias) and reference.standing(truth) is Standing.ABOVE:
+        return _wrong_counters(subject, truth, unit)
     return None
 
 
-def spelled(encoding: Encoding) -> str:
-    """A lone event number as a number, and anything else as perf's terms."""
-    return hex(encoding.event) if list(encoding) == ["event"] else str(encoding)
-
-
-def misencoded(
-    rule: str,
-    table: Table,
-    snapshot: Snapshot,
-    entry: Event,
-    expected: Encoding,
-    fields: Mapping[str, str],
-    name: str,
-    proof: Origin | None,
-) -> Finding:
-    """The finding for an entry that should encode `expected`. `name` is what the proof calls the event."""
-    own = entry.encoding
-    if own == expected:  # the difference lies in the further codes, or in the device's format
-        listed = "; ".join(map(str, (own, *entry.alternatives)))
-        how = (
-            f"lists {listed}, not all of which count it"
-            if entry.alternatives
-            else "is packed into the wrong bits"
-        )
-        return about(rule, table, snapshot, entry, f"{entry.name} {how}", found=listed, evidence=proof)
-    field, found, right = _difference(own, expected, fields)
-    written = entry.details.get(field, "") if field else ""
-    if rule == "wrong-encoding" and written.isdecimal() and hex(int(written)) == right:
-        rule = "ambiguous-radix"
-    subject = "it" if name.upper() == entry.name.upper() else name
-    message = f"{entry.name} is {_with_config(own, fields)}, but {subject} "
-    message += (
-        f"{'should be' if rule != 'sources-disagree' else 'is elsewhere'} {_with_config(expected, fields)}"
-    )
-    if rule == "ambiguous-radix":
-        message += f": `{written}` is read as hexadecimal"
-    place = table.locate(entry)[-1 if field == "event" else 0]
-    return about(
-        rule,
-        table,
-        snapshot,
-        entry,
-        message,
-        found=found,
-        expected=right,
-        field=field,
-        evidence=proof,
-        place=place,
-    )
-
-
-def uncountable(table: Table, snapshot: Snapshot, entry: Event, state: str, proof: Origin | None) -> Finding:
-    code = spelled(entry.encoding)
+def uncountable(subject: Subject, state: str, proof: Origin) -> Finding:
+    code = spelled(subject.event.encoding)
     if state == "trace-only":
         rule, problem = state, "it goes only to the trace unit, and no counter sees it"
     else:
-        rule, problem = "not-implemented", f"the {snapshot.cpu.name} does not implement it"
-    message = f"{entry.name} ({code}) is listed, but {problem}"
-    return about(rule, table, snapshot, entry, message, found=code, evidence=proof)
+        rule, problem = "not-implemented", f"the {subject.snapshot.cpu.name} does not implement it"
+    return subject.finding(rule, f"({code}) is listed, but {problem}", proof, found=code)
 
 
-def _difference(
-    found: Encoding, expected: Encoding, fields: Mapping[str, str]
-) -> tuple[str | None, str, str]:
-    """The one term that differs, else the one word of `perf_event_attr`, else all; with both values."""
-    terms = [term for term in {**found, **expected} if found.term(term) != expected.term(term)]
-    if len(terms) == 1:
-        return terms[0], hex(found.term(terms[0])), hex(expected.term(terms[0]))
-    try:
-        ours, theirs = pack(found, fields), pack(expected, fields)
-    except EncodingError:
-        return None, str(found), str(expected)
-    words = [each for each in zip(ours._fields, ours, theirs, strict=True) if each[1] != each[2]]
-    if len(words) == 1:
-        return words[0][0], hex(words[0][1]), hex(words[0][2])
-    return None, str(found), str(expected)
+def _wrong_unit(subject: Subject, comparison: Comparison, reference: Reference) -> Finding | None:
+    """An uncore event that the table has in one box, and lacks in the box that the vendor names."""
+    _, snapshot, entry = subject
+    own = next(unit for unit in snapshot.units if unit.name == entry.unit)
+    missing = comparison.pairs[len(snapshot.events) :] if own.kind == "uncore" else ()
+    for truth in filter(None, (pair.truth for pair in missing)):
+        if truth.name == entry.name and reference.pmu.units[truth.unit].label != own.label:
+            problem = f"is in the unit {entry.unit}, but should be in {truth.unit}"
+            return subject.finding(
+                "wrong-unit", problem, evidence(truth), found=entry.unit, expected=truth.unit, field="unit"
+            )
+    return None
 
 
-def _with_config(encoding: Encoding, fields: Mapping[str, str]) -> str:
-    try:
-        config = pack(encoding, fields).config if fields else encoding.event
-    except EncodingError:
-        return f"{encoding} (which the kernel's driver cannot hold)"
-    return (
-        spelled(encoding)
-        if config == encoding.event and len(encoding) == 1
-        else f"{encoding} (config {config:#x})"
+def _extra(subject: Subject, reference: Reference, withheld: Event | None) -> Finding:
+    proof: Origin | None
+    if withheld and evidence(withheld) is not withheld.origins[0]:  # a correction dropped it
+        problem, proof = withheld.withheld, evidence(withheld)
+    else:
+        unit = subject.event.unit
+        first = next(
+            (each.origins[0] for source in reference.above for each in source.events if each.unit == unit),
+            None,
+        )
+        problem = "no higher source lists it"
+        proof = Origin(first.document, first.page) if first else None
+    code = spelled(subject.event.encoding)
+    return subject.finding("extra-event", f"({code}) is listed, but {problem}", proof, found=code)
+
+
+def _wrong_counters(subject: Subject, truth: Event, unit: Unit) -> Finding | None:
+    format, entry = subject.table.format, subject.event
+    right, own = truth.counters, entry.counters
+    if own is None and format == "oprofile" and unit.counters:
+        own = Counters(range(unit.counters))
+    if right is None or own is None or own == right or _is_fair_copy(own, entry, truth, format):
+        return None
+    return subject.finding(
+        "wrong-counters",
+        f"is on counters {own}, but should be on {right}",
+        evidence(truth),
+        found=hex(own.mask),
+        expected=hex(right.mask),
+        field="counters",
+        place=subject.places[-1],
     )
 
 
-def _extra(table: Table, comparison: Comparison, entry: Event, withheld: Event | None) -> Finding:
-    assert comparison.reference
-    snapshot, code = comparison.listing.snapshot, spelled(entry.encoding)
-    lists = [
-        each for each in comparison.reference.above if any(unit.name == entry.unit for unit in each.units)
-    ]
-    first = next((each.origins[0] for source in lists for each in source.events), None)
-    proof = first and Origin(first.document, first.page)
-    problem = "no higher source lists it"
-    if withheld and evidence(withheld) is not withheld.origins[0]:
-        problem, proof = withheld.withheld or problem, evidence(withheld)
-    message = f"{entry.name} ({code}) is listed, but {problem}"
-    return about("extra-event", table, snapshot, entry, message, found=code, evidence=proof)
-
-
-def _wrong_counters(
-    table: Table, snapshot: Snapshot, entry: Event, truth: Event, unit: Unit
-) -> Finding | None:
+def _is_fair_copy(own: Counters, entry: Event, truth: Event, format: str) -> bool:
     """Tools list counters with Hyper-Threading on or off, and add the fixed ones that count the same."""
-    right, own = truth.counters, entry.counters
-    if own is None and table.format == "oprofile" and unit.counters:
-        own = Counters(range(unit.counters))
-    if right is None or own is None or own in (right, truth.counters_smt_off):
-        return None
-    if entry.name.upper() != truth.name.upper():
-        return None
-    if right.dedicated:
-        if own.overlaps(right) or (own.general and (entry.encoding.event or table.format == "libpfm")):
-            return None
-    elif own.general in (right.general, truth.counters_smt_off and truth.counters_smt_off.general):
-        return None
-    message = f"{entry.name} is on counters {own}, but should be on {right}"
-    return about(
-        "wrong-counters", table, snapshot, entry, message,
-        found=hex(own.mask), expected=hex(right.mask), field="counters", evidence=evidence(truth),
-    )  # fmt: skip
+    assert truth.counters
+    if truth.counters.dedicated:
+        # The kernel moves such an event to its counter. libpfm4 gives a whole family one mask.
+        is_moved = own.general and (entry.encoding.event or format == "libpfm")
+        return bool(is_moved) or own.overlaps(truth.counters)
+    if own.dedicated and entry.name.upper() != truth.name.upper():
+        return True  # the fixed counter's event under the tool's own name, which shares a general one's code
+    if format == "oprofile" and own.general and set(own.general) < set(truth.counters.general):
+        return True  # one list serves all of an event's unit masks, so it is the narrowest of theirs
+    return any(each and each.general == own.general for each in (truth.counters, truth.counters_smt_off))

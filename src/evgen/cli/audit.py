@@ -63,8 +63,7 @@ def audit_command(
       evgen audit ~/libpfm4 --baseline accepted.toml --accept "older than this gate"
     """
     here = workspace()
-    configured = here.catalog.config.baseline
-    baseline = baseline or (configured and here.root / configured)
+    baseline = baseline or here.catalog.baseline
     if accept is not None and (baseline is None or not accept.strip()):
         raise EvgenError("--accept needs a reason, and a baseline from --baseline or evgen.toml")
     if accept is not None and baseline is not None:

@@ -1,6 +1,6 @@
 """libpfm4's headers, with the descriptors in the library's code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, libpfm
 from evgen.ingest.detect import Source
 from evgen.ingest.libpfm.c_source import CompileError
+from evgen.model import Event, Skipped
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
@@ -23,11 +24,21 @@ def load(source: Source, options: ReadOptions) -> Loaded:
             raise
         # It may be good C that evgen cannot follow.
         return Loaded((), [finding("doubtful", Place(Path(error.path), error.line), error.problem)])
-    tables = [
-        Table("libpfm", path, [_listing(each) for each in views], Place(path, line), locator(lambda _: path))
-        for line, views in groupby(header.tables, lambda each: each.array.span.line)
-    ]
+    arrays = groupby(header.tables, lambda each: each.array.span.line)
+    tables = [_table(path, line, list(views)) for line, views in arrays]
     return Loaded(tables, [each for view in header.tables for each in _unusable(path, view)])
+
+
+def _table(path: Path, line: int, views: Sequence[libpfm.Table]) -> Table:
+    # A unit mask takes its event number and its counters from the entry that it belongs to.
+    families = {id(row.event): row.entry.span.line for view in views for row in view.rows}
+    own_place = locator(lambda _: path)
+
+    def locate(entry: Event | Skipped) -> Sequence[Place]:
+        own = own_place(entry)
+        return [*own, Place(path, families.get(id(entry), own[0].line))]
+
+    return Table("libpfm", path, [_listing(each) for each in views], Place(path, line), locate)
 
 
 def _listing(view: libpfm.Table) -> Listing:

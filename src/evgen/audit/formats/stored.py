@@ -1,13 +1,16 @@
 """The workspace's own snapshots. Their sources may be absent, so findings point into the snapshots."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-from evgen import store
+from evgen import inputs, store
 from evgen.audit.finding import Place
 from evgen.audit.table import Listing, Table
 from evgen.merge.rank import superseded
 from evgen.model import Event, Pmu, Skipped, Snapshot
+
+_OPENING = "    {"  # of a unit, an event or a skipped row, as `store.dump` indents them
 
 
 def tables(sources: Path, pmu: Pmu) -> list[Table]:
@@ -24,15 +27,23 @@ def _path(sources: Path, snapshot: Snapshot) -> Path:
 
 
 def _table(path: Path, snapshot: Snapshot) -> Table:
-    pointers = {id(each): f"/events/{index}" for index, each in enumerate(snapshot.events)}
-    pointers |= {id(each): f"/skipped/{index}" for index, each in enumerate(snapshot.skipped)}
+    places = cache(lambda: _places(path, snapshot))
 
     def locate(entry: Event | Skipped) -> Sequence[Place]:
-        return [Place(path, pointer=pointers[id(entry)])]
+        return [places()[id(entry)]]
 
     kind = snapshot.document.kind
     cpu_ids = dict.fromkeys(snapshot.cpu.cpu_ids, Place(path, pointer="/cpu/cpu_ids"))
     listing = Listing(snapshot, cpu_ids, Place(path, pointer="/units"))
-    return Table(
-        "manual" if kind == "guide" else kind, path, [listing], Place(path, pointer="/events"), locate
-    )
+    return Table("manual" if kind == "guide" else kind, path, [listing], Place(path, 1), locate)
+
+
+def _places(path: Path, snapshot: Snapshot) -> dict[int, Place]:
+    """Each record's place, by its identity. Only a file that was indented anew needs parsing."""
+    lists = {"units": snapshot.units, "events": snapshot.events, "skipped": snapshot.skipped}
+    pointers = [(id(each), f"/{key}/{index}") for key in lists for index, each in enumerate(lists[key])]
+    text = inputs.read_text(path).replace("\r", "")
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith(_OPENING)]
+    if len(lines) == len(pointers) and text.find('\n  "units"') < text.find('\n  "events"'):
+        return {key: Place(path, line) for (key, _), line in zip(pointers, lines, strict=True)}
+    return {key: Place(path, pointer=pointer) for key, pointer in pointers}

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from evgen.audit.matching import intel
 from evgen.audit.matching.base import Match, Matcher, grouped
-from evgen.audit.reference import Standing
 from evgen.encoding import Config, Encoding
 from evgen.model import Event
 
@@ -44,7 +43,7 @@ class NameMatcher(Matcher):
         return {
             (event.unit, self.final(event.unit, way)): event
             for event in reversed(self.pmu.events)
-            if self._is_known(event)
+            if self.reference.knows(event)
             for way in (*event.alternatives, event.encoding, *intel.pseudo_codes(event))
         }
 
@@ -52,21 +51,24 @@ class NameMatcher(Matcher):
     def _offcore(self) -> dict[str, list[Encoding]]:
         """Each unit's codes that go with an offcore MSR, in the order of the MSRs."""
         codes: dict[str, dict[Encoding, None]] = {}
-        events = [each for each in self.pmu.events if "offcore_rsp" in each.encoding and self._is_known(each)]
+        events = [
+            each for each in self.pmu.events if "offcore_rsp" in each.encoding and self.reference.knows(each)
+        ]
         for event in sorted(events, key=lambda each: -len(each.alternatives)):
             codes.setdefault(event.unit, {}).update(dict.fromkeys(map(intel.selector, intel.ways(event))))
         return {unit: list(each) for unit, each in codes.items()}
 
-    def _is_known(self, event: Event) -> bool:
-        return not event.withheld and self.reference.standing(event) is not Standing.ITSELF
-
     def _namesakes(self, entry: Event, exact: Sequence[Event]) -> list[Event]:
         """The vendor's event under another spelling comes before the table's own copy in the workspace."""
-        known = [each for each in exact if self._is_known(each)]
+        known = [each for each in exact if self.reference.knows(each)]
         if known and self.format in ("intel", "perf-json"):  # these keep the vendor's spelling
             return known
-        loose = [] if entry.derived else self._names.get((entry.unit, name_key(entry.name)), [])
-        return known + [each for each in loose if self._is_known(each)]
+        key = name_key(entry.name)
+        loose = self._names.get((entry.unit, key)) or self._names.get(
+            (entry.unit, key.removesuffix("_PEBS")), []
+        )
+        loose = [] if entry.derived else loose
+        return known + [each for each in loose if self.reference.knows(each)]
 
     def _judged(self, entry: Event, namesakes: Sequence[Event]) -> Match:
         for truth in namesakes:
@@ -77,7 +79,7 @@ class NameMatcher(Matcher):
         return Match(entry, truth, ways[min(_offcore_register(entry) or 0, len(ways) - 1)])
 
     def _agrees(self, entry: Event, truth: Event) -> bool:
-        if not self._is_known(truth):
+        if not self.reference.knows(truth):
             return False
         if self.format == "intel" and not set(entry.alternatives) <= set(intel.ways(truth)):
             return False

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from evgen import arm
 from evgen.audit.matching.base import Match, Matcher, grouped
-from evgen.audit.matching.wording import closest
-from evgen.audit.reference import Standing
+from evgen.audit.matching.wording import Stray, intended
 from evgen.encoding import Encoding
-from evgen.model import Cpu, Event
+from evgen.model import Cpu, Event, Pmu
 
 _CYCLES = Encoding(event=arm.CPU_CYCLES)
 
@@ -27,6 +26,12 @@ def is_cycle_pseudo_code(entry: Event, cpu: Cpu) -> bool:
     if entry.code != arm.CYCLE_COUNTER_PSEUDO_CODE or version is None or not arm.is_cycle_counter(entry):
         return False
     return dedicated or not version.startswith("pmuv3")
+
+
+def is_useless_alone(event: Event, pmu: Pmu) -> bool:
+    """SW_INCR and CHAIN, which vendors and tools list or leave out as they please."""
+    is_core = event.unit in pmu.units and pmu.units[event.unit].kind == "core"
+    return is_core and event.code in (0x00, 0x1E) and arm.pmu_version(pmu.cpu) is not None
 
 
 class NumberMatcher(Matcher):
@@ -50,7 +55,7 @@ class NumberMatcher(Matcher):
         }
         names: dict[tuple[str, str], list[Event]] = {}
         for event in self.pmu.events:
-            if not event.withheld and self.reference.standing(event) is not Standing.ITSELF:
+            if self.reference.knows(event):
                 own = [] if event.derived else [name_key(event.name)]
                 for key in {*own, *printed.intersection(map(name_key, event.aliases))}:
                     names.setdefault((event.unit, key), []).append(event)
@@ -68,7 +73,8 @@ class NumberMatcher(Matcher):
 
     def _by_number(self, entry: Event) -> Match:
         found = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
-        return Match(entry, found[0] if found else None)
+        excused = not found and (arm.is_cycle_counter(entry) or is_useless_alone(entry, self.pmu))
+        return Match(entry, found[0] if found else None, excused=excused)
 
     def _unmatched(self, matches: Sequence[Match]) -> list[Event]:
         offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}
@@ -78,17 +84,35 @@ class NumberMatcher(Matcher):
     def _with_strays_placed(self, matches: list[Match]) -> list[Match]:
         """An entry on an unknown or shared number may read like an event that the table lacks."""
         uses = Counter((each.entry.unit, each.entry.encoding) for each in matches if each.expected is None)
-        strays = [
-            index
-            for index, (entry, truth, expected, excused) in enumerate(matches)
-            if not (expected or excused or "equiv" in entry.details)
-            and (entry.derived or (entry.unit, name_key(entry.name)) not in self._names)
-            and (not truth or not self._is_known(truth) or uses[entry.unit, entry.encoding] > 1)
+        strays = {
+            index: Stray(entry, owner, self._slot(index))
+            for index, (entry, truth, expected, _) in enumerate(matches)
+            if not (expected or self._is_vouched_for(entry))
+            and (
+                not (owner := truth if truth and self.reference.knows(truth) else None)
+                or uses[entry.unit, entry.encoding] > 1
+            )
+        }
+        absent = [
+            each for each in self._unmatched(matches) if self.reference.demands(each) and not each.withheld
         ]
-        absent = [each for each in self._unmatched(matches) if self._is_known(each)] if strays else []
-        for index, truth in closest({index: matches[index] for index in strays}, absent):
-            matches[index] = Match(matches[index].entry, truth, truth.encoding)
+        positions = list(strays)
+        for index, truth in intended(list(strays.values()), absent):
+            matches[positions[index]] = Match(self.entries[positions[index]], truth, truth.encoding)
         return matches
 
-    def _is_known(self, event: Event) -> bool:
-        return not event.withheld and self.reference.standing(event) is not Standing.ITSELF
+    def _slot(self, index: int) -> range:
+        before = self.entries[index - 1].code if index else -1
+        after = self.entries[index + 1].code if index + 1 < len(self.entries) else before + 2
+        return range(before + 1, after)
+
+    def _is_vouched_for(self, entry: Event) -> bool:
+        """Whether the entry is a tool's own device, or has a name that is known at its number."""
+        if "equiv" in entry.details or is_cycle_pseudo_code(entry, self.pmu.cpu):
+            return True
+        if entry.derived:
+            return False
+        owner = arm.named(entry.name)
+        return (entry.unit, name_key(entry.name)) in self._names or (
+            owner is not None and owner.code == entry.code
+        )
