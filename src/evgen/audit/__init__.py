@@ -107,10 +107,10 @@ def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None =
 
 
 def _once_each(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """A wrong number often lands on another event's, and the one error says it all."""
+    """A wrong number may also be another event's, or look decimal, but the one error says it all."""
     misplaced = set()
     for each in findings:
         if each.rule in ("wrong-encoding", "ambiguous-radix"):
             misplaced.add((each.file, each.line))
-        if each.rule != "duplicate-code" or (each.file, each.line) not in misplaced:
+        if each.rule not in ("duplicate-code", "doubtful") or (each.file, each.line) not in misplaced:
             yield each

@@ -28,6 +28,8 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot = comparison.listing.snapshot
     yield from _bad_names(table, snapshot)
     yield from _shared_names(table, snapshot)
+    if table.format == "oprofile":
+        yield from _bare_numbers(table, comparison)
     if snapshot.cpu.is_arm:
         yield from _shared_numbers(table, comparison)
     if snapshot.cpu.is_arm and table.format != "manual":
@@ -67,6 +69,15 @@ def _repeated(subject: Subject, first: Event) -> Finding:
     else:
         rule, problem = "repeated-entry", "is listed twice"
     return subject.finding(rule, problem, earlier, found=code)
+
+
+def _bare_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """`event:10`, where no source tells which was meant. A counter mask is never written with `0x`."""
+    for verdict, entry, _, _ in comparison.pairs:
+        if entry and verdict in ("unknown", "extra") and (written := entry.details.get("event")):
+            subject, code = Subject(table, comparison.listing.snapshot, entry), hex(entry.code)
+            problem = f"has the number `{written}`, which is read as {code}; write `0x` if that is meant"
+            yield subject.finding("doubtful", problem, found=code, field="event", place=subject.places[-1])
 
 
 def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from evgen.audit.finding import Finding, Place
 from evgen.audit.table import Subject
-from evgen.encoding import Encoding, EncodingError, pack
+from evgen.encoding import Config, Encoding, EncodingError, pack
 from evgen.model import Origin
 
 
@@ -61,7 +61,8 @@ def _difference(found: Encoding, right: Encoding, fields: Mapping[str, str]) -> 
 
 def _with_config(encoding: Encoding, fields: Mapping[str, str]) -> str:
     try:
-        config = pack(encoding, fields).config if fields else encoding.event
+        config = pack(encoding, fields) if fields else Config(encoding.event)
     except EncodingError:
         return f"{spelled(encoding)} (which the kernel's driver cannot hold)"
-    return spelled(encoding) + (f" (config {config:#x})" if config != encoding.event else "")
+    words = ", ".join(f"{name} {value:#x}" for name, value in config._asdict().items() if value)
+    return spelled(encoding) + (f" ({words})" if config != Config(encoding.event) else "")

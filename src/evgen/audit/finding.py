@@ -30,6 +30,7 @@ RULES = {
     "duplicate-code": Rule("error", "Two different events have one number."),
     "bad-name": Rule("error", "The tool cannot parse the event's name."),
     "unusable": Rule("error", "The tool builds, but cannot find or encode the event."),
+    "ignored-field": Rule("error", "The tool ignores a field that selects the event."),
     "breaks-build": Rule("error", "The tool's build stops at this text."),
     "unreadable": Rule("error", "The file or the entry has no clear meaning."),
     "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),

@@ -38,13 +38,17 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
         message += f"; {cpu.name} is {expected}" if lacking else ""
         fault = finding("wrong-cpu-id", stated[cpu_id], message)
         found, expected = _as_written(cpu_id, expected, comparison)
-        yield replace(fault, pmu=cpu.id, found=found, expected=expected, field="cpu-id", evidence=proof)
-    for cpu_id in lacking[len(wrong) :]:
-        fault = finding(
-            "missing-cpu-id",
-            next(iter(stated.values())),
-            f"the table is not chosen by {cpu_id}, which is {cpu.name} too",
+        yield replace(
+            fault,
+            pmu=cpu.id,
+            found=found,
+            expected=expected if lacking else None,
+            field="cpu-id",
+            evidence=proof,
         )
+    for cpu_id in lacking[len(wrong) :]:
+        message = f"the table is not chosen by {cpu_id}, which is {cpu.name} too"
+        fault = finding("missing-cpu-id", next(iter(stated.values())), message)
         yield replace(fault, pmu=cpu.id, expected=cpu_id, field="cpu-id", evidence=proof)
 
 

@@ -28,11 +28,12 @@ def finding_of(
     """
     verdict, entry, truth, expected = pair
     event, reference = entry or truth, comparison.reference
-    if event is None or reference is None or verdict == "unknown":
+    if event is None or reference is None:
         return None
     subject = Subject(table, comparison.listing.snapshot, event)
     if verdict == "extra" or truth is None:
-        return _wrong_unit(subject, comparison, reference) or _extra(subject, reference, truth)
+        misplaced = _wrong_unit(subject, comparison, reference)
+        return misplaced or (_extra(subject, reference, truth) if verdict == "extra" else None)
     if verdict == "missing":
         code = spelled(truth.encoding)
         return subject.finding(

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
 from evgen.errors import InputError, NoEventsError
@@ -57,4 +59,6 @@ def _unusable(path: Path, view: libpfm.Table) -> Iterator[Finding]:
     for each in view.unusable:
         if each.is_fault:
             message = f"libpfm4 cannot encode {each.name}: {each.reason}"
-            yield finding("unusable", Place(path, each.line), message, each.name)
+            yield replace(
+                finding("unusable", Place(path, each.line), message, each.name), pmu=view.snapshot.cpu.id
+            )

@@ -48,15 +48,20 @@ class NameMatcher(Matcher):
         }
 
     @cached_property
-    def _offcore(self) -> dict[str, list[Encoding]]:
-        """Each unit's codes that go with an offcore MSR, in the order of the MSRs."""
-        codes: dict[str, dict[Encoding, None]] = {}
+    def _offcore_events(self) -> dict[str, list[Event]]:
+        """By unit; first those that list a code for every MSR."""
         events = [
             each for each in self.pmu.events if "offcore_rsp" in each.encoding and self.reference.knows(each)
         ]
-        for event in sorted(events, key=lambda each: -len(each.alternatives)):
-            codes.setdefault(event.unit, {}).update(dict.fromkeys(map(intel.selector, intel.ways(event))))
-        return {unit: list(each) for unit, each in codes.items()}
+        return grouped(sorted(events, key=lambda each: -len(each.alternatives)), lambda each: each.unit)
+
+    @cached_property
+    def _offcore(self) -> dict[str, list[Encoding]]:
+        """Each unit's codes that go with an offcore MSR, in the order of the MSRs."""
+        return {
+            unit: list(dict.fromkeys(intel.selector(way) for each in events for way in intel.ways(each)))
+            for unit, events in self._offcore_events.items()
+        }
 
     def _namesakes(self, entry: Event, exact: Sequence[Event]) -> list[Event]:
         """The vendor's event under another spelling comes before the table's own copy in the workspace."""
@@ -83,11 +88,7 @@ class NameMatcher(Matcher):
             return False
         if self.format == "intel" and not set(entry.alternatives) <= set(intel.ways(truth)):
             return False
-        if _offcore_register(entry) and truth.alternatives:
-            return self.same_bits(entry, truth.alternatives[0])
-        return self.same_bits(entry, truth.encoding) or any(
-            self.same_bits(entry, each) for each in truth.alternatives
-        )
+        return any(self.same_bits(entry, each) for each in intel.ways(truth))
 
     def _counts_the_same(self, entry: Event, truth: Event) -> bool:
         if self.pmu.cpu.architecture != "x86" or self.format == "intel":
@@ -104,25 +105,17 @@ class NameMatcher(Matcher):
     def _by_encoding(self, entry: Event) -> Match:
         truth = self._encodings.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
         register, codes = _offcore_register(entry), self._offcore.get(entry.unit, [])
-        if register is not None and register < len(codes) and "offcore_rsp" in entry.encoding:
-            # The user combines such unit masks, so only the code can be checked.
+        # The user combines such unit masks, so only the code can be checked. Either MSR's code will do.
+        is_stray = "offcore_rsp" in entry.encoding and intel.selector(entry.encoding) not in codes
+        if is_stray and register is not None and register < len(codes):
             right = entry.encoding.replace(event=codes[register].event, umask=codes[register].umask)
-            if not self.same_bits(entry, right):
-                family = (
-                    each
-                    for each in self.pmu.events
-                    if codes[register] in map(intel.selector, each.alternatives)
-                )
-                return Match(entry, next(family, None) or self._first_offcore(entry.unit), right)
-        excused = (
-            register is not None
-            or entry.derived
-            or not entry.details.keys().isdisjoint(("equiv", "parameter"))
-        )
-        return Match(entry, truth, excused=excused)
+            return Match(entry, self._offcore_events[entry.unit][0], right)
+        return Match(entry, truth, excused=register is not None or self._is_tools_own(entry))
 
-    def _first_offcore(self, unit: str) -> Event:
-        return next(each for each in self.pmu.events if each.unit == unit and "offcore_rsp" in each.encoding)
+    def _is_tools_own(self, entry: Event) -> bool:
+        """An alias, a template for the user to fill in, or one of the kernel's names, such as `mem-loads`."""
+        is_marked = not entry.details.keys().isdisjoint(("equiv", "parameter"))
+        return entry.derived or is_marked or (self.format == "sysfs" and "-" in entry.name)
 
     def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
         offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}

@@ -56,7 +56,7 @@ def equivalents(
     right, own = truth.encoding, entry.encoding
     yield from pseudo_codes(truth)
     yield from architectural(truth.name)[:1]
-    yield from (twin.encoding for twin in twins)
+    yield from (twin.encoding for twin in twins if twin is not truth)
     if (
         format == "perf-json"
         and (forced := perf.forced_encoding(entry.name))
