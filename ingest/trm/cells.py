@@ -15,6 +15,7 @@ from evgen.ingest.trm.prose import one_line
 
 _SIGN = re.compile(rf"(?<=[\w.])[{numbers.MARK_SIGNS}]{{1,3}}$")
 _height = attrgetter("y")
+_WIDEST_PADDING = 12
 _LONE_MARK = 0.82  # of the table's font size
 
 
@@ -22,10 +23,7 @@ class Cell(NamedTuple):
     box: Box
     columns: range
     lines: list[Line]
-
-    @property
-    def text(self) -> str:
-        return one_line(self.lines)
+    text: str
 
 
 class Row(NamedTuple):
@@ -37,7 +35,8 @@ class Row(NamedTuple):
         return [line for cell in self.columns[column] for line in cell.lines]
 
     def text(self, column: int) -> str:
-        return one_line(self.lines(column))
+        cells = self.columns[column]
+        return cells[0].text if len(cells) == 1 else one_line(self.lines(column))
 
     @property
     def marks(self) -> list[str]:
@@ -72,9 +71,8 @@ def find_cells(table: Table) -> list[Cell]:
         inside = (word._replace(raised=False) if word.raised else word for word in level)
         lines = to_lines(word for word in inside if cell.x0 <= min(word.x, word.x0 + SLACK) < cell.x1)
         columns = range(bisect_left(edges, cell.x0), bisect_left(edges, cell.x1))
-        cells.append(
-            Cell(cell, columns, [_as_marks(each) if _is_lone_mark(each, size) else each for each in lines])
-        )
+        lines = [_as_marks(each) if _is_lone_mark(each, size) else each for each in lines]
+        cells.append(Cell(cell, columns, lines, one_line(lines)))
     return cells
 
 
@@ -95,24 +93,26 @@ def _parts(table: Table, band: Band, edge: float) -> bool:
     return first is None or not crosses(first, edge) or bool(numbers.parse(first.words[0].text))
 
 
-def _inner_rules(table: Table, band: Band) -> Iterator[Rule]:
-    """Rules that part the band in some columns only, and those that a table with few rules implies."""
-    cells = split(band.lines, table.edges)
-    for level, start, end in table.page.horizontals:
-        if band.top + SLACK < level < band.bottom - SLACK:
-            reach = SLACK if table.gridded else 12
-            for (x0, x1), lines in zip(pairwise(table.edges), cells, strict=True):
-                if lines and start < max(x0 + reach, lines[0].x0) and end > x1 - reach:
-                    yield Rule(level, x0, x1)
-    for lines in cells:
+def _inner_rules(table: Table, band: Band) -> list[Rule]:
+    """Rules that part the band in some columns only, or else those that a table with few rules implies."""
+    if len(band.lines) < 2:
+        return []
+    columns = list(zip(pairwise(table.edges), split(band.lines, table.edges), strict=True))
+    drawn = [rule for rule in table.page.horizontals if band.top + SLACK < rule.at < band.bottom - SLACK]
+    reach = SLACK if table.gridded else _WIDEST_PADDING
+    rules = []
+    for (x0, x1), lines in columns:
+        across = [
+            rule
+            for rule in drawn
+            if lines and rule.start < max(x0 + reach, lines[0].x0) and rule.end > x1 - reach
+        ]
+        rules += [Rule(rule.at, x0, x1) for rule in across]
         starts = [line for line in lines if numbers.parse(line.text)]
-        if len(starts) > 1 and _are_rows(starts, band):
-            yield from (
-                Rule(line.top - 1, table.edges[0], table.edges[-1])
-                for line in starts
-                if line.top > band.lines[0].bottom - 1
-            )
-            return
+        if len(starts) > 1 and not across and _are_rows(starts, band):
+            tops = (line.top - 1 for line in starts if line.top > band.lines[0].bottom - 1)
+            return [Rule(top, table.edges[0], table.edges[-1]) for top in tops]
+    return rules
 
 
 def _are_rows(starts: list[Line], band: Band) -> bool:

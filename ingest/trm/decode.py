@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise, repeat
 from operator import sub
-from typing import Any
+from typing import Any, NamedTuple
 
-from pypdfium2 import PdfMatrix, raw
+import pypdfium2_raw as raw
 
 from evgen.ingest.trm.page import Box, Page, Rule, Word
 from evgen.ingest.trm.plumber import merge_rules
@@ -28,30 +28,52 @@ _SHORTEST_RULE = 4
 _MAX_FORM_DEPTH = 8
 
 
+class _Matrix(NamedTuple):
+    a: float
+    b: float
+    c: float
+    d: float
+    e: float
+    f: float
+
+    def on_point(self, x: float, y: float) -> tuple[float, float]:
+        a, b, c, d, e, f = self
+        return a * x + c * y + e, b * x + d * y + f
+
+    def within(self, handle: Any) -> "_Matrix":
+        """The same mapping, from the coordinates of a path or a form."""
+        own, linear = raw.FS_MATRIX(), self._replace(e=0, f=0)
+        raw.FPDFPageObj_GetMatrix(handle, own)
+        return _Matrix(
+            *linear.on_point(own.a, own.b), *linear.on_point(own.c, own.d), *self.on_point(own.e, own.f)
+        )
+
+
 def decode(number: int, page: Any, text: Any) -> Page:
     to_view = _view_matrix(page)
-    words = list(_words(text.raw, to_view))
-    count = raw.FPDFPage_CountObjects(page.raw)
+    words = list(_words(text, to_view))
+    count = raw.FPDFPage_CountObjects(page)
+    size = raw.FPDF_GetPageWidthF(page), raw.FPDF_GetPageHeightF(page)
     horizontals, verticals = [], []
-    for x0, top, x1, bottom in _strokes(_objects("FPDFPage_GetObject", page.raw, count), to_view):
+    for x0, top, x1, bottom in _strokes(_objects("FPDFPage_GetObject", page, count), to_view):
         if x1 - x0 > max(bottom - top, _SHORTEST_RULE):
             horizontals.append(Rule((top + bottom) / 2, x0, x1))
         elif bottom - top > _SHORTEST_RULE:
             verticals.append(Rule((x0 + x1) / 2, top, bottom))
-    return Page(number, page.get_size(), words, merge_rules(horizontals, verticals))
+    return Page(number, size, words, merge_rules(horizontals, verticals))
 
 
-def _view_matrix(page: Any) -> Any:
+def _view_matrix(page: Any) -> _Matrix:
     """From the PDF's coordinates to those of the page as shown: cropped, turned, and from the top left."""
-    left, bottom, right, top = page.get_bbox()
-    return PdfMatrix(
-        *{
-            0: (1, 0, 0, -1, -left, top),
-            90: (0, 1, 1, 0, -bottom, -left),
-            180: (-1, 0, 0, 1, right, -bottom),
-            270: (0, -1, -1, 0, top, right),
-        }[page.get_rotation()]
+    box = raw.FS_RECTF()
+    raw.FPDF_GetPageBoundingBox(page, box)
+    by_quarter_turns = (
+        _Matrix(1, 0, 0, -1, -box.left, box.top),
+        _Matrix(0, 1, 1, 0, -box.bottom, -box.left),
+        _Matrix(-1, 0, 0, 1, box.right, -box.bottom),
+        _Matrix(0, -1, -1, 0, box.top, box.right),
     )
+    return by_quarter_turns[int(raw.FPDFPage_GetRotation(page))]
 
 
 @cache
@@ -77,14 +99,15 @@ def _origins(text: int | None, count: int) -> tuple[list[float], list[float]]:
     return xs[:], ys[:]
 
 
-def _words(handle: Any, to_view: Any) -> Iterator[Word]:
+def _words(handle: Any, to_view: _Matrix) -> Iterator[Word]:
     """The upright words. Text at an angle, such as a watermark, is left out."""
     text, count = _address(handle), max(raw.FPDFText_CountChars(handle), 0)
     codes = map(_by_address("FPDFText_GetUnicode"), repeat(text), range(count))
     characters = "".join([chr(code) if code < 0x110000 else " " for code in codes])
     xs, ys = _origins(text, count)
-    a, b, c, d, e, f = to_view.get()
+    a, b, c, d, e, f = to_view
     along, across = (xs, ys) if a else (ys, xs)
+    steps = list(map(abs, map(sub, along[1:], along)))
     matrix, box = raw.FS_MATRIX(), raw.FS_RECTF()
     get_matrix, get_size, get_box = (
         _by_address(f"FPDFText_Get{name}") for name in ("Matrix", "FontSize", "LooseCharBox")
@@ -96,7 +119,7 @@ def _words(handle: Any, to_view: Any) -> Iterator[Word]:
         size = round(abs(get_size(text, start) * (b * matrix.c + d * matrix.d)), 1)
         if size < 1 or abs(b * matrix.a + d * matrix.b) > 0.02 * abs(a * matrix.a + c * matrix.b):
             continue
-        if cut := _first_jump(along[start:end], across[start:end], size):
+        if end - start > 1 and (cut := _first_jump(steps[start : end - 1], across[start:end], size)):
             pending.append((start + cut, end))
             end = start + cut
         get_box(text, end - 1, ctypes.addressof(box))
@@ -106,10 +129,9 @@ def _words(handle: Any, to_view: Any) -> Iterator[Word]:
             yield Word(x0, max(x0, x1), round((b + d) * across[start] + f, 1), size, word)
 
 
-def _first_jump(along: list[float], across: list[float], size: float) -> int:
+def _first_jump(steps: list[float], across: list[float], size: float) -> int:
     """Where characters with no blank between them leave the baseline or leap to another cell; else 0."""
-    steps = list(map(abs, map(sub, along[1:], along)))
-    if max(across) - min(across) < 0.5 and max(steps, default=0) < 1.1 * size:
+    if across.count(across[0]) == len(across) and max(steps) < 1.1 * size:
         return 0
     jumps = (i for i, step in enumerate(steps, 1) if step >= 1.1 * size or abs(across[i] - across[0]) >= 0.5)
     return next(jumps, 0)
@@ -123,21 +145,21 @@ def _objects(getter: str, parent: Any, count: int) -> Iterator[tuple[int, Any]]:
             yield kind, ctypes.cast(each, raw.FPDF_PAGEOBJECT)
 
 
-def _strokes(objects: Iterator[tuple[int, Any]], to_view: Any, depth: int = 0) -> Iterator[Box]:
+def _strokes(objects: Iterator[tuple[int, Any]], to_view: _Matrix, depth: int = 0) -> Iterator[Box]:
     """Thin boxes: whatever a reader would take for a rule."""
     sides = [ctypes.c_float() for _ in range(4)]
     for kind, handle in objects:
         if kind == raw.FPDF_PAGEOBJ_FORM:
             if depth < _MAX_FORM_DEPTH:
                 inner = _objects("FPDFFormObj_GetObject", handle, raw.FPDFFormObj_CountObjects(handle))
-                yield from _strokes(inner, _matrix(handle).multiply(to_view), depth + 1)
+                yield from _strokes(inner, to_view.within(handle), depth + 1)
         elif raw.FPDFPageObj_GetBounds(handle, *sides):
             left, bottom, right, top = (side.value for side in sides)
             box = _box(to_view.on_point(left, bottom), to_view.on_point(right, top))
             yield from [box] if _is_thin(box) else _sides(handle, to_view)
 
 
-def _sides(path: Any, to_view: Any) -> Iterator[Box]:
+def _sides(path: Any, to_view: _Matrix) -> Iterator[Box]:
     """The straight sides of an outlined shape; of a shaded one, the top and the bottom."""
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, filled, stroked)
@@ -145,7 +167,7 @@ def _sides(path: Any, to_view: Any) -> Iterator[Box]:
     raw.FPDFPageObj_GetFillColor(path, *colour)
     if not stroked.value and (not filled.value or all(each.value == 255 for each in colour[:3])):
         return
-    for points in _subpaths(path, _matrix(path).multiply(to_view)):
+    for points in _subpaths(path, to_view.within(path)):
         xs, ys = zip(*points, strict=True)
         if _is_thin(whole := Box(min(xs), min(ys), max(xs), max(ys))):
             yield whole
@@ -156,7 +178,7 @@ def _sides(path: Any, to_view: Any) -> Iterator[Box]:
         )
 
 
-def _subpaths(path: Any, matrix: Any) -> list[list[tuple[float, float]]]:
+def _subpaths(path: Any, matrix: _Matrix) -> list[list[tuple[float, float]]]:
     x, y = ctypes.c_float(), ctypes.c_float()
     subpaths: list[list[tuple[float, float]]] = []
     for index in range(raw.FPDFPath_CountSegments(path)):
@@ -166,12 +188,6 @@ def _subpaths(path: Any, matrix: Any) -> list[list[tuple[float, float]]]:
             subpaths.append([])
         subpaths[-1].append(matrix.on_point(x.value, y.value))
     return subpaths
-
-
-def _matrix(handle: Any) -> Any:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(handle, matrix)
-    return PdfMatrix.from_raw(matrix)
 
 
 def _box(one: tuple[float, float], other: tuple[float, float]) -> Box:

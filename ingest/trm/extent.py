@@ -29,39 +29,62 @@ class Table(NamedTuple):
 
     @property
     def box(self) -> Box:
-        return Box(self.edges[0], self.top, self.edges[-1], self.bands[-1].bottom if self.bands else self.top)
+        bottoms = [band.bottom for band in self.bands] or [
+            line.bottom + SLACK for cell in self.header for line in cell
+        ]
+        return Box(self.edges[0], self.top, self.edges[-1], max(bottoms))
 
 
 def with_rows(table: Table, bands: list[Band]) -> Table:
     """The table down to its last row. Whatever stands between two rows counts as a row too."""
-    page, (left, *_, right) = table.page, table.edges
     count = 0
     for index, band in enumerate(bands):
-        if band.bottom == page.height:
-            break
-        if table.gridded:
-            held = verticals_across(page, Box(left - SLACK, band.top, right + SLACK, band.bottom))
-            count = index + 1 if held and index - count < 2 else count
-        elif _is_numbered(table, band.lines) or (
-            index == count and is_tight(band) and _fits(table, band.lines)
-        ):
+        if _is_row(table, band, follows_row=index == count):
             count = index + 1
-    # The last row may lack its rule, and the band be closed only by the footer's.
-    if count and not table.gridded:
-        last = bands[count - 1]
-        loose = not is_tight(last) or any(_starts_footnote(line, last.lines[0]) for line in last.lines)
-        count -= loose and bool(unruled_row(table, last.lines, last.top))
+        elif table.gridded and index > count:
+            break
     rows = bands[:count]
-    if count < len(bands) and (lines := unruled_row(table, bands[count].lines, bands[count].top)):
-        rows.append(Band(bands[count].top, lines[-1].bottom + 1, lines))
+    # The last row may lack its rule, so that its band runs on to the footer's rule or the page's end.
+    if rows and _is_open(table, rows[-1]) and (lines := unruled_row(table, rows[-1].lines, rows[-1].top)):
+        rows[-1] = Band(rows[-1].top, lines[-1].bottom + 1, lines)
     return table._replace(bands=rows)
+
+
+def _is_row(table: Table, band: Band, *, follows_row: bool) -> bool:
+    if band.bottom == table.page.height:
+        return bool(unruled_row(table, band.lines, band.top))
+    if table.gridded:
+        return _is_held(table, band)
+    return _is_numbered(table, band.lines) or (follows_row and is_tight(band) and _fits(table, band.lines))
+
+
+def _is_held(table: Table, band: Band) -> bool:
+    left, *_, right = table.edges
+    return bool(verticals_across(table.page, Box(left - SLACK, band.top, right + SLACK, band.bottom)))
+
+
+def _is_open(table: Table, band: Band) -> bool:
+    if band.bottom == table.page.height:
+        return True
+    has_notes = any(_starts_footnote(line, band.lines[0]) for line in band.lines)
+    return not table.gridded and (has_notes or not is_tight(band))
 
 
 def _is_numbered(table: Table, lines: Sequence[Line]) -> bool:
     """Whether the lines read as a row: a cell starts with a number, and there is text beside it."""
+    if lines and _opens_with_number(lines[0]):
+        return True
     cells = [cell for cell in split(lines, table.edges) if cell]
     numbered = any(stands_for_number(cell[0].text) for cell in cells)
     return numbered and len(cells) > 1 and _fits(table, lines[:1])
+
+
+def _opens_with_number(line: Line) -> bool:
+    return (
+        len(line.phrases) > 1
+        and not line.words[0].raised
+        and any(numbers.parse(each.text) for each in line.phrases)
+    )
 
 
 def _starts_footnote(line: Line, row: Line) -> bool:
@@ -81,18 +104,18 @@ def stands_for_number(text: str) -> bool:
 
 def crosses(line: Line, edge: float) -> bool:
     """Whether text runs across a column's edge, rather than starting anew just after it."""
-    if any(abs(word.x0 - INSET - edge) < 0.3 for word in line.words):
+    if not any(each.x0 < edge - 1 and each.x1 > edge + 1 for each in line.phrases):
         return False
-    return any(each.x0 < edge - 1 and each.x1 > edge + 1 for each in line.phrases)
+    return not any(abs(word.x0 - INSET - edge) < 0.3 for word in line.words)
 
 
 def _fits(table: Table, lines: Sequence[Line]) -> bool:
     """Whether the text keeps to the columns, or at least starts with a number in one of its own."""
     if not lines or lines[0].words[0].raised:
         return False
-    if len(lines[0].phrases) > 1 and any(numbers.parse(each.text) for each in lines[0].phrases):
-        return True
-    return not any(crosses(line, edge) for line in lines for edge in table.edges[1:-1])
+    return _opens_with_number(lines[0]) or not any(
+        crosses(line, edge) for line in lines for edge in table.edges[1:-1]
+    )
 
 
 def unruled_row(table: Table, lines: Sequence[Line], rule: float) -> list[Line]:

@@ -17,7 +17,13 @@ _EVENTS_TITLE = re.compile(
     r"\bevents\b|\bevent (?:list|desc|defin|code|num|enc|summ|table|ref|sel|type sel|types)", re.I
 )
 _PMU_TITLE = re.compile(r"(?:PMUs?|performance monitor(?:s|ing)?(?: unit)?|performance counters)\)?$", re.I)
-_PASSING_MENTION = re.compile(r"\b(?:export|use of|interaction|access)", re.I)
+# In a page's plain text: a caption that ends in "events", and two rows soon after it.
+_CAPTIONED_NUMBERS = re.compile(
+    r"^Table (?P<label>[\w.-]{1,9}\d):? (?P<title>[A-Z].{0,80}[Ee]vents) ?\r\n"
+    r"(?:(?:.*\n){0,12}?0x.*\n){2}",
+    re.MULTILINE,
+)
+_PASSING_MENTION = re.compile(r"\b(?:export|use of|interaction|access|about the (?:PMU|perf))", re.I)
 
 
 class Found(NamedTuple):
@@ -40,7 +46,7 @@ def find_listings(pdf: Pdf, pages: tuple[int, int] | None) -> Found:
         if table.caption.continued:
             problem = f"{table.caption.label} continues here, but its start cannot be found"
             raise pdf.fault(f"{problem}; to read just this part, give --pages", table.pages[0])
-    listings = _read(event_tables(tables), tables, pdf.numbers) + sections
+    listings = _read(pdf, event_tables(tables), tables, pdf.numbers) + sections
     if not any(listing.entries for listing in listings):
         raise _nothing_found(pdf, pdf.numbers)
     return Found(listings, [])
@@ -52,10 +58,10 @@ def _on_pages(pdf: Pdf, first: int, last: int) -> Found:
         raise pdf.fault(f"--pages {first}-{last} is outside its pages, 1-{len(pdf.numbers)}")
     pages = range(first, last + 1)
     tables = _tables(pdf, pages, pages)
-    listings = _read(event_tables(tables), tables, pages) + _sections(pdf, pages, tables)
+    listings = _read(pdf, event_tables(tables), tables, pages) + _sections(pdf, pages, tables)
     if not listings:
         tables = _tables(pdf, pages, pages, any_headings=True)
-        listings = _read(tables, tables, pages)
+        listings = _read(pdf, tables, tables, pages)
     if not any(listing.entries for listing in listings):
         raise _nothing_found(pdf, pages)
     problem = "--pages leaves out this part of the event list"
@@ -80,9 +86,16 @@ def _tables(
     return list(numbered_tables(pdf, find_runs(pdf, pages, within, any_headings=any_headings)))
 
 
-def _read(chosen: list[NumberedTable], tables: list[NumberedTable], within: range) -> list[Listing]:
+def _read(pdf: Pdf, chosen: list[NumberedTable], tables: list[NumberedTable], within: range) -> list[Listing]:
     for table in chosen:
         table.check_whole(tables, within)
+    seen = {table.caption.label for table in tables}
+    near = {page for table in chosen for page in (table.pages[0] - 1, *table.pages, table.pages[-1] + 1)}
+    for page in sorted(page for page in near if page in within):
+        for match in _CAPTIONED_NUMBERS.finditer(pdf.text(page)):
+            label = f"Table {match['label']}"
+            if label not in seen and not words.is_about_something_else(match["title"]):
+                raise pdf.fault(f"{label} seems to list events too, but cannot be read", page)
     return [listing for table in chosen for listing in table.read()]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _FORMS = (
     (r"(?:0[xX]|\d{0,2}['\u2019]h)([0-9A-Fa-f][0-9A-Fa-f_]{0,15})", 16),
@@ -13,15 +14,20 @@ PREFIXED = re.compile("|".join(form for form, _ in _FORMS))
 _BARE = re.compile(r"[0-9A-Fa-f]{1,8}")
 _RANGE = re.compile(r"[-\u2013\u2014]|to|\.\.\.?|…")
 _WITH_DECIMAL = re.compile(r"(\w+)\((\w+)\)")
+_FIRST_CHARACTERS = frozenset("0123456789ABCDEFabcdef'\u2019")
+_LONGEST = 800
 NOTHING = re.compile(r"[-\u2013\u2014]*|n/?a|none", re.IGNORECASE)
 MARK_SIGNS = "*†‡§"
 
 
-def parse(text: str, radix: int | None = None) -> list[range] | None:
+@lru_cache(maxsize=4096)
+def parse(text: str, radix: int | None = None) -> tuple[range, ...] | None:
     """The numbers in a cell such as `0x1B`, `0x13-0x3F` or `0x40, 0x41`, or None if it holds anything else.
 
     Digits with no prefix or suffix count only if their radix is given.
     """
+    if text[:1] not in _FIRST_CHARACTERS or len(text) > _LONGEST:
+        return None
     spans = []
     for item in re.split(r",|/| or | and |(?<=[0-9A-Fa-f]) (?=0[xX])", text.rstrip(MARK_SIGNS + ". ")):
         ends = [_number(end, radix) for end in _RANGE.split(item.replace(" ", ""))]
@@ -29,7 +35,7 @@ def parse(text: str, radix: int | None = None) -> list[range] | None:
         if len(ends) > 2 or first is None or last is None or last < first:
             return None
         spans.append(range(first, last + 1))
-    return spans
+    return tuple(spans)
 
 
 def _number(text: str, radix: int | None) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ _COLUMN_GAP = 0.62  # wider than a blank in any font
 _SAME_BASELINE = 0.16
 _HIGHEST_MARK, _LOWEST_SUBSCRIPT = 0.65, 0.35
 _SMALLER = 0.92
+_STRIP = 16  # points
 
 
 class Box(NamedTuple):
@@ -73,12 +74,16 @@ class Line:
             mark for word in self.words if word.raised for mark in word.text.split(",") if mark.strip("®™")
         ]
 
-    @cached_property
+    @property
     def phrases(self) -> list["Line"]:
         """The line cut at every gap that is wide enough to part two columns."""
+        return self._pieces or [self]
+
+    @cached_property
+    def _pieces(self) -> list["Line"]:
         gaps = (right.x0 - left.x1 for left, right in pairwise(self.words))
         cuts = [index for index, gap in enumerate(gaps, 1) if gap > _COLUMN_GAP * self.size]
-        spans = pairwise([0, *cuts, len(self.words)])
+        spans = pairwise([0, *cuts, len(self.words)] if cuts else [])
         return [Line(self.words[start:end], self.baseline, self.size) for start, end in spans]
 
 
@@ -104,19 +109,26 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
     runs = defaultdict(list)
     for word in words:
         runs[-word.size, word.baseline].append(word)
-    found: dict[int, list[list[Word]]] = defaultdict(list)  # by the baseline of each line's first word
+    if len(runs) == 1:
+        return [Line(run, baseline, -size) for (size, baseline), run in runs.items()]
+    found: dict[int, list[list[Word]]] = defaultdict(list)  # by strip of the page; a line's first word leads
     for _, run in sorted(runs.items()):
         word = run[0]
-        near = range(int(word.baseline) // 16 - 1, int(word.baseline) // 16 + 2)
-        hosts = [line for band in near for line in found.get(band, ()) if _shares_line(word, line[0])]
+        strip = int(word.baseline) // _STRIP
+        near = (*found[strip - 1], *found[strip], *found[strip + 1])
+        hosts = [line for line in near if _shares_line(word, line[0])]
         if not hosts:
-            found[int(word.baseline) // 16].append(run)
+            found[strip].append(run)
             continue
-        host = min(hosts, key=lambda line: abs(line[0].baseline - word.baseline))
+        host = hosts[0] if len(hosts) == 1 else min(hosts, key=partial(_distance, word))
         raised = host[0].baseline - word.baseline > _SAME_BASELINE * host[0].size
         host += [each._replace(raised=True) for each in run] if raised else run
-    lines = (Line(line, line[0].baseline, line[0].size) for band in found.values() for line in band)
+    lines = (Line(line, line[0].baseline, line[0].size) for strip in found.values() for line in strip)
     return sorted(lines, key=lambda line: line.baseline)
+
+
+def _distance(word: Word, line: list[Word]) -> float:
+    return min(min(abs(word.x0 - each.x1), abs(each.x0 - word.x1)) for each in line)
 
 
 def _shares_line(word: Word, first: Word) -> bool:

@@ -3,13 +3,11 @@
 import ctypes
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pypdfium2
-from pypdfium2 import raw
+import pypdfium2_raw as raw  # pypdfium2's own wrappers take longer to import than a table does to read
 
 from evgen import inputs
 from evgen.errors import InputError
@@ -18,6 +16,7 @@ from evgen.ingest.trm.page import Page
 
 MAX_PAGES = 50_000
 MAX_BOOKMARKS = 500_000
+_KEPT_PAGES = 200  # decoded ones
 
 
 class Bookmark(NamedTuple):
@@ -26,25 +25,35 @@ class Bookmark(NamedTuple):
     handle: Any
 
 
+class _Handles(NamedTuple):
+    number: int
+    page: Any
+    text: Any
+
+
 class Pdf:
     """Pages are numbered from 1, as viewers number them."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.content = inputs.read_bytes(path, inputs.MAX_PDF_BYTES)
-        try:
-            self._document = pypdfium2.PdfDocument(self.content)
-        except pypdfium2.PdfiumError as error:
-            raise InputError(path, _why_unreadable(self.content, error.err_code)) from None
-        self.numbers = range(1, len(self._document) + 1)
+        raw.FPDF_InitLibrary()
+        self._document = raw.FPDF_LoadMemDocument64(self.content, len(self.content), None)
+        if not self._document:
+            raise InputError(path, _why_unreadable(self.content, raw.FPDF_GetLastError()))
+        self.numbers = range(1, raw.FPDF_GetPageCount(self._document) + 1)
+        self._loaded: _Handles | None = None
         self._texts: dict[int, str] = {}
         self._pages: dict[int, Page] = {}
-        if len(self.numbers) > MAX_PAGES:
+        if not 0 < len(self.numbers) <= MAX_PAGES:
             self.close()
-            raise InputError(path, f"more than the limit of {MAX_PAGES:,} pages")
+            raise self.fault(
+                f"more than the limit of {MAX_PAGES:,} pages" if self.numbers else "the PDF has no pages"
+            )
 
     def close(self) -> None:
-        self._document.close()
+        self._unload()
+        raw.FPDF_CloseDocument(self._document)
 
     def fault(self, problem: str, page: int | None = None) -> InputError:
         return InputError(self.path, problem, page=page)
@@ -52,8 +61,7 @@ class Pdf:
     def text(self, number: int) -> str:
         """The page's text in the order of drawing: cheap, and good enough to search."""
         if number not in self._texts:
-            with self._load(number):
-                pass
+            self._texts[number] = _plain(_whole_text(self._load(number).text))
         return self._texts[number]
 
     def prose(self, number: int) -> str:
@@ -62,31 +70,36 @@ class Pdf:
 
     def page(self, number: int) -> Page:
         if number not in self._pages:
-            with self._load(number) as (page, text):
-                self._pages[number] = decode(number, page, text)
+            if len(self._pages) == _KEPT_PAGES:
+                del self._pages[next(iter(self._pages))]
+            self._pages[number] = decode(*self._load(number))
         return self._pages[number]
 
-    def has_picture(self, number: int) -> bool:
-        with self._load(number) as (page, _):
-            return any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    def is_drawn_on(self, number: int) -> bool:
+        return bool(raw.FPDFPage_CountObjects(self._load(number).page))
 
     def metadata(self, key: str) -> str:
-        return _tidy(_utf16(raw.FPDF_GetMetaText, self._document.raw, key.encode()))
+        return _tidy(_utf16(raw.FPDF_GetMetaText, self._document, key.encode()))
 
-    @contextmanager
-    def _load(self, number: int) -> Iterator[tuple[Any, Any]]:
-        try:
-            with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as text:
-                if number not in self._texts:
-                    self._texts[number] = _plain(text.get_text_range())
-                yield page, text
-        except pypdfium2.PdfiumError:
-            raise self.fault("the page is damaged and cannot be read", number) from None
+    def _load(self, number: int) -> _Handles:
+        """The last page stays loaded, as a look at its text often leads to decoding it."""
+        if self._loaded is None or self._loaded.number != number:
+            self._unload()
+            if not (page := raw.FPDF_LoadPage(self._document, number - 1)):
+                raise self.fault("the page is damaged and cannot be read", number)
+            self._loaded = _Handles(number, page, raw.FPDFText_LoadPage(page))
+        return self._loaded
+
+    def _unload(self) -> None:
+        if self._loaded:
+            raw.FPDFText_ClosePage(self._loaded.text)
+            raw.FPDF_ClosePage(self._loaded.page)
+            self._loaded = None
 
     @cached_property
     def outline(self) -> list[Bookmark]:
         """The bookmarks in reading order. Their pages are costly to look up, so `page_of` does that."""
-        document = self._document.raw
+        document = self._document
         bookmarks: list[Bookmark] = []
         seen = set()  # a damaged outline can loop
         pending = [(0, raw.FPDFBookmark_GetFirstChild(document, None))]
@@ -100,8 +113,8 @@ class Pdf:
         return bookmarks
 
     def page_of(self, bookmark: Bookmark) -> int | None:
-        destination = raw.FPDFBookmark_GetDest(self._document.raw, bookmark.handle)
-        number = raw.FPDFDest_GetDestPageIndex(self._document.raw, destination) + 1 if destination else 0
+        destination = raw.FPDFBookmark_GetDest(self._document, bookmark.handle)
+        number = raw.FPDFDest_GetDestPageIndex(self._document, destination) + 1 if destination else 0
         return number if number in self.numbers else None
 
     def pages_titled(self, title: re.Pattern[str]) -> Iterator[int]:
@@ -110,7 +123,7 @@ class Pdf:
         return filter(None, map(self.page_of, matching))
 
 
-def _why_unreadable(content: bytes, code: int | None) -> str:
+def _why_unreadable(content: bytes, code: int) -> str:
     if not content:
         return "the file is empty"
     if b"%PDF-" not in content[:1024]:
@@ -125,6 +138,13 @@ def _utf16(function: Any, *arguments: object) -> str:
     buffer = ctypes.create_string_buffer(1024)
     length = function(*arguments, buffer, len(buffer))
     return buffer.raw[: length - 2].decode("utf-16-le", "ignore") if 2 < length <= len(buffer) else ""
+
+
+def _whole_text(text: Any) -> str:
+    count = max(raw.FPDFText_CountChars(text), 0)
+    buffer = (ctypes.c_ushort * (2 * count + 1))()  # a character may take two units
+    length = raw.FPDFText_GetText(text, 0, count, buffer)
+    return bytes(buffer)[: 2 * max(length - 1, 0)].decode("utf-16-le", "ignore")
 
 
 def _plain(text: str) -> str:

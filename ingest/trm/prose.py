@@ -55,7 +55,7 @@ def _starts_paragraph(line: Line, above: Line, leading: float, right: float, ind
 
 def run_on(text: str, more: str) -> str:
     """Join two lines of a paragraph, with no blank inside a word that was broken."""
-    broken = re.search(r"\w[-/_]$", text[-2:]) or more.startswith("_")
+    broken = (text.endswith(("-", "/", "_")) and text[-2:-1].isalnum()) or more.startswith("_")
     return text + more if broken or not text else f"{text} {more}"
 
 

@@ -48,24 +48,28 @@ class RowReader:
         return joined
 
     def _continues(self, row: Row, above: list[Row]) -> bool:
-        number, first = row.text(self._columns.number), above[0].text(self._columns.number)
+        columns = self._columns
+        number, first = row.text(columns.number), above[0].text(columns.number)
         overleaf = row.page != above[-1].page
         if number:
             repeated = words.CONTINUED.sub("", number).strip() == first != number
             return overleaf and (repeated or (first.endswith(("-", "\u2013", ",")) and len(first) > 1))
-        if self._is_spanned(row) or not first:
+        if self._is_spanned(row) or not first or self._is_narrow_heading(row, above[-1]):
             return False
-        # A heading may keep within the first column. Unlike the rest of a text, it stands alone and whole.
-        if (
-            self._heading(row)
-            and len(row.lines(0)) == 1
-            and row.text(0)[0].isupper()
-            and row.text(0)[-1] != "."
-        ):
-            return overleaf and (
-                row.text(0).isupper() or (0 in self._columns.prose and not above[-1].text(0).endswith("."))
-            )
-        return overleaf or self._columns.mnemonic is None or not row.text(self._columns.mnemonic)
+        is_named = columns.mnemonic is not None and row.text(columns.mnemonic)
+        return overleaf or not (is_named or self._stands_alone(row))
+
+    def _stands_alone(self, row: Row) -> bool:
+        """Whether the row has both a text and facts of its own, such as lines of the event bus."""
+        return any(map(row.text, self._columns.prose)) and any(map(row.text, self._columns.others))
+
+    def _is_narrow_heading(self, row: Row, above: Row) -> bool:
+        """Whether the row is a heading that fits the first column, and not the end of a text there."""
+        text = row.text(0)
+        if not self._heading(row) or len(row.lines(0)) != 1 or not text[:1].isupper() or text.endswith("."):
+            return False
+        unfinished = text.isupper() or (0 in self._columns.prose and not above.text(0).endswith("."))
+        return row.page == above.page or not unfinished
 
     def _is_spanned(self, row: Row) -> bool:
         """Whether a cell runs across the column of numbers."""
@@ -77,28 +81,34 @@ class RowReader:
         text, *others = filter(None, row.texts)
         if others or len(text.split()) > _LONGEST_HEADING or words.RESERVED.fullmatch(text):
             return None
-        if numbers.PREFIXED.match(text) or text.split()[0].isdigit():
-            return None
-        return None if ("_" in text and words.is_mnemonic(text)) or numbers.is_numeric(text) else text
+        is_fragment = text.split()[0].isdigit() or text.lower().startswith("0x") or numbers.is_numeric(text)
+        return None if is_fragment or ("_" in text and words.is_mnemonic(text)) else text
 
     def _reason_to_skip(self, parts: Sequence[Row]) -> Skip | None:
-        row, columns = parts[0], self._columns
+        row, columns, number = parts[0], self._columns, self._number(parts)
         if row.texts == columns.headings:
             return Skip("heading", row.page)
-        number = self._number(parts)
-        spans = numbers.parse(number, columns.radix)
-        said = [row.text(each) for each in (columns.mnemonic, *columns.prose) if each is not None]
+        said = [
+            each.text(column)
+            for each in parts
+            for column in (columns.mnemonic, *columns.prose)
+            if column is not None
+        ]
         said = [text for text in said if not numbers.NOTHING.fullmatch(text)]
-        reserved = bool(said) and all(map(words.RESERVED.fullmatch, said))
-        if spans:
-            blank = not said and not self._notes(parts)
-            is_reserved = reserved or blank or (bool(said) and said[0].lower().rstrip(".") == "reserved")
-            return Skip("reserved", row.page, ",".join(map(_span_text, spans))) if is_reserved else None
+        reserved = bool(said) and (all(map(words.RESERVED.fullmatch, said)) or said[0].lower() == "reserved")
+        if spans := numbers.parse(number, columns.radix):
+            if reserved or not (said or self._notes(parts)):
+                reason = "reserved" if reserved else "neither named nor described"
+                return Skip(reason, row.page, ",".join(map(_span_text, spans)))
+            return None
         if reserved or words.RESERVED.fullmatch(number):
             return Skip("reserved", row.page)
-        if number and (numbers.NOTHING.fullmatch(number) or words.THE_REST.fullmatch(number)):
+        unnamed = columns.mnemonic is None or numbers.NOTHING.fullmatch(row.text(columns.mnemonic))
+        if (
+            numbers.NOTHING.fullmatch(number) and (number or unnamed) and not self._is_spanned(row)
+        ) or words.THE_REST.fullmatch(number):
             return Skip("no event number", row.page)
-        if self._is_spanned(row) and not numbers.PREFIXED.match(" ".join(row.texts).strip()):
+        if self._is_spanned(row) and not any(numbers.parse(each) for each in " ".join(row.texts).split()[:4]):
             return Skip("note", row.page)
         return None
 
@@ -163,7 +173,8 @@ class RowReader:
         cells = [cell for row in parts for cell in row.columns[column]] if column is not None else []
         if not cells or len(cells[0].columns) > 1:
             return [None] * count
-        whole = cells[0]._replace(lines=[line for cell in cells for line in cell.lines])
+        lines = [line for cell in cells for line in cell.lines]
+        whole = cells[0]._replace(lines=lines, text=prose.one_line(lines))
         if numbers.NOTHING.fullmatch(whole.text):
             return [None] * count
         listed = re.split(r"[,/ ]+", whole.text)

@@ -13,7 +13,8 @@ from evgen.ingest.trm.tables import find_tables
 from evgen.ingest.trm.titles import Caption, caption_of, titles_above
 from evgen.ingest.trm.vocabulary import EVENT
 
-_SOME_NUMBER = re.compile(r"0[xX]\w|b[01]{2}|['\u2019][hbd]\w|\dh\b|^\W?\d\w{0,3} | \d{1,4}\r", re.MULTILINE)
+_PREFIXED = re.compile(r"0X\w|b[01]{2}|['\u2019][hbd][0-9A-Fa-f]|\d[A-F]*h\b")
+_BARE = re.compile(r"^\d[0-9A-F]{0,4}\b(?![.-]\d)| \d{1,4}(?:\r| \w+_)", re.MULTILINE)
 
 
 class Run(NamedTuple):
@@ -32,7 +33,8 @@ def find_runs(pdf: Pdf, starts: Iterable[int], within: range, *, any_headings: b
         last = runs[-1].parts[-1] if runs else None
         before = last if last and last.page.number == number - 1 and ends_its_page(last) else None
         text = pdf.text(number)
-        if not before and not ((any_headings or EVENT.search(text)) and _SOME_NUMBER.search(text)):
+        likely = may_hold_rows(text) and (before or any_headings or EVENT.search(text))
+        if not likely and not (before and before.box.bottom > (1 - 2 * MARGIN) * before.page.height):
             continue
         tables = find_tables(pdf.page(number), before, bool if any_headings else may_head_events)
         for table in tables:
@@ -57,17 +59,24 @@ def _header_size(table: Table) -> float:
 
 
 def _continues(run: Run, table: Table, title: Caption) -> bool:
+    last, page = run.parts[-1], table.page
     if table.headless:
         return True
-    if _squeezed(table.headings) != _squeezed(run.parts[-1].headings):
+    if len(table.header) != len(last.header):
         return False
     if title.label:
-        return title.label == run.caption.label
-    lines = table.page.between(MARGIN * table.page.height / 2, table.top)
-    return all(line.top < MARGIN * table.page.height for line in lines) and not titles_above(
-        table.page, table.top, _header_size(table) + 1
+        return title.label == run.caption.label and (title.continued or _are_alike(table, last))
+    opens_page = all(line.top < MARGIN * page.height for line in page.between(0, table.top))
+    return (
+        opens_page and _are_alike(table, last) and not titles_above(page, table.top, _header_size(table) + 1)
     )
 
 
-def _squeezed(headings: list[str]) -> list[str]:
-    return [heading.replace(" ", "").lower() for heading in headings]
+def _are_alike(one: Table, other: Table) -> bool:
+    first, second = ("".join(each.headings).replace(" ", "").lower() for each in (one, other))
+    return first == second
+
+
+def may_hold_rows(text: str) -> bool:
+    """A cheap test on a page's plain text: a number in hex or binary, or two lines with a bare one."""
+    return "0x" in text or bool(_PREFIXED.search(text)) or len(_BARE.findall(text)) > 1

@@ -34,10 +34,10 @@ def find_tables(page: Page, before: Table | None, wanted: Callable[[list[str]], 
             if any(each.top - SLACK <= (band.top + band.bottom) / 2 < each.box.bottom for each in found):
                 continue
             rest = frame._replace(bands=frame.bands[index:])
-            table = _headed(page, rest, wanted)
-            if table is None and before and index < 2 and not found:
-                table = _headless(page, rest, before)
-            if table:
+            earlier = before if index < 2 and not found else None
+            fused = earlier and _below_header(band, earlier.header) != band
+            table = None if fused else _headed(page, rest, wanted)
+            if table := table or (earlier and _headless(page, rest, earlier)):
                 found.append(table)
     return sorted(found, key=lambda table: table.top)
 

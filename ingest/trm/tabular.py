@@ -16,7 +16,7 @@ from evgen.ingest.trm.listing import Listing, Place
 from evgen.ingest.trm.page import Line, usual_size
 from evgen.ingest.trm.pdf import Pdf
 from evgen.ingest.trm.rows import RowReader
-from evgen.ingest.trm.runs import Run, ends_its_page
+from evgen.ingest.trm.runs import Run, ends_its_page, may_hold_rows
 from evgen.ingest.trm.titles import is_heading, running_head, titles_above
 
 
@@ -112,14 +112,16 @@ class NumberedTable:
     def check_whole(self, others: Iterable["NumberedTable"], within: range) -> None:
         """Refuse the table if there is any sign that it has more rows than were found."""
         pdf, after = self._pdf, self.pages[-1] + 1
-        taken = [place for table in others for place in table.boxes]
+        taken = [place for table in others if table.standing or table.caption.label for place in table.boxes]
         for part in self._parts:
             self._refuse_strays(part.page.number, part.page.between(part.box.bottom, part.page.height), taken)
         if after not in within or not ends_its_page(self._parts[-1]):
             return
-        if not pdf.text(after).strip() and pdf.has_picture(after):
+        if not pdf.text(after).strip() and pdf.is_drawn_on(after):
             problem = "a picture with no text follows the event table, and may hold more of it"
             raise pdf.fault(f"{problem}; run OCR on it, or give --pages", after)
+        if not may_hold_rows(pdf.text(after)):
+            return
         page = pdf.page(after)
         opening = page.between(0, 2 * MARGIN * page.height)
         for label, title in filter(None, map(caption, opening)):
@@ -150,8 +152,10 @@ class NumberedTable:
                 )
 
     def _starts_subject(self, line: Line) -> bool:
+        own = " ".join(self._columns.headings).split()
         is_header = len(line.phrases) > 2 and may_be_header([line]) and abs(line.size - self._size) < 0.7
-        return bool(caption(line)) or is_heading(line, self._size + 1) or is_header
+        is_anothers = is_header and not set(line.text.split()).issubset(own)
+        return bool(caption(line)) or is_heading(line, self._size + 1) or is_anothers
 
 
 def numbered_tables(pdf: Pdf, runs: Iterable[Run]) -> Iterator[NumberedTable]:

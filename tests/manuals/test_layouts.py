@@ -1,0 +1,378 @@
+"""The ways in which manuals of different ages, blocks and vendors lay out their lists."""
+
+import pypdfium2
+import pytest
+
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.ingest import ReadOptions, trm
+from tests.manuals.typesetter import Manual, Style
+
+HEADINGS = ["Event number", "Mnemonic", "Description"]
+WIDTHS = [100, 140, 240]
+ROWS = [["0x01", "FETCH_MISS", "Fetch that misses."], ["0x1A", "LOAD_MISS", "Load that misses."]]
+ruled = pytest.mark.parametrize("rules", ["grid", "horizontal"])
+
+
+def chapter(rules="grid", title="Osprey-2 Core<br/>Technical Reference Manual", **more):
+    return Manual(title, style=Style(rules), **more).heading("7 Performance Monitoring Unit")
+
+
+def listed(rows, headings=HEADINGS, widths=WIDTHS, rules="grid", **more):
+    return chapter(rules).table("Table 7-1 PMU events", headings, rows, widths, **more)
+
+
+def facts(snapshot):
+    return [(event.code, event.mnemonic, event.summary) for event in snapshot.events]
+
+
+def units(snapshot):
+    return [(event.unit, event.code) for event in snapshot.events]
+
+
+def skips(snapshot):
+    return [(each.reason, each.code) for each in snapshot.skipped]
+
+
+@pytest.mark.parametrize("rules", ["grid", "boxed", "horizontal", "open", "striped", "header only", "none"])
+def test_any_ruling(read, rules):
+    snapshot = read(listed(ROWS, rules=rules).text("Software selects them by number, one for each counter."))
+    assert facts(snapshot) == [
+        (1, "FETCH_MISS", "Fetch that misses."),
+        (0x1A, "LOAD_MISS", "Load that misses."),
+    ]
+
+
+def test_values_of_a_selection_register(read):
+    manual = Manual(style=Style("horizontal"), running_head="System Control Coprocessor")
+    manual.heading("3 Registers").heading("3.2.49 c9, Event Selection Register", 1)
+    manual.text("Chooses what a Performance Monitor Count Register counts.")
+    fields = [["[31:8]", "-", "Reads as zero."], ["[7:0]", "SEL", "The event."]]
+    manual.table(
+        "Table 3-95 Event Selection Register bit functions", ["Bits", "Field", "Function"], fields, WIDTHS
+    )
+    rows = [["0x00", "Software increment."], ["0x01-0x3F", "Reserved."], ["0x40", "Write buffer is full."]]
+    manual.table("Table 3-97 Values for predefined events", ["Value", "Description"], rows, [100, 380])
+    manual.new_page().heading("14 Trace")
+    rows = [["0x40", "Maps to the first external input."], ["0x41", "Maps to the second external input."]]
+    manual.table("Table 14-9 ETM events", ["Event number", "Description"], rows, [100, 380])
+
+    snapshot = read(manual)
+
+    assert [(each.name, each.derived) for each in snapshot.events] == [
+        ("SOFTWARE_INCREMENT", True),
+        ("WRITE_BUFFER_FULL", True),
+    ]
+    assert skips(snapshot) == [("reserved", "0x1-0x3f")]
+
+
+@ruled
+def test_an_event_bus_with_the_number_last(read, rules):
+    headings = ["EVNTBUS bit position", "Description", "Log update", "Event Ref. Value"]
+    rows = [
+        ["N/A", "Software increment.", "-", "0x00"],
+        ["[0]", "Parity error in a tag.", "Yes", "0x4A"],
+        ["[1]", "Seen on the bus alone.", "-", "N/A"],
+        ["N/A", "Cycle count.", "-", "0xFF"],
+    ]
+    manual = chapter(rules, "Cortex-R5<br/>Technical Reference Manual")
+    snapshot = read(
+        manual.table("Table 6-1 Event bus interface bit functions", headings, rows, [80, 240, 70, 90])
+    )
+
+    assert [each.code for each in snapshot.events] == [0, 0x4A, 0xFF]
+    assert snapshot.events[1].details == {"EVNTBUS bit position": "[0]", "Log update": "Yes"}
+    assert [each.counters for each in snapshot.events] == [None, None, Counters(fixed=[0])]
+    assert skips(snapshot) == [("no event number", None)]
+
+
+@ruled
+def test_rows_that_are_no_events_are_skipped_with_a_reason(read, rules):
+    rows = [
+        "Common events",
+        ROWS[0],
+        ["0x02", "-", "Reserved."],
+        ["0x03 - 0x0F", "Reserved", "-"],
+        HEADINGS,
+        ["Private events", "", ""],
+        ["0xC0", "-", "Request to the outside."],
+        ["-", "-", "Two instructions retire, as event 0x08 also shows."],
+        ["All other values", "-", "Reserved. The count is unknown."],
+    ]
+    snapshot = read(listed(rows, rules=rules))
+
+    assert facts(snapshot) == [
+        (1, "FETCH_MISS", "Fetch that misses."),
+        (0xC0, None, "Request to the outside."),
+    ]
+    assert skips(snapshot) == [
+        ("heading", None), ("reserved", "0x2"), ("reserved", "0x3-0xf"), ("heading", None), ("heading", None),
+        ("no event number", None), ("reserved", None),
+    ]  # fmt: skip
+
+
+@ruled
+def test_a_row_of_several_numbers_gives_an_event_for_each(read, rules):
+    rows = [
+        ["0x10-0x12", "PORT&lt;0-2&gt;_BUSY", "A port is busy."],
+        ["0x20, 0x22", "RD_HIT, WR_HIT", "An access hits."],
+        ["0x30 to 0x31", "EXT_IN", "An input is high."],
+    ]
+    snapshot = read(listed(rows, rules=rules))
+    assert [(each.code, each.name, each.derived) for each in snapshot.events] == [
+        (0x10, "PORT0_BUSY", False), (0x11, "PORT1_BUSY", False), (0x12, "PORT2_BUSY", False),
+        (0x20, "RD_HIT", False), (0x22, "WR_HIT", False),
+        (0x30, "EXT_IN_30", True), (0x31, "EXT_IN_31", True),
+    ]  # fmt: skip
+
+
+@ruled
+def test_cells_that_span_rows(read, rules):
+    rows = [
+        ["0x01", "[0]", "Two lines carry it."],
+        ["", "[1]", ""],
+        ["0x02", "[2]", "A port is busy."],
+        ["0x03", "[3]", ""],
+    ]
+    spans = [((0, 1), (0, 2)), ((2, 1), (2, 2)), ((2, 3), (2, 4))]
+    snapshot = read(listed(rows, ["Event number", "Event bus", "Description"], rules=rules, spans=spans))
+    assert [(each.code, each.summary, each.details["Event bus"]) for each in snapshot.events] == [
+        (1, "Two lines carry it.", "[0] [1]"), (2, "A port is busy.", "[2]"), (3, "A port is busy.", "[3]"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("heading", "printed", "codes"),
+    [
+        ("Number", ["1", "9", "10", "17"], [1, 9, 10, 17]),
+        ("Event ID", ["09", "0A", "10"], [9, 10, 16]),
+        ("Event code (hex)", ["01", "10"], [1, 16]),
+        ("Event code", ["0b0001", "0b1010"], [1, 10]),
+        ("Encoding", ["b0001", "b1010"], [1, 10]),
+        ("Encoding", ["0001", "1010"], [1, 10]),
+        ("Event number", ["0x11 (17)", "0x12 (18)"], [17, 18]),
+        ("Event number", ["0x11*", "0x0000_4004"], [17, 0x4004]),
+        ("Selector", ["6'h01", "6'h1F"], [1, 31]),
+    ],
+)
+def test_numbers_in_any_radix(read, heading, printed, codes):
+    rows = [[number, f"E_{index}", "It counts."] for index, number in enumerate(printed)]
+    assert [each.code for each in read(listed(rows, [heading, "Name", "Description"])).events] == codes
+
+
+def test_a_count_of_rows_is_not_the_event_number(read):
+    rows = [[str(index), *row] for index, row in enumerate(ROWS, 1)]
+    snapshot = read(listed(rows, ["No.", "Code", "Name", "Description"], [40, 60, 140, 240]))
+    assert [each.code for each in snapshot.events] == [1, 0x1A]
+
+
+def test_a_unit_mask_is_part_of_the_encoding(read):
+    rows = [["0x24", "0x01", "L2_READ", "A read."], ["0x24", "0x02", "L2_WRITE", "A write."]]
+    snapshot = read(listed(rows, ["Event code", "Umask", "Name", "Description"], [70, 60, 110, 240]))
+    assert [each.encoding for each in snapshot.events] == [
+        Encoding(event=0x24, umask=mask) for mask in (1, 2)
+    ]
+
+
+def test_paragraphs_bullets_and_exponents(read):
+    text = [
+        "Load that misses. It may retry.",
+        "It leaves out:",
+        "• Prefetches.",
+        "• Counts past 2<super>32</super>.",
+    ]
+    (event,) = read(listed([["0x01", "LOAD_MISS", text]])).events
+    assert event.summary == "Load that misses."
+    assert (
+        event.description
+        == "Load that misses. It may retry.\n\nIt leaves out:\n- Prefetches.\n- Counts past 2^32."
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        (["Not implemented."], "unimplemented"),
+        (["A load (not implemented)."], "unimplemented"),
+        (["A load. This event is not implemented in this core."], "unimplemented"),
+        (["A load.", "This event does not count on the Osprey-2."], "unimplemented"),
+        (["A load. This event does not count on the secure side."], "ok"),
+        (["A load. This event is not supported in AArch32 state."], "ok"),
+        (["A load. If there is no L2 cache, this event is not implemented."], "ok"),
+        (["A load.", "When the core has no L2 cache:", "This event is not implemented."], "ok"),
+        (["An instruction that is not implemented."], "ok"),
+        (["An overflow. This event is exported only to the trace unit."], "trace-only"),
+        (["A load. This event is deprecated."], "deprecated"),
+    ],
+)
+def test_states(read, text, state):
+    assert read(listed([["0x01", "LOAD", text]])).events[0].state == state
+
+
+def test_a_column_may_say_what_is_implemented(read):
+    rows = [[*ROWS[0], "Yes"], [*ROWS[1], "No"]]
+    snapshot = read(listed(rows, [*HEADINGS, "Implemented"], [80, 120, 200, 80]))
+    assert [each.state for each in snapshot.events] == ["ok", "unimplemented"]
+
+
+def test_tables_on_different_topics_are_one_unit(read):
+    manual = listed(ROWS).heading("7.2 L3 cache events", 1)
+    manual.table("Table 7-2 L3 cache events", HEADINGS, [["0x2B", "L3_READ", "A read."]], WIDTHS)
+    assert units(read(manual)) == [("cpu", 1), ("cpu", 0x1A), ("cpu", 0x2B)]
+
+
+def test_a_table_given_twice_counts_once(read):
+    manual = listed(ROWS).heading("A Summary")
+    manual.table("Table A-1 PMU events by number", HEADINGS[:2], [row[:2] for row in ROWS], [100, 380])
+    assert units(read(manual)) == [("cpu", 1), ("cpu", 0x1A)]
+
+
+@ruled
+def test_an_interconnect_has_a_unit_for_each_kind_of_port(read, rules):
+    manual = chapter(rules, "CoreLink CCI-900 Cache Coherent Interconnect<br/>Technical Reference Manual")
+    sources = [["0x0", "Slave interface 0"], ["0x8", "Master interface 0"]]
+    manual.table("Table 2-2 Event source codes", ["Code[8:5]", "Source"], sources, [100, 380])
+    for number, kind in enumerate(["Slave", "Master"], 3):
+        rows = [[f"{kind} read, any.", "0x00", "0", "-"], [f"{kind} write, any.", "0x01", "1", "Yes"]]
+        headings = [f"{kind} event", "Code[4:0]", "EVNTBUS offset", "Secure exempt"]
+        manual.table(f"Table 2-{number} {kind} interface event codes", headings, rows, [240, 70, 90, 80])
+
+    snapshot = read(manual)
+
+    assert (snapshot.cpu.id, snapshot.cpu.architecture) == ("cci-900", "arm")
+    assert units(snapshot) == [("slave", 0), ("slave", 1), ("master", 0), ("master", 1)]
+    assert {unit.kind for unit in snapshot.units} == {"uncore"}
+
+
+def test_a_mesh_numbers_the_events_of_each_node_in_decimal(read):
+    manual = chapter(title="Neoverse CMN-900 Coherent Mesh Network<br/>Technical Reference Manual")
+    for number, node in enumerate(["HN-F", "RN-I"], 1):
+        manual.heading(f"7.{number} {node} performance events", 1)
+        rows = [[str(code), f"PMU_{node[:2]}_{code}_EVENT", "It counts."] for code in (1, 12)]
+        manual.table(f"Table 7-{number} {node} events", ["Number", "Name", "Description"], rows, WIDTHS)
+    assert units(read(manual)) == [("hn_f", 1), ("hn_f", 12), ("rn_i", 1), ("rn_i", 12)]
+
+
+def test_two_blocks_may_share_some_events(read):
+    manual = chapter(title="CoreLink MMU-900 System Memory Management Unit<br/>Technical Reference Manual")
+    headings = ["Event", "Event ID", "Filterable", "Description"]
+    for number, block in enumerate(["TCU", "TBU"]):
+        shared, own = (
+            ["Clock cycle", "0x0", "No", "Each tick."],
+            [f"{block} lookup", "0x80", "Yes", "Each one."],
+        )
+        manual.table(
+            f"Table 2-{2 * number} SMMUv3 performance events for the {block}",
+            headings,
+            [shared],
+            [120, 70, 70, 220],
+        )
+        manual.table(
+            f"Table 2-{2 * number + 1} MMU-900 performance events for the {block}",
+            headings,
+            [own],
+            [120, 70, 70, 220],
+        )
+    assert units(read(manual)) == [("tcu", 0), ("tcu", 0x80), ("tbu", 0), ("tbu", 0x80)]
+
+
+def test_a_column_or_a_heading_row_may_name_the_block(read):
+    title = "CoreLink CCN-900 Cache Coherent Network<br/>Technical Reference Manual"
+    rows = [["Home node", "0x1", "A miss."], ["", "0x2", "A hit."], ["Crosspoint", "0x1", "A flit."]]
+    by_column = chapter(title=title).table("Table 7-1 PMU events", ["Source", "Code", "Event"], rows, WIDTHS)
+    rows = [
+        "Home node events",
+        ["0x1", "A miss."],
+        ["0x2", "A hit."],
+        "Crosspoint events",
+        ["0x1", "A flit."],
+    ]
+    by_row = chapter(title=title).table("Table 7-1 PMU events", ["Code", "Event"], rows, [100, 380])
+    assert (
+        units(read(by_column))
+        == units(read(by_row))
+        == [("home_node", 1), ("home_node", 2), ("crosspoint", 1)]
+    )
+
+
+def test_a_block_with_one_pmu_described_among_its_registers(read):
+    title = "CoreLink GIC-900 Generic Interrupt Controller<br/>Technical Reference Manual"
+    manual = Manual(title, running_head="Programmers model").heading("5 Event Type Configuration Registers")
+    manual.text("Each chooses what its counter counts.")
+    rows = [["0x0", "CLK", "Clock cycle", "None"], ["0x20", "OFLOW", "Overflow of a counter", "Target"]]
+    manual.table(
+        "Table 5-60 EVENT field encodings",
+        ["EventID", "Event", "Description", "Filter"],
+        rows,
+        [70, 100, 240, 70],
+    )
+    snapshot = read(manual)
+    assert facts(snapshot) == [(0, "CLK", "Clock cycle"), (0x20, "OFLOW", "Overflow of a counter")]
+    assert [(unit.name, unit.kind) for unit in snapshot.units] == [("uncore", "uncore")]
+
+
+def test_a_guide_to_two_cores_gives_two_snapshots(tmp_path):
+    manual = chapter(title="Birdworks SoC<br/>PMU Guide")
+    manual.table("Table 7-1 Common PMU events", HEADINGS, ROWS[:1], WIDTHS)
+    for number, core in enumerate(["Cortex-A53", "Cortex-A57"], 2):
+        manual.table(
+            f"Table 7-{number} {core} PMU events", HEADINGS, [["0xC0", f"OWN_{number}", "Own."]], WIDTHS
+        )
+    path = manual.save(tmp_path / "guide.pdf")
+
+    def names(**options):
+        snapshots = trm.read(path, ReadOptions(**options)).snapshots
+        return {each.cpu.id: [event.name for event in each.events] for each in snapshots}
+
+    assert names() == {"cortex-a53": ["FETCH_MISS", "OWN_2"], "cortex-a57": ["FETCH_MISS", "OWN_3"]}
+    assert names(pmu="cortex-a57") == {"cortex-a57": ["FETCH_MISS", "OWN_3"]}
+
+
+def test_a_guide_with_uncore_chapters(read):
+    manual = Manual("BIRDWORKS-HERON<br/>Specification<br/>PMU Events").heading("1 Core PMU Events")
+    for code in (0, 1, 0x10):
+        manual.section(f"{code:#06x}, CORE_{code}", "This event counts.", indent=12)
+    manual.section("0x0011, Reserved")
+    manual.heading("2 Un-core PMU Events")
+    for number, (block, names) in enumerate(
+        {"MAC": ["MAC_CYCLES", "MAC_READ"], "Ring": ["cycles", "read-count"]}.items(), 1
+    ):
+        manual.heading(f"2.{number} {block} Events", 1)
+        for code, name in zip((0, 0x10), names, strict=True):
+            manual.section(f"{code:#05x}, {name}", "This event counts.", indent=12)
+
+    snapshot = read(manual)
+
+    assert snapshot.cpu.id == "birdworks-heron"
+    assert units(snapshot)[2:] == [("cpu", 0x10), ("mac", 0), ("mac", 0x10), ("ring", 0), ("ring", 0x10)]
+    assert [each.mnemonic for each in snapshot.events[-2:]] == ["cycles", "read-count"]
+    assert skips(snapshot) == [("reserved", "0x11")]
+
+
+def test_a_guide_may_give_the_number_below_the_name(read):
+    manual = chapter()
+    for code in (1, 2, 3):
+        manual.section(
+            f"7.1.{code} STALL_{code}", f"Event number: {code:#x}", f"Counts stalls of kind {code}.", larger=2
+        )
+    assert facts(read(manual)) == [
+        (code, f"STALL_{code}", f"Counts stalls of kind {code}.") for code in (1, 2, 3)
+    ]
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_page_that_is_placed_as_a_form_and_turned(tmp_path, turn):
+    source = pypdfium2.PdfDocument(listed(ROWS).save(tmp_path / "upright.pdf"))
+    target = pypdfium2.PdfDocument.new()
+    target.import_pages(source, [0])
+    page = target.new_page(1000, 1000)
+    form = source.page_as_xobject(1, target).as_pageobject()
+    form.transform(pypdfium2.PdfMatrix().translate(-500, -500).rotate(turn, ccw=True).translate(500, 500))
+    page.insert_obj(form)
+    page.gen_content()
+    page.set_rotation(turn)
+    target.save(tmp_path / "turned.pdf")
+
+    (snapshot,) = trm.read(tmp_path / "turned.pdf", ReadOptions()).snapshots
+
+    assert [each.mnemonic for each in snapshot.events] == ["FETCH_MISS", "LOAD_MISS"]
