@@ -1,7 +1,7 @@
 """The `perf-json` target: a tree shaped like the kernel's tools/perf/pmu-events/arch."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -34,11 +34,16 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
-    tables = _arm_tables(pmu, events) if pmu.cpu.is_arm else _x86_tables(pmu, events)
     architecture = mapfile.architecture(pmu.cpu)
     folder = f"{architecture}/{mapfile.folder(pmu.cpu)}"
-    files = {f"{folder}/{name}.json": _text(table) for name, table in sorted(tables.items())}
+    files = {f"{folder}/{name}": text for name, text in topic_files(pmu, events).items()}
     return Output(files, omitted, {f"{architecture}/mapfile.csv": mapfile.rows(pmu)})
+
+
+def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
+    """The text of each file in the CPU's folder. The arguments are as for `entries.entry`."""
+    tables = _arm_tables(pmu, events, standard) if pmu.cpu.is_arm else _x86_tables(pmu, events)
+    return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}
 
 
 def join(path: str, rows: Sequence[str]) -> str:
@@ -59,10 +64,10 @@ def spell(pmu: Pmu, event: Event) -> str | None:
     return f"perf stat {'-a ' if unit.kind == 'uncore' else ''}-e {selector}"
 
 
-def _arm_tables(pmu: Pmu, events: list[Event]) -> dict[str, list[Any]]:
+def _arm_tables(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
     tables = defaultdict(list)
     for event in sorted(events, key=attrgetter("code", "name")):
-        tables[topic(pmu, event)].append(entry(pmu, event))
+        tables[topic(pmu, event)].append(entry(pmu, event, standard))
     return tables
 
 

@@ -12,7 +12,7 @@ MAPFILE = "mapfile.csv"
 MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys
 
 ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86"})
-_WAYS_DOWN = ("tools/perf/pmu-events/arch", "perf/pmu-events/arch", "pmu-events/arch")
+WAYS_DOWN = ("tools/perf/pmu-events/arch", "perf/pmu-events/arch", "pmu-events/arch")
 
 
 class Place(NamedTuple):
@@ -60,7 +60,7 @@ def table_files(folder: Path) -> list[Path]:
 
 def find(folder: Path) -> Iterator[Path | NoEventsError]:
     """The models' folders in a Linux tree, or in any part of one."""
-    start = next((folder / way for way in _WAYS_DOWN if (folder / way).is_dir()), folder)
+    start = next((folder / way for way in WAYS_DOWN if (folder / way).is_dir()), folder)
     for parent, children, files in os.walk(start):
         here = Path(parent)
         children[:] = sorted(child for child in children if not child.startswith("."))

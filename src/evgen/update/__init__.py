@@ -1,0 +1,100 @@
+"""Makes the smallest edit that brings a Linux or libpfm4 tree into line with the workspace."""
+
+import os
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from evgen import inputs
+from evgen.audit import sources
+from evgen.audit.baseline import Baseline
+from evgen.catalog import Catalog
+from evgen.errors import EvgenError, InputError, unknown
+from evgen.model import Record
+from evgen.parallel import run_all
+from evgen.transaction import Transaction, transaction
+from evgen.update import edits, message, new_cpus, tables
+from evgen.update.perf import standard
+from evgen.update.plan import Action, Change, LeftAlone, Plan, Request, event_key
+
+__all__ = ["Change", "LeftAlone", "UpdateResult", "update"]
+
+
+class UpdateResult(Record, frozen=True):
+    patch: bytes  # for `git apply` in the tree's root; empty if nothing changes
+    message: str  # a draft of its commit message
+    changes: Sequence[Change]
+    left_alone: Sequence[LeftAlone]
+    files: Sequence[str]  # those that the patch touches
+    lines_added: int
+    lines_removed: int
+
+
+def update(
+    tree: Path,
+    catalog: Catalog,
+    *,
+    pmu: str | None = None,
+    dry_run: bool = False,
+    fix_only: bool = False,
+    events: Sequence[str] = (),
+    remove: bool = False,
+    rename: bool = False,
+    reword: bool = False,
+    baseline: Path | None = None,
+) -> UpdateResult:
+    """Every edit is made or, on any error, none."""
+    if not catalog.ids():
+        raise EvgenError(catalog.nothing_yet())
+    if not tree.exists():
+        raise InputError(tree, "no such file or folder")
+    asked: dict[Action, bool] = {"add": not fix_only, "remove": remove, "rename": rename, "reword": reword}
+    request = Request(
+        tree.resolve(),
+        pmu=None if pmu is None else catalog.resolve(pmu),
+        actions=frozenset(["fix", *(action for action, wanted in asked.items() if wanted)]),
+        events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
+        baseline=Baseline(baseline) if baseline else None,
+    )
+    with nullcontext(Transaction()) if dry_run else transaction(request.root) as writer:
+        plan = _plan(tree, catalog, request)
+        old = {path: inputs.read_bytes(path) if path.exists() else None for path in sorted(plan.edits)}
+        if not dry_run:
+            new = {path: edits.apply(content or b"", plan.edits[path]) for path, content in old.items()}
+            writer.commit([writer.write(path, content) for path, content in new.items()])
+    return _result(plan, old, request)
+
+
+def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
+    jobs = tables.jobs(request.tree)
+    plan = Plan()
+    for part in run_all(partial(tables.plan, catalog, request), jobs, [sources.size(job) for job in jobs]):
+        plan.absorb(part)
+    homes = new_cpus.homes(request.tree, jobs)
+    if not jobs and not homes:
+        raise InputError(tree, "no event tables of perf or libpfm4 here")
+    new_cpus.add(homes, catalog, request, plan)
+    if unmatched := sorted(request.events - plan.matched):
+        ids = {each for served in plan.served.values() for each in served}.intersection(catalog.ids())
+        known = {event.name for each in ids for event in catalog.load(each).events}
+        raise EvgenError(unknown("event", unmatched[0], known))
+    standard.settle(plan)
+    return plan
+
+
+def _result(plan: Plan, old: dict[Path, bytes | None], request: Request) -> UpdateResult:
+    diffs = [
+        list(edits.patch(os.fsencode(request.name(path)), content, plan.edits[path]))
+        for path, content in old.items()
+    ]
+    marks = b"".join([line[:1] for lines in diffs for line in lines[2:]])
+    return UpdateResult(
+        patch=b"".join([line for lines in diffs for line in lines]),
+        message=message.draft(plan.changes, plan.titles),
+        changes=plan.changes,
+        left_alone=list(dict.fromkeys(plan.left_alone)),
+        files=[request.name(path) for path in old],
+        lines_added=marks.count(b"+"),
+        lines_removed=marks.count(b"-"),
+    )

@@ -1,0 +1,57 @@
+"""Edits an `arm_entry_t` table."""
+
+from collections import Counter
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from evgen.codegen.libpfm import arm
+from evgen.formats.libpfm import plain_name
+from evgen.update.libpfm.editor import Editor
+from evgen.update.plan import CannotError, Wish
+from evgen.update.records import place_among
+
+
+class ArmEditor(Editor):
+    def fix(self, wish: Wish) -> bool:
+        array, index = self.place(self.row(wish))
+        code = self._free_code(wish)
+        array.set(index, {"code": array.number(index, "code", code, f"{code:#04x}"), "equiv": None})
+        return True
+
+    def add(self, wish: Wish) -> bool:
+        name = self.new_name(wish)
+        self.array.check_free(name)
+        code = self._free_code(wish)
+        fields = arm.entry_fields(wish.truth, name, code, self.table.names)
+        after = place_among(self._codes, code)
+        # The neighbour knows best which modifiers this version of the library has for the core.
+        if modmsk := self.array.written(max(after, 0), "modmsk"):
+            fields["modmsk"] = modmsk
+        else:
+            fields.pop("modmsk", None)
+        self.array.insert(after, fields, (code, name))
+        return True
+
+    def new_name(self, wish: Wish) -> str:
+        return plain_name(wish.truth.name)
+
+    def _free_code(self, wish: Wish) -> int:
+        code = arm.code(wish.pmu, replace(wish.truth, encoding=wish.expected))
+        if code is None:
+            raise CannotError("the encoding does not fit the core's event field")
+        if self._uses[code] > 1:
+            raise CannotError("another entry has the number, and libpfm4's validator allows only one")
+        return code
+
+    @cached_property
+    def _codes(self) -> dict[int, int]:
+        """Each entry's number, once all is mended. Aliases are left out."""
+        rows = (row for row in self.table.rows if "equiv" not in row.event.details)
+        codes = {self.array.index(row.entry): row.event.code for row in rows}
+        mended = (each for each in self.wishes if each.action == "fix")
+        return codes | {self.array.index(self.row(each).entry): each.expected.code for each in mended}
+
+    @cached_property
+    def _uses(self) -> Counter[int]:
+        return Counter([*self._codes.values(), *(e.expected.code for e in self.wishes if e.action == "add")])

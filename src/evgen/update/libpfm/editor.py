@@ -1,0 +1,85 @@
+"""The changes that are the same for Arm's tables and for Intel's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+from evgen.codegen.libpfm.table import description
+from evgen.codegen.text import c_string
+from evgen.ingest.libpfm import Table
+from evgen.ingest.libpfm.rows import Row
+from evgen.update.libpfm.arrays import Array, Arrays, with_flag
+from evgen.update.plan import CannotError, Wish
+
+NEW_LAYOUT = "its entry would have to be laid out anew"
+
+
+class Editor(ABC):
+    """A method for each action on one table. It changes nothing if it raises CannotError or returns False."""
+
+    def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
+        self.arrays, self.table, self.wishes = arrays, table, wishes
+        self.array = arrays[table.array.name]
+        self._rows = {(row.event.origins, row.event.name): row for row in table.rows}
+
+    @abstractmethod
+    def fix(self, wish: Wish) -> bool: ...
+
+    @abstractmethod
+    def add(self, wish: Wish) -> bool: ...
+
+    @abstractmethod
+    def new_name(self, wish: Wish) -> str:
+        """What the entry or unit mask is to be called."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Called once, after the last action."""
+
+    def row(self, wish: Wish) -> Row:
+        return self._rows[wish.event.origins, wish.event.name]
+
+    def place(self, row: Row) -> tuple[Array, int]:
+        """The unit mask or, if it has none, the entry that stands for the event."""
+        array = self.umasks(self.array.index(row.entry)) if row.umask else self.array
+        assert array
+        return array, array.index(row.umask or row.entry)
+
+    def umasks(self, entry: int) -> Array | None:
+        name = self.array.written(entry, "umasks")
+        return self.arrays[name] if name in self.arrays.source.variables else None
+
+    def remove(self, wish: Wish) -> bool:
+        array, index = self.place(self.row(wish))
+        if array.names[index] in self._alias_targets:
+            raise CannotError("another entry is an alias of it")
+        array.records.remove(index)
+        return True
+
+    def rename(self, wish: Wish) -> bool:
+        """Users' scripts depend on the old name, so it stays as an alias."""
+        array, index = self.place(self.row(wish))
+        name = self.new_name(wish)
+        if name.upper() in array.names:  # as an alias, or the vendor's name would not have led here
+            return False
+        array.check_free(name)
+        alias = array.records.fields(index) | {array.alias_field: c_string(name)}
+        if "uflags" in alias:
+            alias["uflags"] = with_flag(alias["uflags"], "INTEL_X86_DFL", wanted=False) or "0"
+        array.set(index, {array.name_field: c_string(name)})
+        array.insert(index, alias, (-1, ""))
+        array.claim(name)
+        return True
+
+    def reword(self, wish: Wish) -> bool:
+        array, index = self.place(self.row(wish))
+        text = description(wish.truth)
+        if c_string(array.string(index, array.text_field)) == text:
+            return False
+        array.set(index, {array.text_field: text})
+        return True
+
+    @cached_property
+    def _alias_targets(self) -> set[str]:
+        """Every word of every alias: an entry's name, or a unit mask's."""
+        aliases = (row.event.details.get("equiv", "") for row in self.table.rows)
+        return {word for alias in aliases for word in alias.upper().replace(".", ":").split(":")}

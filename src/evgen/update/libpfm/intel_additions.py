@@ -1,0 +1,136 @@
+"""Adds Intel's events to a table: as unit masks of their family's entry, or in a new entry."""
+
+import re
+from functools import cached_property
+
+from evgen.codegen.libpfm import intel
+from evgen.codegen.libpfm.intel_names import Member, families
+from evgen.codegen.libpfm.table import Entry
+from evgen.codegen.text import c_string
+from evgen.encoding import Config
+from evgen.formats.libpfm import split_name
+from evgen.ingest.libpfm.intel_encoder import Flag
+from evgen.update.commas import space_before
+from evgen.update.edits import Edit, newline_of
+from evgen.update.libpfm import registers
+from evgen.update.libpfm.arrays import Array, with_flag
+from evgen.update.libpfm.editor import NEW_LAYOUT, Editor
+from evgen.update.plan import CannotError, Wish
+from evgen.update.records import place_among, sortedness
+
+_MSR_FLAGS = {"INTEL_X86_NHM_OFFCORE": Flag.NHM_OFFCORE, "INTEL_X86_FRONTEND": Flag.FRONTEND}
+
+
+class Additions:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._entries, self._number = editor, editor.array, editor.arrays.number
+        self._homeless: list[Wish] = []
+
+    def add(self, wish: Wish, config: Config) -> None:
+        family, umask = split_name(wish.truth.name)
+        if family.upper() not in self._entries.names:
+            self._homeless.append(wish)
+            return
+        entry = self._entries.names.index(family.upper())
+        array = self._editor.umasks(entry)
+        if array is None or umask is None or not array.entries:
+            raise CannotError(NEW_LAYOUT)
+        array.check_free(umask)
+        member = Member(wish.truth, config, umask)
+        self._check_fits(entry, array, member)
+        code, cntmsk = (self._number(self._entries, entry, field) for field in ("code", "cntmsk"))
+        unit = wish.pmu.units[wish.truth.unit]
+        fields = intel.umask_fields(member, unit, code, cntmsk, msr=bool(member.msr_flag))
+        after, rank = self._position(array, umask, config)
+        like = max(after, 0)
+        if member.msr_flag:
+            own_code = config.config & 0xFF if config.config & 0xFF != code & 0xFF else 0
+            fields["ucode"] = registers.rewritten_msr(array, like, config.config1 << 8 | own_code)
+        if member.threshold:
+            fields["uequiv"] = c_string(f"{self._latency_mask(entry, member)}:ldlat={member.threshold}")
+        array.insert(after, fields, rank)
+        if wish.truth.precise != "no":  # the validator wants the flag on the entry too
+            flags = with_flag(self._entries.records.fields(entry).get("flags", ""), "INTEL_X86_PEBS")
+            self._entries.set(entry, {"flags": flags})
+        self._count(array)
+
+    def finish(self) -> None:
+        """New entries go last, so that every old one keeps its index."""
+        if not self._homeless:
+            return
+        pmu, names = self._homeless[0].pmu, self._editor.table.names
+        entries, last = self._entries, len(self._entries.entries) - 1
+        owners = {
+            (self._number(entries, index, "code"), self._number(entries, index, "cntmsk")): name
+            for index, name in enumerate(entries.names)
+        }
+        for family in families(pmu, names, [each.truth for each in self._homeless])[0]:
+            new = intel.entry(
+                family, names._replace(array=entries.variable.name), pmu.units[names.unit], owners
+            )
+            entries.insert(last, self._with_array(new), (0, family.name))
+
+    def _check_fits(self, entry: int, array: Array, member: Member) -> None:
+        flags, code = (self._number(self._entries, entry, field) for field in ("flags", "code"))
+        msr = next((name for name, flag in _MSR_FLAGS.items() if flags & flag), None)
+        config = member.config.config
+        shares_code = config >> 8 == code >> 8 if msr else not code & ~config & ~0xFF
+        if msr != member.msr_flag or not shares_code or self._number(self._entries, entry, "ngrp") != 1:
+            raise CannotError(NEW_LAYOUT)
+        owners = [each for each in self._users(array) if not self._entries.string(each, "equiv")]
+        if owners != [entry]:
+            raise CannotError("its entry shares its unit masks with another")
+
+    def _users(self, array: Array) -> list[int]:
+        return self._users_by_array.get(array.variable.name, [])
+
+    @cached_property
+    def _users_by_array(self) -> dict[str, list[int]]:
+        users: dict[str, list[int]] = {}
+        for index in range(len(self._entries.entries)):
+            users.setdefault(self._entries.written(index, "umasks"), []).append(index)
+        return users
+
+    def _count(self, array: Array) -> None:
+        for user in self._users(array):
+            if (count := self._entries.records.fields(user).get("numasks", "")).isdecimal():
+                self._entries.set(user, {"numasks": str(int(count) + 1)})
+
+    def _position(self, array: Array, name: str, config: Config) -> tuple[int, tuple[int, str]]:
+        """By name or by unit mask, whichever order the array keeps better."""
+        names = dict(enumerate(array.names))
+        codes = {index: self._number(array, index, "ucode") >> 8 & 0xFF for index in names}
+        if sortedness([*names.values()]) >= sortedness([*codes.values()]):
+            return place_among(names, name.upper()), (0, name)
+        own = (config.config1 or config.config >> 8) & 0xFF
+        return place_among(codes, own), (own, name)
+
+    def _latency_mask(self, entry: int, member: Member) -> str:
+        """A threshold has no field, so it is an alias of the unit mask that takes any."""
+        wanted = member.event.encoding.replace(ldlat=0)
+        for row in self._editor.table.rows:
+            is_open = row.event.details.get("parameter") == "ldlat" and "equiv" not in row.event.details
+            is_same = row.event.encoding.replace(ldlat=0) == wanted
+            if is_open and is_same and self._entries.index(row.entry) == entry:
+                array, index = self._editor.place(row)
+                return array.string(index, "uname")
+        raise CannotError("the entry has no unit mask that takes a load-latency threshold")
+
+    def _with_array(self, new: Entry) -> dict[str, str]:
+        """The entry's fields, once its unit masks stand above the table."""
+        if not new.umasks:
+            return new.fields
+        arrays, source = self._editor.arrays, self._editor.arrays.source
+        name = new.fields["umasks"]
+        while re.search(rb"\b%s\b" % name.encode(), source.content):
+            name += "_umasks"
+        line = newline_of(source.content)
+        others = [each for each in source.variables.values() if each.type == "intel_x86_umask_t"]
+        above = [each for each in others if each.span.end <= self._entries.variable.span.start]
+        model = arrays[above[-1].name] if above and arrays[above[-1].name].entries else self._entries
+        lead = space_before(source.content, model.entries[0].span.start)
+        body = b"".join(lead + model.write(umask, 0) + b"," for umask in new.umasks)
+        text = b"static const intel_x86_umask_t %s[]={%s%s};" % (name.encode(), body, line)
+        at = above[-1].span.end if above else self._entries.variable.span.start
+        arrays.additions.append(Edit(at, at, line * 2 + text if above else text + line * 2))
+        return new.fields | {"umasks": name, "numasks": f"LIBPFM_ARRAY_SIZE({name})"}

@@ -1,0 +1,83 @@
+"""Adds an Arm core to libpfm4: its table, its descriptor with detection, and their registration."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from evgen import inputs
+from evgen.audit.finding import Place
+from evgen.codegen import EmitOptions, libpfm
+from evgen.codegen.banner import banner
+from evgen.codegen.libpfm import new_core
+from evgen.formats.libpfm import Names, names
+from evgen.ingest.libpfm import descriptors
+from evgen.model import Pmu
+from evgen.update.edits import Edit, newline_of
+from evgen.update.plan import CannotError, Plan, Request
+
+
+def homes(tree: Path, headers: Iterable[Path]) -> list["Library"]:
+    roots = {each.parents[2] for each in headers if each.parent.parts[-2:] == ("lib", "events")}
+    return [Library(root) for root in sorted(roots) if root.is_relative_to(tree)]
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self._root, self.path = root, root / "lib"
+
+    def serves(self, pmu_id: str, plan: Plan) -> bool:
+        return any(pmu_id in ids for path, ids in plan.served.items() if path.is_relative_to(self.path))
+
+    def lacks(self, pmu: Pmu, plan: Plan) -> bool:
+        cpu, unit = pmu.cpu, pmu.units.get("cpu")
+        # Linux drives the PMUs of neither M-profile cores nor, with libpfm4's code, system blocks.
+        if not cpu.is_arm or cpu.architecture.endswith("-m") or unit is None or unit.kind != "core":
+            return False
+        is_detected = any(
+            each in descriptor.cpu_ids for descriptor in self._descriptors for each in cpu.cpu_ids
+        )
+        return not is_detected and not (self.path / "events" / names(cpu, "cpu").header).exists()
+
+    def add(self, pmu: Pmu, request: Request, plan: Plan) -> None:
+        own = names(pmu.cpu, "cpu")
+        if any(own.pmu == each.pmu or own.array == each.array for each in self._descriptors):
+            raise CannotError(f"the library already has a PMU called {own.pmu}, or a table {own.array}")
+        output = libpfm.generate(pmu, EmitOptions())
+        if own.header not in output.files:
+            raise CannotError("libpfm4's tables can hold none of its events")
+        self._register(pmu, own, request, plan)
+        source = new_core.source_name(own)
+        texts = {
+            self.path / "events" / own.header: output.files[own.header],
+            self.path / source: new_core.files(pmu, own, banner(pmu, "libpfm", EmitOptions()))[source],
+        }
+        for path, text in texts.items():
+            request.check_writable(path)
+            if path.exists():
+                raise CannotError(f"{request.name(path)} already exists")
+            plan.create(path, text.encode())
+        omitted = {each.event: each.cause for each in output.omitted}
+        header = next(iter(texts))
+        plan.add_cpu(request, pmu, header, [each for each in pmu.emitted() if each.name not in omitted])
+        for name, cause in omitted.items():
+            plan.leave(request, Place(header), name, cause)
+
+    def _register(self, pmu: Pmu, own: Names, request: Request, plan: Plan) -> None:
+        for line in new_core.registrations(pmu.cpu, own):
+            path = self._root / line.file
+            request.check_writable(path)
+            if not path.is_file():
+                raise CannotError(f"this checkout lacks {line.file}")
+            content = inputs.read_bytes(path)
+            if (at := line.offset(content)) is None:
+                raise CannotError(f"{line.file} has no line that starts with `{line.before}`")
+            # What is left of an earlier version of the core is used again.
+            symbol = max(re.findall(r"[\w.]+", line.text.partition("/*")[0].partition("\n")[0]), key=len)
+            if not re.search(rb"\b%s\b" % re.escape(symbol.encode()), content):
+                plan.edit(path, [Edit(at, at, line.text.encode().replace(b"\n", newline_of(content)))])
+
+    @cached_property
+    def _descriptors(self) -> list[descriptors.Descriptor]:
+        paths = (path for path in sorted(self.path.glob("pfmlib_arm*.c")) if path.is_file())
+        return [each for path in paths for each in descriptors.read(path)]

@@ -1,0 +1,86 @@
+"""Chooses the CPUs to add to a tree that lacks them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from evgen import store
+from evgen.audit.finding import Place
+from evgen.audit.sources import Job
+from evgen.catalog import Catalog
+from evgen.errors import EvgenError
+from evgen.merge.rank import VENDOR_KINDS
+from evgen.model import Pmu
+from evgen.update.plan import CannotError, Plan, Request
+
+# More than this are lacking when a vendor's whole collection is ingested, and then the user must choose.
+MAX_UNNAMED = 8
+
+
+class Home(Protocol):
+    """Where a CPU can be added: an architecture's folder of perf, or the root of libpfm4."""
+
+    path: Path
+
+    def lacks(self, pmu: Pmu, plan: Plan) -> bool:
+        """Whether the CPU is of the kind that belongs here, and no table serves it."""
+
+    def serves(self, pmu_id: str, plan: Plan) -> bool:
+        """A quick answer, from the tables that were read; if False, only `lacks` can tell."""
+
+    def add(self, pmu: Pmu, request: Request, plan: Plan) -> None:
+        """Raises CannotError, and the plan is then to be thrown away."""
+
+
+def homes(tree: Path, jobs: Sequence[Job]) -> list[Home]:
+    from evgen.update.perf import new_cpu
+
+    found: list[Home] = [*new_cpu.homes(tree, [job.source.path for job in jobs])]
+    if headers := [job.source.path for job in jobs if job.source.format == "libpfm"]:
+        from evgen.update.libpfm import new_core
+
+        found += new_core.homes(tree, headers)
+    return found
+
+
+def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -> None:
+    is_wanted = "add" in request.actions and not request.events
+    if request.pmu is None and not is_wanted:
+        return
+    ids = (
+        [request.pmu] if request.pmu else [each for each in catalog.ids() if _has_vendors_list(catalog, each)]
+    )
+    lacking: dict[Home, list[Pmu]] = {home: [] for home in homes}
+    for pmu_id in ids:
+        if unsure := [home for home in homes if not home.serves(pmu_id, plan)]:
+            pmu = catalog.load(pmu_id)
+            for home in unsure:
+                lacking[home] += [pmu] * home.lacks(pmu, plan)
+    for home, pmus in lacking.items():
+        for pmu in pmus:
+            try:
+                _check(pmu, is_wanted, len(pmus))
+                home.add(pmu, request, part := Plan(served=plan.served))
+                plan.absorb(part)
+            except CannotError as reason:
+                plan.leave(request, Place(home.path), pmu.id, f"not added: {reason}")
+    is_served = any(request.pmu in each for each in plan.served.values())
+    if request.pmu and not (is_served or plan.changes or plan.left_alone):
+        raise EvgenError(f"{request.root} has no table for {request.pmu}, and evgen cannot add one there")
+
+
+def _has_vendors_list(catalog: Catalog, pmu_id: str) -> bool:
+    """Or is a new core that the user has described in corrections."""
+    names = [path.name for path in store.snapshot_paths(catalog.sources / pmu_id)]
+    return not names or any(name.startswith(f"{kind}-") for name in names for kind in VENDOR_KINDS)
+
+
+def _check(pmu: Pmu, is_wanted: bool, lacking: int) -> None:
+    if not is_wanted:
+        raise CannotError("the tree lacks the CPU, and the options allow no new one")
+    if lacking > MAX_UNNAMED:
+        raise CannotError(f"the tree lacks more than {MAX_UNNAMED} CPUs, so name the one to add with --pmu")
+    if pmu.contradictions:
+        raise CannotError("its sources contradict themselves; see `evgen emit`")
+    if not pmu.cpu.cpu_ids:
+        raise CannotError("no source gives the CPU's id; set `cpu-ids` in its corrections")

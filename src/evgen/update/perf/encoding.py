@@ -1,0 +1,57 @@
+"""The fewest keys that give an entry another encoding."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from evgen.codegen.perf_json.entries import entry
+from evgen.encoding import Encoding, EncodingError, pack
+from evgen.formats import perf
+from evgen.ingest.perf_json.encodings import KEYS, encodings
+from evgen.update.plan import CannotError, Wish
+
+_MSR_KEYS = ("MSRIndex", "MSRValue")
+_GROUPS = [_MSR_KEYS, *((key,) for key in sorted(KEYS - {*_MSR_KEYS}))]
+
+
+def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
+    """The new value of each key that changes; None for one that goes."""
+    if perf.forced_encoding(wish.event.name):
+        raise CannotError("jevents.py gives this name an encoding of its own, whatever the entry says")
+    old = {key: str(value) for key, value in values.items() if key in KEYS and value is not None}
+    fresh = _fresh_keys(wish)
+    changes: dict[str, str | None] = {}
+    for group in _GROUPS:
+        before, after = (_meaning(keys, group) for keys in (old, fresh))
+        if before != after:
+            same_msr = group is _MSR_KEYS and before.keys() == after.keys()
+            changes |= {key: fresh.get(key) for key in group[same_msr:]}
+    # A filter may spell the same bits with other terms, or hold a value that the vendor leaves to the user.
+    with_old_filter = {key: value for key, value in changes.items() if key != "Filter"}
+    is_users = "Filter" in wish.truth.details and "Filter" not in fresh
+    for attempt in (with_old_filter, changes):
+        keys = {key: value for key, value in (old | attempt).items() if value}
+        if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), wish):
+            return attempt
+    raise CannotError("perf's keys cannot hold the right encoding")
+
+
+def _fresh_keys(wish: Wish) -> dict[str, str]:
+    if wish.pmu.cpu.architecture != "x86":
+        return {"EventCode": f"0x{wish.expected.event:02X}"}
+    alternatives = wish.truth.alternatives if wish.expected == wish.truth.encoding else ()
+    return entry(
+        wish.pmu, replace(wish.truth, encoding=wish.expected, alternatives=alternatives, counters=None)
+    )
+
+
+def _meaning(keys: Mapping[str, str], group: tuple[str, ...]) -> Encoding:
+    return encodings(tuple((key, keys[key]) for key in group if key in keys))[0]
+
+
+def _is_expected(encoding: Encoding, wish: Wish) -> bool:
+    fields = wish.pmu.units[wish.truth.unit].format
+    try:
+        return encoding == wish.expected or pack(encoding, fields) == pack(wish.expected, fields)
+    except EncodingError:
+        return False

@@ -1,0 +1,154 @@
+"""What an update is asked to do, what it means to do, and what it has done."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from evgen.audit.baseline import Baseline
+from evgen.audit.encodings import spelled
+from evgen.audit.finding import Place
+from evgen.audit.reference import evidence
+from evgen.encoding import Encoding
+from evgen.model import Event, Origin, Pmu, Record
+from evgen.update.edits import Edit
+
+Action = Literal["fix", "add", "remove", "rename", "reword", "add-cpu"]
+
+
+class Change(Record, frozen=True):
+    """One thing that the patch does."""
+
+    action: Action
+    pmus: tuple[str, ...]  # every CPU that the table serves
+    file: str  # relative to the tree
+    event: str | None  # None for a new CPU
+    old: str | None  # an encoding, or a name
+    new: str | None
+    evidence: Origin | None
+
+
+class LeftAlone(Record, frozen=True):
+    """Something that is amiss, and that the patch does not mend."""
+
+    file: str
+    line: int | None
+    event: str | None  # or the id of a CPU that is not added
+    reason: str  # the same words for the same cause, so that they can be counted
+    unparsed: bool = False
+
+
+class CannotError(Exception):
+    """An edit that evgen does not make; the message says why."""
+
+
+class Request(NamedTuple):
+    tree: Path  # absolute and without links; a folder, or one file
+    pmu: str | None
+    actions: frozenset[Action]
+    events: frozenset[str]  # as `event_key` gives them; empty for all
+    baseline: Baseline | None
+
+    @property
+    def root(self) -> Path:
+        """The folder that the patch's paths start from."""
+        return self.tree if self.tree.is_dir() else self.tree.parent
+
+    def name(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def is_writable(self, path: Path) -> bool:
+        return path.is_relative_to(self.tree) and Path(os.path.realpath(path)) == path
+
+    def check_writable(self, path: Path) -> None:
+        if not self.is_writable(path):
+            raise CannotError(f"{self.name(path)} lies outside the given tree, or behind a symbolic link")
+
+
+def event_key(name: str) -> str:
+    return name.upper().replace(":", ".")
+
+
+class Wish(NamedTuple):
+    """A change that holds for every CPU of a table. Whether its format allows it is yet to be seen."""
+
+    action: Action
+    pmu: Pmu  # one of those CPUs
+    pmus: tuple[str, ...]
+    table: Place  # where the table starts; a header may hold several
+    place: Place
+    event: Event  # the table's entry or, for `add`, the workspace's event
+    truth: Event  # the workspace's event or, for `remove`, the table's entry
+    evidence: Origin | None
+    expected: Encoding  # what the entry is to encode
+    wrong_counters: bool = False
+
+    def as_change(self, file: str) -> Change:
+        old, new = {
+            "fix": (spelled(self.event.encoding), spelled(self.expected)),
+            "add": (None, spelled(self.expected)),
+            "remove": (spelled(self.event.encoding), None),
+            "rename": (self.event.name, self.truth.name),
+        }.get(self.action, (None, None))
+        return Change(self.action, self.pmus, file, self.event.name, old, new, self.evidence)
+
+
+class StandardEvent(NamedTuple):
+    """An architectural event that one of perf's standard files is to have, with this number."""
+
+    path: Path
+    name: str
+    code: int
+    summary: str
+
+
+@dataclass
+class Plan:
+    """Edits to files as they are now. Those of different tables never overlap."""
+
+    edits: dict[Path, list[Edit]] = field(default_factory=dict)
+    standard: list[StandardEvent] = field(default_factory=list)  # many tables share those files
+    changes: list[Change] = field(default_factory=list)
+    left_alone: list[LeftAlone] = field(default_factory=list)
+    served: dict[Path, set[str]] = field(default_factory=dict)  # each table's CPUs
+    matched: set[str] = field(default_factory=set)  # those of the request's events that exist
+    titles: dict[str, str] = field(default_factory=dict)  # of the documents in `changes`
+
+    def edit(self, path: Path, edits: Iterable[Edit]) -> None:
+        if edits := list(edits):
+            self.edits.setdefault(path, []).extend(edits)
+
+    def create(self, path: Path, content: bytes) -> None:
+        self.edit(path, [Edit(0, 0, content)])
+
+    def grant(self, request: Request, wish: Wish, path: Path) -> None:
+        self.changes.append(wish.as_change(request.name(path)))
+
+    def leave(self, request: Request, place: Place, subject: str | None, reason: object) -> None:
+        self.left_alone.append(LeftAlone(request.name(place.path), place.line, subject, str(reason)))
+
+    def add_cpu(self, request: Request, pmu: Pmu, path: Path, events: Sequence[Event]) -> None:
+        file, cpu_ids = request.name(path), ", ".join(pmu.cpu.cpu_ids)
+        self.changes.append(Change("add-cpu", (pmu.id,), file, None, None, cpu_ids, None))
+        self.changes += [
+            Change("add", (pmu.id,), file, each.name, None, spelled(each.encoding), evidence(each))
+            for each in events
+        ]
+        self.cite(pmu)
+
+    def cite(self, pmu: Pmu) -> None:
+        for source in reversed(pmu.sources):
+            title, revision = source.document.title, source.document.revision or ""
+            title += "" if revision in title else f", {revision}"
+            self.titles.update({each.origins[0].document: title for each in source.events[:1]})
+
+    def absorb(self, other: "Plan") -> None:
+        for path, edits in other.edits.items():
+            self.edit(path, edits)
+        self.standard += other.standard
+        self.changes += other.changes
+        self.left_alone += other.left_alone
+        self.served |= other.served
+        self.matched |= other.matched
+        self.titles |= other.titles

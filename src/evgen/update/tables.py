@@ -1,0 +1,70 @@
+"""Plans the edits to one source of a tree: a model's folder of perf, or a header of libpfm4."""
+
+from pathlib import Path
+
+from evgen.audit import sources
+from evgen.audit.finding import Finding
+from evgen.audit.sources import Job
+from evgen.audit.table import Loaded, Table
+from evgen.catalog import Catalog
+from evgen.ingest import ReadOptions
+from evgen.update.plan import LeftAlone, Plan, Request
+from evgen.update.wishes import wishes
+
+FORMATS = ("perf-json", "libpfm")
+
+# Other faults of perf's tables leave their meaning clear, and a header that breaks the build has no table.
+_UNPARSED = ("unreadable", "doubtful")
+
+
+def jobs(tree: Path) -> list[Job]:
+    return [job for job in sources.jobs(tree) if job.source.format in FORMATS]
+
+
+def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
+    result = Plan()
+    loaded, options = _load(job, request.pmu, catalog)
+    served = {listing.snapshot.cpu.id for table in loaded.tables for listing in table.listings}
+    result.served[job.source.path] = served
+    wanted = set(catalog.ids()) if request.pmu is None else {request.pmu}
+    if served and served.isdisjoint(wanted):
+        return result
+    if faults := [each for each in loaded.findings if _is_unparsed(each, loaded)]:
+        result.left_alone += [_unparsed(each, request) for each in faults]
+        result.matched |= request.events  # they may well be in there
+        return result
+    tables = [table for table in loaded.tables if not wanted.isdisjoint(_cpu_ids(table))]
+    found = [wish for table in tables for wish in wishes(table, catalog, request, result)]
+    if found and job.source.format == "libpfm":
+        from evgen.update import libpfm
+
+        libpfm.edit(job.source.path, options, found, request, result)
+    elif found:
+        from evgen.update import perf
+
+        perf.edit(job.source.path, found, request, result)
+    return result
+
+
+def _load(job: Job, pmu: str | None, catalog: Catalog) -> tuple[Loaded, ReadOptions]:
+    """`pmu` names the CPU of a lone table that nothing else identifies, and never overrules one that does."""
+    loaded = sources.load(job, None, catalog)
+    cpus = [listing.snapshot.cpu for table in loaded.tables for listing in table.listings]
+    is_nameless = len(cpus) == 1 and not cpus[0].cpu_ids and cpus[0].id not in catalog.ids()
+    is_lone = job.only_one and job.source.path == job.given
+    if pmu and is_nameless and is_lone:
+        return sources.load(job, pmu, catalog), ReadOptions(pmu)
+    return loaded, ReadOptions()
+
+
+def _cpu_ids(table: Table) -> list[str]:
+    return [listing.snapshot.cpu.id for listing in table.listings]
+
+
+def _is_unparsed(finding: Finding, loaded: Loaded) -> bool:
+    return finding.rule in _UNPARSED or (finding.rule == "breaks-build" and not loaded.tables)
+
+
+def _unparsed(fault: Finding, request: Request) -> LeftAlone:
+    reason = f"the table cannot be fully parsed: {fault.message}"
+    return LeftAlone(request.name(Path(fault.file)), fault.line, fault.event, reason, unparsed=True)

@@ -1,0 +1,169 @@
+"""From audit's comparison to the changes that are asked for, and that hold for every CPU of a table."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from evgen import arm
+from evgen.audit import identity
+from evgen.audit.comparison import Comparison, Pair, compare
+from evgen.audit.finding import Finding, Place
+from evgen.audit.matching import by_name
+from evgen.audit.reference import Reference, Standing, evidence
+from evgen.audit.table import Table
+from evgen.audit.verdicts import finding_of
+from evgen.catalog import Catalog
+from evgen.merge.rank import VENDOR_KINDS
+from evgen.model import Cpu, Event
+from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
+
+_ACTIONS: dict[str, Action] = {"wrong": "fix", "missing": "add", "extra": "remove", "uncountable": "remove"}
+
+
+class _Vote(NamedTuple):
+    """One CPU's need of a change."""
+
+    reference: Reference
+    pair: Pair
+    outcome: Hashable  # equal for CPUs that need the same
+    finding: Finding | None
+    wrong_counters: bool
+
+
+def wishes(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list[Wish]:
+    """What is amiss but is not to be changed goes into the plan, with the reason."""
+    # One CPU at a time: together, the comparison would pass in silence over what only some of them lack.
+    comparisons = [compare(table._replace(listings=[each]), catalog)[0] for each in table.listings]
+    ballots: dict[tuple[Action, Hashable], list[_Vote]] = {}
+    for comparison in comparisons:
+        for action, subject, vote in _votes(table, comparison, request, plan):
+            ballots.setdefault((action, subject), []).append(vote)
+    subjects = [set(map(_subject, each.snapshot.events)) for each in table.listings] if ballots else []
+    found = []
+    for (action, subject), votes in ballots.items():
+        served = [
+            listing.snapshot.cpu
+            for listing, own in zip(table.listings, subjects, strict=True)
+            if action == "add" or subject in own
+        ]
+        wish = _wish(action, table, served, votes)
+        try:
+            _check(wish, served, votes, request)
+            found.append(wish)
+        except CannotError as reason:
+            plan.leave(request, wish.place, wish.event.name, reason)
+    return found
+
+
+def _votes(
+    table: Table, comparison: Comparison, request: Request, plan: Plan
+) -> Iterator[tuple[Action, Hashable, _Vote]]:
+    reference = comparison.reference
+    if reference is None:
+        return
+    plan.cite(reference.pmu)
+    for each in () if request.events else identity.check(table, comparison):
+        if each.severity == "error" and not _is_accepted(each, request):
+            plan.leave(request, table.start._replace(line=None), None, f"mend by hand: {each.message}")
+    for pair in comparison.pairs:
+        if request.events:
+            plan.matched |= (named := request.events & _names(pair.entry, pair.truth))
+            if not named:
+                continue
+        for action, outcome in _needs(pair, reference, table.format, request):
+            event = pair.entry or pair.truth
+            assert event
+            subject = _subject(event) if pair.entry else (event.unit, outcome)
+            finding = finding_of(table, comparison, pair) if action == _ACTIONS.get(pair.verdict) else None
+            as_mended = pair._replace(verdict="right", expected=None)
+            counters = action == "fix" and finding_of(table, comparison, as_mended) is not None
+            yield action, subject, _Vote(reference, pair, outcome, finding, counters)
+    if request.events:  # an event that is left out on purpose is no misspelling
+        plan.matched |= request.events & _names(*reference.pmu.events)
+
+
+def _needs(
+    pair: Pair, reference: Reference, format: str, request: Request
+) -> Iterator[tuple[Action, Hashable]]:
+    verdict, entry, truth, expected = pair
+    if verdict == "missing" and truth and "add" in request.actions:
+        yield "add", (truth.encoding, None if truth.derived else truth.name.upper())
+    elif verdict == "wrong":
+        yield "fix", expected
+    elif verdict == "uncountable" or (verdict == "extra" and "remove" in request.actions):
+        yield "remove", None
+    if verdict not in ("right", "wrong") or request.actions.isdisjoint(("rename", "reword")):
+        return
+    assert entry and truth
+    if reference.standing(truth) is not Standing.ABOVE or "equiv" in entry.details:
+        return
+    is_namesake = by_name.name_key(entry.name) == by_name.name_key(truth.name)
+    if "rename" in request.actions and not (is_namesake or truth.derived):
+        yield "rename", truth.name
+    # Several of Intel's events share an encoding, so under another name the entry may be another event.
+    is_same = is_namesake or reference.pmu.cpu.is_arm or "rename" in request.actions
+    if "reword" in request.actions and truth.summary and is_same:
+        yield "reword", (truth.summary, truth.description if format == "perf-json" else "")
+
+
+def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_Vote]) -> Wish:
+    reference, (_, entry, truth, expected), _, finding, _ = votes[0]
+    event, truth = entry or truth, truth or entry
+    assert event and truth
+    return Wish(
+        action,
+        reference.pmu,
+        tuple(cpu.id for cpu in served),
+        table.start,
+        table.locate(entry)[0] if entry else Place(table.path),
+        event,
+        truth,
+        finding.evidence if finding else evidence(truth),
+        expected or event.encoding,
+        wrong_counters=all(each.wrong_counters for each in votes),
+    )
+
+
+def _check(wish: Wish, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request) -> None:
+    if any(each.finding and _is_accepted(each.finding, request) for each in votes):
+        raise CannotError("accepted in the baseline")
+    if wish.action not in request.actions:
+        raise CannotError("the CPU cannot count it; --remove takes it out")
+    if contradicted := [each.reference.pmu.id for each in votes if each.reference.pmu.contradictions]:
+        raise CannotError(f"the sources of {contradicted[0]} contradict themselves; see `evgen emit`")
+    agreed = {each.reference.pmu.id for each in votes if each.outcome == votes[0].outcome}
+    if others := [cpu.id for cpu in served if cpu.id not in agreed and not _is_architectural(wish, cpu)]:
+        raise CannotError(
+            f"the table also serves {', '.join(others)}, and no source shows that the change holds there"
+        )
+    if request.pmu is None and all(_rests_on_a_copy(wish, each) for each in votes):
+        raise CannotError(f"only another project's table says so; --pmu {wish.pmu.id} trusts it")
+
+
+def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
+    """Whether the architecture gives the entry's name the new number on this core, too."""
+    defined = arm.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
+    return defined is not None and arm.spelling(defined.name) == arm.spelling(wish.event.name)
+
+
+def _rests_on_a_copy(wish: Wish, vote: _Vote) -> bool:
+    """Projects copy from one another, mistakes included. A version of the table itself is no such copy."""
+    truth = vote.pair.truth
+    if truth and evidence(truth) is not truth.origins[0]:  # a correction
+        return False
+    kinds = {source.document.kind for source in vote.reference.above}
+    own = "libpfm" if wish.place.path.suffix == ".h" else "perf-json"
+    return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, own))
+
+
+def _is_accepted(finding: Finding, request: Request) -> bool:
+    return request.baseline is not None and request.baseline.accepts(finding)
+
+
+def _subject(entry: Event) -> Hashable:
+    return entry.origins[0], entry.unit, entry.name
+
+
+def _names(*events: Event | None) -> set[str]:
+    """What `--event` may call the events: by any name, or by their family's."""
+    names = {event_key(name) for each in events if each for name in (each.name, *each.aliases)}
+    return names | {name.partition(".")[0] for name in names}
