@@ -35,6 +35,13 @@ class Catalog(Record, frozen=True):
             return core.id
         raise EvgenError(unknown("PMU", name, ids) if ids else self.nothing_yet())
 
+    def chosen(self, name: str | None) -> list[str]:
+        """The one PMU that the user named, or all. Never none."""
+        ids = self.ids() if name is None else [self.resolve(name)]
+        if not ids:
+            raise EvgenError(self.nothing_yet())
+        return ids
+
     def nothing_yet(self) -> str:
         return f"no PMU in {self.sources}/ yet; start with `evgen ingest FILE`"
 

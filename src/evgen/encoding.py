@@ -21,21 +21,16 @@ class Encoding(Mapping[str, int]):
     __slots__ = ("_terms", "_text")
 
     def __init__(self, /, **terms: int) -> None:
-        first = {name: terms.pop(name) for name in ("event", "umask") if name in terms}
-        ordered = (*first.items(), *sorted(terms.items()))
-        self._terms = {name: value for name, value in ordered if value or name.endswith(_NUMBERS)}
-        self._text = ",".join([f"{name}={value:#x}" for name, value in self._terms.items()])
+        self._terms = {name: terms[name] for name, kept in _in_order(*terms) if kept or terms[name]}
+        self._text = ",".join(map(_write_term, self._terms, self._terms.values()))
 
     @staticmethod
-    @lru_cache(maxsize=1 << 15)
     def parse(text: str) -> "Encoding":
         """The inverse of `str`; raises ValueError."""
-        terms = {}
-        for term in text.split(","):
-            match = _TERM.fullmatch(term)
-            if not match or (name := match[1].lower()) in terms:
-                raise ValueError(f"{text!r} is not an encoding such as 'event=0xa4,umask=0x4'")
-            terms[name] = int(match[2], 0)
+        pairs = list(map(_read_term, text.split(",")))
+        terms = dict(filter(None, pairs))
+        if len(terms) < len(pairs):
+            raise ValueError(f"{text!r} is not an encoding such as 'event=0xa4,umask=0x4'")
         return Encoding(**terms)
 
     @property
@@ -90,6 +85,25 @@ class Encoding(Mapping[str, int]):
 
     def __repr__(self) -> str:
         return f"Encoding({self._text.replace(',', ', ')})"
+
+
+# Tens of thousands of encodings are made of a few thousand terms, in a few dozen combinations.
+@lru_cache(maxsize=1 << 10)
+def _in_order(*names: str) -> list[tuple[str, bool]]:
+    """Each name, and whether it is written even when zero."""
+    ordered = sorted(names, key=lambda name: (name != "event", name != "umask", name))
+    return [(name, name.endswith(_NUMBERS)) for name in ordered]
+
+
+@lru_cache(maxsize=1 << 13)
+def _write_term(name: str, value: int) -> str:
+    return f"{name}={value:#x}"
+
+
+@lru_cache(maxsize=1 << 13)
+def _read_term(text: str) -> tuple[str, int] | None:
+    match = _TERM.fullmatch(text)
+    return (match[1].lower(), int(match[2], 0)) if match else None
 
 
 class Config(NamedTuple):

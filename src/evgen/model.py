@@ -68,6 +68,11 @@ class Event(Record, frozen=True):
         return self.encoding.code
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """All that a user might call it."""
+        return (self.name, *self.aliases, *filter(None, [self.mnemonic]))
+
+    @property
     def text(self) -> str:
         return self.description or self.summary
 

@@ -39,19 +39,15 @@ def search(pmu: Pmu, pattern: str | None, withheld: bool) -> list[Event]:
         return events
     if re.search(r"[*?\[]", pattern):
         matches = re.compile(translate(pattern), re.IGNORECASE).match
-        return [event for event in events if any(map(matches, names(event)))]
+        return [event for event in events if any(map(matches, event.names))]
     wanted, code = pattern.lower(), _number(pattern)
     if code is not None and wanted.startswith("0x"):
         return [event for event in events if event.code == code]
     return [
         event
         for event in events
-        if wanted in "\n".join((*names(event), event.summary, event.description)).lower()
+        if wanted in "\n".join((*event.names, event.summary, event.description)).lower()
     ]
-
-
-def names(event: Event) -> tuple[str, ...]:
-    return (event.name, *event.aliases, *filter(None, [event.mnemonic]))
 
 
 def find(pmu: Pmu, name_or_code: str) -> list[Event]:
@@ -59,7 +55,7 @@ def find(pmu: Pmu, name_or_code: str) -> list[Event]:
     wanted = name_or_code.strip().upper().replace(":", ".")
     number = _number(wanted)
     found = [event for event in pmu.events if event.name.upper() == wanted]
-    found = found or [event for event in pmu.events if wanted in map(str.upper, names(event))]
+    found = found or [event for event in pmu.events if wanted in map(str.upper, event.names)]
     if not found and pmu.cpu.is_arm:
         found = [event for event in pmu.events if arm.spelling(event.name) == arm.spelling(wanted)]
     if not found and number is not None:

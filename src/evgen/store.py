@@ -1,6 +1,7 @@
 """Snapshots on disk: `sources/<pmu>/<kind>-<document>-<revision>.json`."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def parse_value(kind: type[Encoding | Counters], text: object) -> Encoding | Cou
 
 
 _encoder = msgspec.json.Encoder(enc_hook=str)
-_decoder = msgspec.json.Decoder(Snapshot, dec_hook=parse_value)
+_decoder = msgspec.json.Decoder(Snapshot, dec_hook=lru_cache(maxsize=1 << 15)(parse_value))
 
 
 def dump(snapshot: Snapshot) -> bytes:

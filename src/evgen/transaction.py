@@ -96,10 +96,12 @@ def transaction(root: Path) -> Iterator[Transaction]:
     staging = root / STAGING
     try:
         with _locked(root):
-            if staging.exists():
+            if os.path.lexists(staging):
+                if staging.is_symlink() or staging.stat().st_uid != os.geteuid():
+                    raise InputError(staging, "left by another user, or a link; remove it")
                 _replay(staging)
                 shutil.rmtree(staging)
-            staging.mkdir()
+            staging.mkdir(mode=0o700)
             try:
                 yield Transaction(staging.absolute())
             finally:

@@ -80,29 +80,17 @@ class Workspace:
         out: StrPath | None = None,
         options: EmitOptions | None = None,
     ) -> EmitResult:
-        """Write `generated/<target>/`, or `<out>/<target>/`, for one PMU or all.
+        """Write the targets for one PMU or all, into `generated/<target>/` or `<out>/<target>/`.
 
-        Without `options`, a target has those that `evgen.toml` gives it.
+        Unless the arguments say otherwise, a target has the folder, PMUs and options of `evgen.toml`.
         """
-        from evgen.pipeline.emitting import Plan, emit
+        from evgen.pipeline import emitting, plans
         from evgen.transaction import transaction
 
         names = [targets] if isinstance(targets, str) else list(targets)
-        for name in names:
-            if name not in (*TARGETS, "all"):
-                raise EvgenError(unknown("target", name, (*TARGETS, "all")))
-        configured = {each.name: each.options for each in reversed(self.catalog.config.targets)}
-        base = self.root / "generated" if out is None else Path(out)
-        with transaction(self.root if out is None else base) as changes:
-            ids = self._chosen(pmu)
-            plans = []
-            for name in TARGETS if "all" in names else dict.fromkeys(names):
-                chosen = options or configured.get(name, EmitOptions())
-                every = chosen if pmu is None else None
-                plans.append(
-                    Plan(name, base / name, dict.fromkeys(ids, chosen), pmu is None, every, out is None)
-                )
-            return emit(plans, self.catalog, changes)
+        folder, catalog = None if out is None else Path(out), self.catalog
+        with transaction(folder or self.root) as changes:
+            return emitting.emit(plans.for_emit(catalog, names, pmu, folder, options), catalog, changes)
 
     def pmu(self, name: str) -> Pmu:
         """One PMU, merged and corrected."""
@@ -126,7 +114,7 @@ class Workspace:
         from evgen.query import explanations
 
         found, known = [], set[str]()
-        for each in map(self.catalog.load, self._chosen(pmu)):
+        for each in map(self.catalog.load, self.catalog.chosen(pmu)):
             found += explanations(each, name_or_code)
             if not found:
                 known.update(name for event in each.events for name in (event.name, *event.aliases))
@@ -227,12 +215,6 @@ class Workspace:
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         return self.catalog.baseline if given is None else Path(given)
-
-    def _chosen(self, pmu: str | None) -> list[str]:
-        ids = self.catalog.ids() if pmu is None else [self.catalog.resolve(pmu)]
-        if not ids:
-            raise EvgenError(self.catalog.nothing_yet())
-        return ids
 
 
 def _paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

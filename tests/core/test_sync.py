@@ -195,3 +195,19 @@ def test_the_diff_finds_changes_far_apart_and_stays_short():
         *("@@ line 90001 @@", " line 89999", "+extra"),
     ]
     assert short_diff("\n".join(old).encode(), b"").split("\n")[20:] == ["..."]
+
+
+def test_the_command_in_a_banner_regenerates_that_very_file(synced, evgen):
+    path = one(synced.root, "driver/*/*_events.c")
+    command = path.read_text().partition("Regenerate with: evgen")[2].partition("*/")[0].replace("*", "")
+    path.unlink()
+    evgen(*command.replace("\\", "").split())
+    assert synced.check().ok
+
+
+def test_a_link_cannot_lead_output_elsewhere(synced, evgen, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    shutil.rmtree(synced.root / "driver/kestrel-1")
+    (synced.root / "driver/kestrel-1").symlink_to(elsewhere)
+    assert "a link leads out" in evgen("sync", status=2).stderr
+    assert contents(elsewhere) == {}

@@ -121,3 +121,10 @@ def test_runs_at_once_take_turns(project):
     last_lines = sorted(process.communicate()[1].splitlines()[-1] for process in processes)
     assert last_lines[:2] == ["In sync; 0 files changed."] * 2
     assert contents(folder) == contents(reference)
+
+
+def test_a_link_in_place_of_the_staging_folder_is_not_followed(tmp_path):
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / transaction.STAGING).symlink_to("theirs")
+    with pytest.raises(EvgenError, match="left by another user, or a link"):
+        recovered(tmp_path)

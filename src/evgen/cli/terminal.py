@@ -3,9 +3,13 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
 
 import msgspec
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # rich lays a table out in memory at about a millisecond a row.
@@ -78,26 +82,26 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, once there is more than one thing to do."""
-    if not sys.stderr.isatty():
-        yield None
-        return
+    with ExitStack() as stack:
+        bar = None
 
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            if total > 1 and sys.stderr.isatty():
+                bar = bar or stack.enter_context(_bar(label))
+                bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+
+        yield advance
+
+
+def _bar(label: str) -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     # No refreshing thread, as workers are forked.
     columns = label, BarColumn(), MofNCompleteColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
-    task = bar.add_task(label)
-
-    def advance(done: int, total: int) -> None:
-        if total > 1:
-            bar.start()
-            bar.update(task, completed=done, total=total, refresh=True)
-
-    try:
-        yield advance
-    finally:
-        bar.stop()
+    bar.add_task(label)
+    return bar

@@ -61,8 +61,7 @@ def _number_drafts(pmu: Pmu, events: list[Event], used: set[int]) -> Iterator[tu
     kept = None
     for event in events:
         owner = arm.named(event.name) if arm.pmu_version(pmu.cpu) else None
-        namesakes = sum(each.name == event.name for each in pmu.emitted())
-        if owner and owner.code not in used and namesakes == 1:
+        if owner and owner.code not in used and [each.name for each in pmu.emitted()].count(event.name) == 1:
             used.add(owner.code)
             reason = f"Arm's architecture has this event at {owner.code:#x}."
             yield event, _draft(pmu, "set", event, f"new = {{ code = {owner.code:#x} }}", reason)

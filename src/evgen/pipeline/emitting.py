@@ -110,6 +110,9 @@ def settle_folder(plan: Plan, parts: Sequence[Emitted], transaction: Transaction
 
     changes = [change for part in parts for change in part.changes]
     changes += [transaction.write(plan.folder / name, text) for name, text in _shared_files(plan.target, new)]
+    for parent in {change.path.parent for change in changes if change.action != "unchanged"}:
+        if not parent.resolve().is_relative_to(plan.folder.resolve()):
+            raise InputError(parent, f"a link leads out of {plan.folder}, so evgen will not write here")
     ours = old.paths()
     if not plan.own_folder:
         _check_ours(changes, {plan.folder / name for name in ours})
