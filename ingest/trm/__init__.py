@@ -11,17 +11,17 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from evgen.ingest import Reading, ReadOptions
-from evgen.ingest.trm.assemble import find_pmus, to_snapshot
+from evgen.ingest.trm.assemble import PrintedPmu, find_pmus, to_snapshot
 from evgen.ingest.trm.cover import read_cover
-from evgen.ingest.trm.listing import Place
+from evgen.ingest.trm.listing import Place, by_page
 from evgen.ingest.trm.locate import find_listings
 from evgen.ingest.trm.page import Box
 from evgen.ingest.trm.pdf import Pdf
+from evgen.model import Event, Snapshot
 
 __all__ = ["Box", "Geometry", "PageGeometry", "Place", "geometry", "read"]
 
@@ -36,30 +36,35 @@ class Geometry(NamedTuple):
     """What the reader saw, in points from the top left of each page as it is shown."""
 
     pages: Mapping[int, PageGeometry]
-    rows: Mapping[tuple[str, int], list[Place]]  # by unit and event number
+    rows: list[tuple[Event, list[Place]]]  # in the order of the snapshots; a split row has several places
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
     with closing(Pdf(path)) as pdf:
-        listings, warnings = find_listings(pdf, options.pages)
-        cover = read_cover(pdf)
-        pmus = find_pmus(pdf, cover, listings, options.pmu)
-        return Reading([to_snapshot(pdf, cover, pmu) for pmu in pmus], warnings)
+        pmus, warnings = _read_pmus(pdf, options)
+        return Reading([snapshot for _, snapshot in pmus], warnings)
 
 
-def geometry(path: Path, pages: tuple[int, int] | None = None) -> Geometry:
-    """Where `read` finds each cell and each event's row. `pages` is as in `ReadOptions`."""
+def geometry(path: Path, options: ReadOptions) -> Geometry:
+    """Where `read`, given the same options, finds each cell and each event."""
     with closing(Pdf(path)) as pdf:
-        listings, _ = find_listings(pdf, pages)
-        rows: dict[tuple[str, int], list[Place]] = {}
-        for pmu in find_pmus(pdf, read_cover(pdf), listings, None):
-            for unit, group in pmu.units:
-                for entry in group.entries:
-                    places = rows.setdefault((unit.name, entry.code), [])
-                    places += [place for place in entry.places if place not in places]
-        cells = sorted(place for listing in listings for place in listing.cells)
-        by_page = {
-            number: PageGeometry(pdf.page(number).width, pdf.page(number).height, [box for _, box in places])
-            for number, places in groupby(cells, key=lambda place: place.page)
-        }
-        return Geometry(by_page, rows)
+        pmus, _ = _read_pmus(pdf, options)
+        rows: list[tuple[Event, list[Place]]] = []
+        for pmu, snapshot in pmus:
+            places = (entry.places for _, group in pmu.units for entry in group.entries)
+            rows += zip(snapshot.events, places, strict=True)
+        cells = by_page(
+            sorted({place for pmu, _ in pmus for listing in pmu.listings for place in listing.cells})
+        )
+        pages = map(pdf.page, cells)
+        return Geometry(
+            {each.number: PageGeometry(each.width, each.height, cells[each.number]) for each in pages}, rows
+        )
+
+
+def _read_pmus(pdf: Pdf, options: ReadOptions) -> tuple[list[tuple[PrintedPmu, Snapshot]], list[str]]:
+    listings, warnings = find_listings(pdf, options.pages)
+    cover = read_cover(pdf)
+    return [
+        (pmu, to_snapshot(pdf, cover, pmu)) for pmu in find_pmus(pdf, cover, listings, options.pmu)
+    ], warnings

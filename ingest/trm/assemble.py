@@ -56,8 +56,6 @@ def _with_units(pdf: Pdf, cpu: Cpu, listings: list[Listing], *, is_core: bool) -
 
 
 def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu) -> Snapshot:
-    if not pmu.cpu.id:
-        raise pdf.fault("the document does not name its processor; give an id for it with --pmu")
     title = cover.title or pmu.cpu.name
     cited = cover.number or f"{title} {cover.revision or ''}".strip()
     events = [to_event(entry, pmu.cpu, unit, cited) for unit, group in pmu.units for entry in group.entries]

@@ -78,7 +78,9 @@ def find_cells(table: Table) -> list[Cell]:
 
 def _is_lone_mark(line: Line, size: float) -> bool:
     """A footnote mark that has wrapped to a line of its own."""
-    return line.size < _LONE_MARK * size and len(line.text) < 4
+    return (
+        line.size < _LONE_MARK * size and len(line.text) < 3 and line.text.isalpha() and line.text.islower()
+    )
 
 
 def _as_marks(line: Line) -> Line:

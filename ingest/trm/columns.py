@@ -59,7 +59,7 @@ def _share(texts: Sequence[str], test: Callable[[str], object]) -> float:
 def _number_rank(heading: str) -> int:
     if words.EVENT_NUMBER.search(heading) and "bus" not in heading.lower():
         return 2
-    if words.NOT_THE_NUMBER.search(heading):
+    if words.NOT_THE_NUMBER.search(heading) and not heading.lower().startswith("code"):
         return -1
     return 1 if words.NUMBER.search(heading) else 0
 

@@ -20,6 +20,9 @@ PLAIN = str.maketrans(
     | dict.fromkeys("\xa0\u2002\u2003\u2009\u202f", " ")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff", "")
     | dict.fromkeys("\x7f\uf0a7\uf0b7", "•")  # as symbol fonts encode it
+    | {
+        chr(code): bytes([code]).decode("cp1252") for code in range(0x91, 0x98)
+    }  # left unconverted by some tools
     | dict(zip("\ufb00\ufb01\ufb02\ufb03\ufb04", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 )
 _TOKEN = re.compile(r"[^\s\0\1\3-\x1f\ud800-\udfff]+")

@@ -89,11 +89,11 @@ def count_counters(pdf: Pdf, first: int, last: int) -> int | None:
 
 
 def _is_about_pmu(match: re.Match[str], text: str) -> bool:
-    sentence = text[max(match.start() - 120, 0) : match.end()].rpartition(". ")[2]
-    elsewhere = words.OTHER_MONITOR.search(sentence) or words.OTHER_SUBJECT.search(
-        text, match.start() - 24, match.end()
-    )
-    if elsewhere or (match["verb"].lower() == "the" and not match["own"]):
+    lead = text[max(match.start() - 120, 0) : match.start()].rpartition(". ")[2]
+    subject = " ".join(lead.split()[-3:])
+    if words.OTHER_MONITOR.search(lead) or words.is_about_something_else(subject):
+        return False
+    if match["verb"].lower() == "the" and not match["own"]:
         return False
     telling = match["own"] or re.search(r"(?i)event|programmable", match["kind"])
-    return bool(words.PMU.search(sentence) or (telling and words.PMU.search(text)))
+    return bool(words.PMU.search(lead + match[0]) or (telling and words.PMU.search(text)))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from evgen.ingest.trm import numbers
-from evgen.ingest.trm.page import Box, Line, Page, phrases, to_lines
+from evgen.ingest.trm.page import Box, Line, Page, Rule, phrases, to_lines
+from evgen.ingest.trm.prose import one_line
 from evgen.ingest.trm.vocabulary import CAPTION, EVENT_NUMBER, MNEMONIC
 
 SLACK = 3.5  # how far apart two things may be and still line up
@@ -35,7 +36,7 @@ def ruled_frames(page: Page) -> Iterator[Frame]:
     rules = sorted(page.horizontals, key=lambda rule: rule.start - rule.end)
     while rules and rules[0].end - rules[0].start > _NARROWEST_TABLE:
         _, left, right = rules[0]
-        same = {rule for rule in rules if abs(rule.start - left) < SLACK and abs(rule.end - right) < SLACK}
+        same = {rule for rule in rules if _is_as_wide(rule, rules[0])}
         rules = [rule for rule in rules if rule not in same]
         levels = [rule.at for rule in same]
         # At a page break, a grid's verticals may run on with no rule to close them.
@@ -56,16 +57,33 @@ def _is_ruled(page: Page, level: float) -> bool:
 
 
 def unruled_frames(page: Page) -> Iterator[Frame]:
-    """A frame for each header that no rules enclose. Only its words can show it to be one."""
+    """A frame for each header with no rule above it. Only its words can show it to be one."""
     for index, line in enumerate(page.lines):
-        if len(line.phrases) < 2 or not (EVENT_NUMBER.search(line.text) or MNEMONIC.search(line.text)):
+        if len(line.phrases) < 2 or not may_be_header([line]):
             continue
         header = [line]
         for below in page.lines[index + 1 : index + 3]:
-            if below.baseline - header[-1].baseline < 1.35 * line.size and may_be_header([below]):
+            if below.baseline - header[-1].baseline < 1.4 * line.size and may_be_header([below]):
                 header.append(below)
-        left, right = line.x0 - SLACK, page.width - min(line.x0, MARGIN * page.width) / 2
-        yield _frame(page, left, right, [line.top, header[-1].bottom])
+        headings = [one_line(cell) for cell in stacks(header)]
+        if not any(EVENT_NUMBER.search(each) or MNEMONIC.search(each) for each in headings):
+            continue
+        bottom = header[-1].bottom
+        rules = [
+            rule
+            for rule in page.horizontals
+            if rule.at > bottom - 1 and rule.start < line.x0 < line.x1 < rule.end
+        ]
+        if rules and rules[0].at < bottom + 1.5 * line.size:
+            levels = [rule.at for rule in rules if _is_as_wide(rule, rules[0])]
+            yield _frame(page, rules[0].start, rules[0].end, [line.top, *levels])
+        else:
+            right = page.width - min(line.x0, MARGIN * page.width) / 2
+            yield _frame(page, line.x0 - SLACK, right, [line.top, bottom])
+
+
+def _is_as_wide(rule: Rule, other: Rule) -> bool:
+    return abs(rule.start - other.start) < SLACK and abs(rule.end - other.end) < SLACK
 
 
 def _frame(page: Page, left: float, right: float, levels: list[float]) -> Frame:

@@ -58,8 +58,7 @@ def may_hold_heads(text: str) -> bool:
 
 def find_heads(texts: Sequence[Text]) -> dict[int, Head]:
     """The headings by their place in the text. It is the way they are set that tells them from mentions."""
-    found = {index: head for index in range(len(texts)) if (head := _head(texts, index))}
-    # Headings with nothing between them are a table of contents or an index.
+    found = _without_indexes({index: head for index in range(len(texts)) if (head := _head(texts, index))})
     telling = {i: head for i, head in found.items() if _is_telling(head) and i + head.length not in found}
     counts = Counter(head.style for head in telling.values())
     most = max(counts.values(), default=0)
@@ -83,6 +82,17 @@ def find_heads(texts: Sequence[Text]) -> dict[int, Head]:
     return heads if 2 * sum(map(_is_telling, heads.values())) > len(heads) else {}
 
 
+def _without_indexes(found: dict[int, Head]) -> dict[int, Head]:
+    """Headings in a row, with nothing between, that appear again elsewhere are the contents or an index."""
+    in_row = {
+        index + step for index in found if {index - 1, index + 1} <= found.keys() for step in (-1, 0, 1)
+    }
+    elsewhere = {(head.code, head.name) for index, head in found.items() if index not in in_row}
+    return {
+        i: head for i, head in found.items() if i not in in_row or (head.code, head.name) not in elsewhere
+    }
+
+
 def _is_placed_as_head(texts: Sequence[Text], index: int, head: Head, indents: Counter[int]) -> bool:
     alike = sum(count for x, count in indents.items() if abs(texts[index].line.x0 - x) < SLACK)
     if _is_telling(head) and head.style.gap:
@@ -94,7 +104,20 @@ def is_unread_head(texts: Sequence[Text], index: int, model: Line) -> bool:
     """Whether a line that is no heading starts with a number, and is set as the heading `model` is."""
     line = texts[index].line
     alike = abs(model.x0 - line.x0) < 1 and model.size == line.size and _is_apart(texts, index)
-    return alike and bool(_CODE_FIRST.match(line.text)) and not _is_elsewhere(texts, index)
+    return (
+        alike
+        and not _is_in_index(texts, index)
+        and bool(_CODE_FIRST.match(line.text))
+        and not _is_elsewhere(texts, index)
+    )
+
+
+def _is_in_index(texts: Sequence[Text], index: int) -> bool:
+    """Whether the line is one of three in a row that start with a number."""
+    marks = "".join(
+        "x" if _CODE_FIRST.match(each.line.text) else " " for each in texts[max(index - 2, 0) : index + 3]
+    )
+    return "xxx" in marks
 
 
 def _is_telling(head: Head | None) -> bool:

@@ -34,7 +34,7 @@ _SYSTEM_BLOCK = re.compile(
 
 
 class Subject(NamedTuple):
-    cpu: Cpu  # its id is empty if the document does not name it
+    cpu: Cpu
     is_core: bool
 
 
@@ -47,6 +47,8 @@ def identify(pdf: Pdf, cover: Cover, list_pages: list[int], pmu: str | None) -> 
     cpu_id = _midr(pdf, known) if is_core else None
     if cpu_id and not known:
         known = cores.by_midr(cpu_id)
+    if not known and not slug(name) and not pmu:
+        raise pdf.fault("the document does not name its processor; give an id for it with --pmu")
     if not known:
         architecture = facts.architecture(pdf) if is_core else "arm"
         known = Cpu(slug(name), name or pmu or "", architecture, cover.publisher)
@@ -87,5 +89,7 @@ def _product(title: str) -> str:
 
 def _most_named(pdf: Pdf, list_pages: list[int]) -> str:
     text = " ".join(map(pdf.prose, sorted({*pdf.numbers[: facts.INTRODUCTION], *list_pages})))
-    names = Counter(CORE_NAME.findall(text) or _NAMED_IN_PASSING.findall(text))
+    names = Counter(
+        CORE_NAME.findall(text) or re.findall(r"\bDSU\b(?:-\w+)?", text) or _NAMED_IN_PASSING.findall(text)
+    )
     return names.most_common(1)[0][0] if names else ""

@@ -50,3 +50,10 @@ class Listing:
 
 def pages_of(listings: Iterable[Listing]) -> list[int]:
     return sorted({place.page for listing in listings for entry in listing.entries for place in entry.places})
+
+
+def by_page(places: Iterable[Place]) -> dict[int, list[Box]]:
+    boxes: dict[int, list[Box]] = {}
+    for page, box in places:
+        boxes.setdefault(page, []).append(box)
+    return boxes

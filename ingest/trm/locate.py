@@ -7,12 +7,13 @@ from typing import NamedTuple
 from evgen.errors import InputError, NoEventsError
 from evgen.ingest.trm import vocabulary as words
 from evgen.ingest.trm.heads import may_hold_heads
-from evgen.ingest.trm.listing import Listing, pages_of
+from evgen.ingest.trm.listing import Listing, by_page, pages_of
 from evgen.ingest.trm.pdf import Pdf
 from evgen.ingest.trm.runs import find_runs
 from evgen.ingest.trm.sections import read_sections
 from evgen.ingest.trm.tabular import NumberedTable, Standing, event_tables, numbered_tables
 
+_SHORT_DOCUMENT = 60  # pages, which take no time to scan
 _EVENTS_TITLE = re.compile(
     r"\bevents\b|\bevent (?:list|desc|defin|code|num|enc|summ|table|ref|sel|type sel|types)", re.I
 )
@@ -20,7 +21,7 @@ _PMU_TITLE = re.compile(r"(?:PMUs?|performance monitor(?:s|ing)?(?: unit)?|perfo
 # In a page's plain text: a caption that ends in "events", and two rows soon after it.
 _CAPTIONED_NUMBERS = re.compile(
     r"^Table (?P<label>[\w.-]{1,9}\d):? (?P<title>[A-Z].{0,80}[Ee]vents) ?\r\n"
-    r"(?:(?:.*\n){0,12}?0x.*\n){2}",
+    r"(?:(?:.*\n){0,12}?0x.*(?:\n|\Z)){2}",
     re.MULTILINE,
 )
 _PASSING_MENTION = re.compile(r"\b(?:export|use of|interaction|access|about the (?:PMU|perf))", re.I)
@@ -34,22 +35,35 @@ class Found(NamedTuple):
 def find_listings(pdf: Pdf, pages: tuple[int, int] | None) -> Found:
     if pages:
         return _on_pages(pdf, *pages)
-    outlined = sorted(set(_outlined_pages(pdf)))
-    tables = _tables(pdf, outlined, pdf.numbers)
-    sure = [table for table in tables if table.standing == Standing.SURE]
-    sections = []
-    # A guide may spread its events over any chapters, so there the outline cannot narrow the search.
-    if not sure or any(table.caption.continued for table in sure) or _is_guide(pdf, outlined, tables):
+    tables, sections = _by_outline(pdf), []
+    if not tables:
         tables = _tables(pdf, pdf.numbers, pdf.numbers)
         sections = _sections(pdf, pdf.numbers, tables)
-    for table in event_tables(tables):
+    chosen = event_tables(tables)
+    for table in chosen:
         if table.caption.continued:
             problem = f"{table.caption.label} continues here, but its start cannot be found"
             raise pdf.fault(f"{problem}; to read just this part, give --pages", table.pages[0])
-    listings = _read(pdf, event_tables(tables), tables, pdf.numbers) + sections
+    listings = _read(pdf, chosen, tables, pdf.numbers) + sections
     if not any(listing.entries for listing in listings):
         raise _nothing_found(pdf, pdf.numbers)
     return Found(listings, [])
+
+
+def _by_outline(pdf: Pdf) -> list[NumberedTable]:
+    """The tables in the sections that promise events; none if there is any sign of more elsewhere."""
+    # A guide to the PMU may spread its events over any of its chapters.
+    if len(pdf.numbers) <= _SHORT_DOCUMENT or words.PMU.search(pdf.text(1)):
+        return []
+    pages = set(_outlined_pages(pdf))
+    tables = _tables(pdf, pages | {page - 1 for page in pages if page > 1}, pdf.numbers)
+    chosen = event_tables(tables)
+    starts_early = any(table.caption.continued or table.pages[0] not in pages for table in chosen)
+    if starts_early or any(_unread(pdf, chosen, tables, pdf.numbers)):
+        return []
+    is_sure = any(table.standing == Standing.SURE for table in chosen)
+    rest = sorted(pages.difference(*(table.pages for table in tables)))
+    return tables if is_sure and not _sections(pdf, rest, tables) else []
 
 
 def _on_pages(pdf: Pdf, first: int, last: int) -> Found:
@@ -87,21 +101,27 @@ def _tables(
 
 
 def _read(pdf: Pdf, chosen: list[NumberedTable], tables: list[NumberedTable], within: range) -> list[Listing]:
+    taken = by_page(
+        place for table in tables if table.standing or table.caption.label for place in table.boxes
+    )
     for table in chosen:
-        table.check_whole(tables, within)
+        table.check_whole(taken, within)
+    for label, page in _unread(pdf, chosen, tables, within):
+        raise pdf.fault(f"{label} seems to list events too, but cannot be read", page)
+    return [listing for table in chosen for listing in table.read()]
+
+
+def _unread(
+    pdf: Pdf, chosen: list[NumberedTable], tables: list[NumberedTable], within: range
+) -> Iterator[tuple[str, int]]:
+    """The label and page of each table beside the chosen ones that only the plain text shows."""
     seen = {table.caption.label for table in tables}
     near = {page for table in chosen for page in (table.pages[0] - 1, *table.pages, table.pages[-1] + 1)}
     for page in sorted(page for page in near if page in within):
         for match in _CAPTIONED_NUMBERS.finditer(pdf.text(page)):
             label = f"Table {match['label']}"
             if label not in seen and not words.is_about_something_else(match["title"]):
-                raise pdf.fault(f"{label} seems to list events too, but cannot be read", page)
-    return [listing for table in chosen for listing in table.read()]
-
-
-def _is_guide(pdf: Pdf, pages: list[int], tables: list[NumberedTable]) -> bool:
-    free = set(pages).difference(*(table.pages for table in tables))
-    return bool(_sections(pdf, sorted(free), tables))
+                yield label, page
 
 
 def _sections(pdf: Pdf, pages: Sequence[int], tables: list[NumberedTable]) -> list[Listing]:

@@ -11,7 +11,7 @@ _SPACE = 0.07
 _COLUMN_GAP = 0.62  # wider than a blank in any font
 _SAME_BASELINE = 0.16
 _HIGHEST_MARK, _LOWEST_SUBSCRIPT = 0.65, 0.35
-_SMALLER = 0.92
+_SMALLER, _MUCH_SMALLER = 0.92, 0.8
 _STRIP = 16  # points
 
 
@@ -121,10 +121,19 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
             found[strip].append(run)
             continue
         host = hosts[0] if len(hosts) == 1 else min(hosts, key=partial(_distance, word))
-        raised = host[0].baseline - word.baseline > _SAME_BASELINE * host[0].size
-        host += [each._replace(raised=True) for each in run] if raised else run
+        is_high = host[0].baseline - word.baseline > _SAME_BASELINE * host[0].size
+        host += [each._replace(raised=_is_mark(each, host)) for each in run] if is_high else run
     lines = (Line(line, line[0].baseline, line[0].size) for strip in found.values() for line in strip)
     return sorted(lines, key=lambda line: line.baseline)
+
+
+def _is_mark(word: Word, line: list[Word]) -> bool:
+    """A mark clings to a word, or is much smaller. A cell in another font may also stand a little high."""
+    size = line[0].size
+    clings = any(-1 < word.x0 - each.x1 < _COLUMN_GAP * size for each in line)
+    return not word.text.startswith("0x") and (
+        clings or (word.size <= _MUCH_SMALLER * size and len(word.text) < 5)
+    )
 
 
 def _distance(word: Word, line: list[Word]) -> float:

@@ -7,9 +7,9 @@ from evgen.ingest.trm import prose
 from evgen.ingest.trm import vocabulary as words
 from evgen.ingest.trm.frames import SLACK, caption
 from evgen.ingest.trm.heads import NAME_FIRST, Head, Text, find_heads, is_unread_head
-from evgen.ingest.trm.listing import Entry, Listing, Place, Skip
+from evgen.ingest.trm.listing import Entry, Listing, Place, Skip, by_page
 from evgen.ingest.trm.margins import without_margins
-from evgen.ingest.trm.page import Box, Line, bounds, usual_size
+from evgen.ingest.trm.page import Line, bounds, usual_size
 from evgen.ingest.trm.pdf import Pdf
 from evgen.ingest.trm.titles import Headings, is_heading
 
@@ -18,9 +18,7 @@ _LONGEST_HEAD = 3  # lines
 
 def read_sections(pdf: Pdf, numbers: Sequence[int], tables: Iterable[Place]) -> list[Listing]:
     """The lists on these pages, apart from what stands in the tables."""
-    boxes: dict[int, list[Box]] = {}
-    for number, box in tables:
-        boxes.setdefault(number, []).append(box)
+    boxes = by_page(tables)
     texts = [
         Text(page, line)
         for page, lines in without_margins([pdf.page(number) for number in numbers])
@@ -123,13 +121,13 @@ class _Guide:
             else:
                 title = prose.run_on(title, more)
         body: list[str] = []
-        for _, lines in _by_page(self._texts[body_start:end]):
+        for _, lines in _lines_by_page(self._texts[body_start:end]):
             body = prose.carry_over(body, prose.paragraphs(lines, self._right))
-        places = [Place(number, bounds(lines)) for number, lines in _by_page(self._texts[start:end])]
+        places = [Place(number, bounds(lines)) for number, lines in _lines_by_page(self._texts[start:end])]
         listing.entries.append(Entry(head.code, name, [title, *body] if title else body, places))
         listing.cells += places
 
 
-def _by_page(texts: Iterable[Text]) -> Iterator[tuple[int, list[Line]]]:
+def _lines_by_page(texts: Iterable[Text]) -> Iterator[tuple[int, list[Line]]]:
     for number, group in groupby(texts, key=lambda each: each.page.number):
         yield number, [each.line for each in group]

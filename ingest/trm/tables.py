@@ -1,7 +1,7 @@
 """Finding the tables on a page: their headers, their columns, and where the next subject starts."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm.extent import INSET, Table, stands_for_number, unruled_row, with_rows
@@ -23,19 +23,21 @@ from evgen.ingest.trm.page import Box, Line, Page, bounds, phrases, usual_size
 from evgen.ingest.trm.prose import one_line
 from evgen.ingest.trm.vocabulary import CONTINUED
 
+_MOST_FRAMES = 60  # on a page; more are the lines of a drawing
+_MOST_COLUMNS = 24
 _LONGEST_HEADING = 14  # words
 
 
 def find_tables(page: Page, before: Table | None, wanted: Callable[[list[str]], bool]) -> list[Table]:
     """The tables with `wanted` headings, and the rest of the table `before` if it runs on without any."""
     found: list[Table] = []
-    for frame in chain(ruled_frames(page), unruled_frames(page)):
+    for frame in chain(islice(ruled_frames(page), _MOST_FRAMES), unruled_frames(page)):
         for index, band in enumerate(frame.bands):
             if any(each.top - SLACK <= (band.top + band.bottom) / 2 < each.box.bottom for each in found):
                 continue
             rest = frame._replace(bands=frame.bands[index:])
             earlier = before if index < 2 and not found else None
-            fused = earlier and _below_header(band, earlier.header) != band
+            fused = earlier and 0 < len(_below_header(band, earlier.header).lines) < len(band.lines)
             table = None if fused else _headed(page, rest, wanted)
             if table := table or (earlier and _headless(page, rest, earlier)):
                 found.append(table)
@@ -50,7 +52,10 @@ def _headed(page: Page, frame: Frame, wanted: Callable[[list[str]], bool]) -> Ta
     inner = _inner_verticals(page, left, right, head)
     header = split(head.lines, [left, *inner, right]) if inner else stacks(head.lines)
     headings = [one_line(cell) for cell in header]
-    if len(header) < 2 or max(len(each.split()) for each in headings) > _LONGEST_HEADING:
+    if (
+        not 2 <= len(header) <= _MOST_COLUMNS
+        or max(len(each.split()) for each in headings) > _LONGEST_HEADING
+    ):
         return None
     if not wanted(headings):
         return None
@@ -83,6 +88,7 @@ def _headless(page: Page, frame: Frame, before: Table) -> Table | None:
         if is_body and not CONTINUED.search(line.text):
             return None
     top, bands = bands[0].top, [_below_header(bands[0], before.header), *bands[1:]]
+    bands = bands if bands[0].lines or len(bands) == 1 else bands[1:]
     if _looks_like_header(bands[0]) and all(split(bands[0].lines, edges)):
         return None
     table = with_rows(table._replace(top=top), _until_next_subject(page, bands, bands[0]))
@@ -93,7 +99,7 @@ def _below_header(band: Band, header: list[list[Line]]) -> Band:
     """The band without the header, if it repeats it with no rule below."""
     printed = sorted(word.text for cell in header for line in cell for word in line.words)
     seen: list[str] = []
-    for count, line in enumerate(band.lines[:-1], 1):
+    for count, line in enumerate(band.lines, 1):
         seen += (word.text for word in line.words)
         if len(seen) == len(printed) and sorted(seen) == printed:
             return Band(line.bottom, band.bottom, band.lines[count:])

@@ -1,10 +1,11 @@
 """Tables of numbers and text: which of them list the PMU's events, and whether they were read whole."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm import vocabulary as words
@@ -13,7 +14,7 @@ from evgen.ingest.trm.columns import Columns, assign_columns
 from evgen.ingest.trm.footnotes import Footnotes
 from evgen.ingest.trm.frames import MARGIN, caption, may_be_header
 from evgen.ingest.trm.listing import Listing, Place
-from evgen.ingest.trm.page import Line, usual_size
+from evgen.ingest.trm.page import Box, Line, usual_size
 from evgen.ingest.trm.pdf import Pdf
 from evgen.ingest.trm.rows import RowReader
 from evgen.ingest.trm.runs import Run, ends_its_page, may_hold_rows
@@ -24,7 +25,7 @@ class Standing(IntEnum):
     """How surely a table lists the events that a PMU counts."""
 
     NONE = 0
-    ELSEWHERE = 1  # it seems to, but stands in a chapter on trace or debug
+    ELSEWHERE = 1  # it seems to, but stands in a chapter on something else
     PLAUSIBLE = 2
     SURE = 3
 
@@ -34,7 +35,7 @@ class NumberedTable:
 
     def __init__(self, pdf: Pdf, run: Run, columns: Columns, cells: list[list[Cell]]) -> None:
         self._pdf, self._parts, self._columns = pdf, run.parts, columns
-        self.caption = run.caption
+        self.caption, self.headings = run.caption, tuple(columns.headings)
         self.pages = range(run.parts[0].page.number, run.parts[-1].page.number + 1)
         self.boxes = [Place(part.page.number, part.box) for part in run.parts]
         self._cells = [
@@ -57,33 +58,46 @@ class NumberedTable:
 
     @cached_property
     def standing(self) -> Standing:
-        own = " ".join([self.caption.title, *self._columns.headings])
-        section, chapter = "".join(self._sections[:1]), running_head(self._parts[0].page, self._parts[0].top)
-        if not words.EVENT.search(f"{own} {section}") or self._is_bitmap() or self._lists_signals():
+        title, headings = self.caption.title, " ".join(self.headings)
+        section = "".join(self._sections[:1])
+        if self.is_decoy or words.is_about_something_else(title or section):
             return Standing.NONE
-        if any(map(words.OTHER_MONITOR.search, (own, section, chapter))):
+        if not words.EVENT.search(f"{title} {headings} {section}"):
             return Standing.NONE
-        if words.is_about_something_else(self.caption.title or section):
-            return Standing.NONE
-        if words.OTHER_SUBJECT.search(chapter) and not words.PMU.search(chapter):
-            return Standing.ELSEWHERE if words.PMU.search(f"{own} {section}") else Standing.NONE
-        if any(map(words.PMU.search, (own, chapter, *self._sections))):
-            return (
-                Standing.SURE if words.EVENT.search(own) or words.PMU.search(section) else Standing.PLAUSIBLE
-            )
-        text = " ".join(self._pdf.text(page) for page in (max(self.pages[0] - 1, 1), *self.pages))
-        if words.EVENT_NUMBER.search(own):
-            return Standing.PLAUSIBLE if words.COUNTING.search(text) else Standing.ELSEWHERE
-        return Standing.PLAUSIBLE if words.PMU.search(text) and words.EVENT.search(own) else Standing.NONE
+        if words.OTHER_SUBJECT.search(self._chapter) and not words.MONITORING.search(self._chapter):
+            return Standing.ELSEWHERE if words.PMU.search(f"{title} {headings} {section}") else Standing.NONE
+        if any(map(words.PMU.search, (title, self._chapter, *self._sections))):
+            is_named = words.EVENT.search(f"{title} {headings}") or words.PMU.search(section)
+            return Standing.SURE if is_named else Standing.PLAUSIBLE
+        return self._standing_by_text(f"{title} {headings}")
 
-    def is_like(self, other: "NumberedTable") -> bool:
-        """Whether the two are set alike, or stand side by side, as the parts of one list do."""
-        adjacent = self.pages[0] - 1 <= other.pages[-1] and other.pages[0] - 1 <= self.pages[-1]
-        return adjacent or self._columns.headings == other._columns.headings
+    def _standing_by_text(self, own: str) -> Standing:
+        """No title speaks of the PMU, so the text around must."""
+        text = " ".join(self._pdf.text(page) for page in (max(self.pages[0] - 1, 1), *self.pages))
+        if not words.EVENT_NUMBER.search(own):
+            return Standing.PLAUSIBLE if words.PMU.search(text) and words.EVENT.search(own) else Standing.NONE
+        if words.COUNTING.search(text):
+            return Standing.PLAUSIBLE
+        return Standing.ELSEWHERE if words.MNEMONIC.search(own) else Standing.NONE
+
+    @cached_property
+    def _chapter(self) -> str:
+        return running_head(self._parts[0].page, self._parts[0].top)
+
+    @cached_property
+    def is_decoy(self) -> bool:
+        """Whether it describes a register, signals or the activity monitors, whatever stands beside it."""
+        titles = (self.caption.title, *self.headings, *self._sections[:1], self._chapter)
+        if any(map(words.OTHER_MONITOR.search, titles)) or words.NOT_A_LIST.search(self.caption.title):
+            return True
+        return self._is_bitmap() or self._lists_signals()
+
+    def adjoins(self, other: "NumberedTable") -> bool:
+        return self.pages[0] - 1 <= other.pages[-1] and other.pages[0] - 1 <= self.pages[-1]
 
     def _is_bitmap(self) -> bool:
         """Whether these are the fields of a register, such as one with a bit for each common event."""
-        headings = self._columns.headings
+        headings = self.headings
         if not words.BIT.fullmatch(headings[0]):
             return words.REGISTER.search(headings[self._columns.number]) is not None
         pairs = [
@@ -94,9 +108,7 @@ class NumberedTable:
 
     def _lists_signals(self) -> bool:
         wires = sum(bool(re.fullmatch(r"\w+\[[\d:]+\]", row.text(0))) for row in self._rows)
-        return self._columns.headings[0].lower().startswith(("name", "signal")) and 2 * wires > len(
-            self._rows
-        )
+        return self.headings[0].lower().startswith(("name", "signal")) and 2 * wires > len(self._rows)
 
     def read(self) -> list[Listing]:
         after = self.pages[-1] + 1
@@ -109,10 +121,9 @@ class NumberedTable:
         listings[0].cells = self._cells
         return listings
 
-    def check_whole(self, others: Iterable["NumberedTable"], within: range) -> None:
+    def check_whole(self, taken: Mapping[int, list[Box]], within: range) -> None:
         """Refuse the table if there is any sign that it has more rows than were found."""
         pdf, after = self._pdf, self.pages[-1] + 1
-        taken = [place for table in others if table.standing or table.caption.label for place in table.boxes]
         for part in self._parts:
             self._refuse_strays(part.page.number, part.page.between(part.box.bottom, part.page.height), taken)
         if after not in within or not ends_its_page(self._parts[-1]):
@@ -129,30 +140,35 @@ class NumberedTable:
                 raise pdf.fault(f"cannot read the rest of {label}", after)
         self._refuse_strays(after, opening, taken)
 
-    def _refuse_strays(self, page: int, lines: list[Line], taken: list[Place]) -> None:
+    def _refuse_strays(self, page: int, lines: list[Line], taken: Mapping[int, list[Box]]) -> None:
         """Look, by alignment alone, for a line that reads as a row but that no table holds."""
-        starts = [
-            {round(line.x0) for row in self._rows for line in row.lines(column)[:1]}
-            for column in range(len(self._columns.headings))
-        ]
-        number, others = starts.pop(self._columns.number), set().union(*starts)
         for line in takewhile(lambda each: not self._starts_subject(each), lines):
-            if any(
-                place.page == page and place.box.top < line.baseline < place.box.bottom for place in taken
-            ):
+            if any(box.top < line.baseline < box.bottom for box in taken.get(page, ())):
                 return
-            numbered = any(round(word.x0) in number and numbers.parse(word.text) for word in line.words)
+            columns = {self._column_at.get(round(word.x0)): word for word in line.words}
+            number = columns.get(self._columns.number)
             if (
-                numbered
+                number
+                and numbers.parse(number.text)
+                and len(columns.keys() - {None}) > 1
                 and line.size > self._size - 0.7
-                and any(round(word.x0) in others for word in line.words)
             ):
                 raise self._pdf.fault(
                     f"cannot tell whether {line.text[:160]!r} is a row of the event table", page
                 )
 
+    @cached_property
+    def _column_at(self) -> dict[int, int]:
+        """The column whose text starts at each distance from the page's left side."""
+        cells = (cell for row in self._rows for column in row.columns for cell in column)
+        return {
+            round(cell.lines[0].x0): cell.columns[0]
+            for cell in cells
+            if cell.lines and len(cell.columns) == 1
+        }
+
     def _starts_subject(self, line: Line) -> bool:
-        own = " ".join(self._columns.headings).split()
+        own = " ".join(self.headings).split()
         is_header = len(line.phrases) > 2 and may_be_header([line]) and abs(line.size - self._size) < 0.7
         is_anothers = is_header and not set(line.text.split()).issubset(own)
         return bool(caption(line)) or is_heading(line, self._size + 1) or is_anothers
@@ -174,11 +190,14 @@ def _promises_events(run: Run) -> bool:
 
 
 def event_tables(tables: list[NumberedTable]) -> list[NumberedTable]:
-    """The tables of the best standing, and plausible ones that go with them."""
+    """The tables of the best standing, and those that go with them."""
     best = max((table.standing for table in tables), default=Standing.NONE)
-    chosen = [table for table in tables if table.standing == best > Standing.NONE]
-    return [
-        table
-        for table in tables
-        if table in chosen or (table.standing == Standing.PLAUSIBLE and any(map(table.is_like, chosen)))
-    ]
+    chosen = {table for table in tables if table.standing == best > Standing.NONE}
+    series = Counter(table.headings for table in chosen)
+    for one, other in [*pairwise(tables), *pairwise(reversed(tables))]:
+        beside = one in chosen and other.adjoins(one)
+        # In a series of tables, one on each topic, `Debug events` is just another topic.
+        next_topic = beside and series[other.headings] > 1 and not other.is_decoy
+        if next_topic or (other.standing == Standing.PLAUSIBLE and (beside or other.headings in series)):
+            chosen.add(other)
+    return [table for table in tables if table in chosen]

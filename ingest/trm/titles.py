@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evgen.ingest.trm.extent import Table
 from evgen.ingest.trm.frames import MARGIN, caption
 from evgen.ingest.trm.page import Line, Page
-from evgen.ingest.trm.vocabulary import CONTINUED, SECTION_NUMBER
+from evgen.ingest.trm.vocabulary import CONTINUED, DOCUMENT, SECTION_NUMBER
 
 _CAPTION_REACH = 50  # points
 
@@ -79,10 +79,11 @@ def titles_above(page: Page, level: float, body_size: float) -> list[str]:
 
 
 def running_head(page: Page, level: float) -> str:
-    """The topmost block of short lines, which in most manuals names the chapter."""
+    """The topmost block of short lines, which names the chapter, without the title of the document."""
     block: list[Line] = []
     for line in page.between(0, min(level, MARGIN * page.height)):
         if block and line.baseline - block[-1].baseline > 1.6 * line.size:
             break
         block.append(line)
-    return " ".join(line.text for line in block if not caption(line) and not line.text.endswith("."))
+    texts = (phrase.text for line in block if not caption(line) for phrase in line.phrases)
+    return " ".join(text for text in texts if not text.endswith(".") and not DOCUMENT.search(text))

@@ -14,6 +14,8 @@ SECTION_NUMBER = re.compile(r"(?:Chapter |Appendix )?[A-Z]?\.?\d+(?:\.\d+)*\.?(?
 
 EVENT = _any_of(r"event", r"\bevn?t")
 PMU = _any_of(r"\bPMU", r"PMCG", r"performance")
+MONITORING = _any_of(PMU.pattern, r"monitoring")
+DOCUMENT = re.compile(r"\b(?:Manual|Guide|Specification)\b")
 COUNTING = _any_of(PMU.pattern, r"\bcount")
 
 # Things that also have events and numbers, but that the PMU's counters do not select.
@@ -49,7 +51,7 @@ BIT = _any_of(r"bits?")
 # Cells
 RESERVED = _any_of(
     r"(?:reserved|unused|not used|unallocated|undefined|res0|no event|(?:counter )?disabled)"
-    r"(?: for [\w ]{1,40})?(?: ?[.,;:(-].{0,80})?",
+    r"(?: for [\w ]{1,40})?(?:(?: ?[.,;:(]| -).{0,80})?",
     r"implementation[ -]defined\.?",
 )
 THE_REST = _any_of(r"(?:all |any )?(?:others?|remaining|otherwise|else|default)\b.{0,30}", r"[>≥].{1,12}")

@@ -51,12 +51,11 @@ def text_in(path, place):
 
 
 def test_each_row_box_holds_its_event_and_no_other():
-    geometry, events = trm.geometry(MANUAL), read(MANUAL).events
+    geometry, events = trm.geometry(MANUAL, ReadOptions()), read(MANUAL).events
     assert sorted(geometry.pages) == [3, 4]
     assert sum(len(page.cells) for page in geometry.pages.values()) == 4 * len(SCRIPT["EVENTS"])
-    assert list(geometry.rows) == [("cpu", event.code) for event in events]
-    for event in events:
-        (place,) = geometry.rows["cpu", event.code]
+    assert tuple(event for event, _ in geometry.rows) == events
+    for event, (place,) in geometry.rows:
         text = text_in(MANUAL, place)
         assert (text.count("0x"), event.name in text) == (1, True)
 
@@ -67,7 +66,7 @@ def test_a_split_row_has_a_box_on_each_page(tmp_path):
     path = manual.table("Table 7-1 PMU events", ["Event number", "Description"], rows, [100, 380]).save(
         tmp_path / "manual.pdf"
     )
-    first, second = trm.geometry(path).rows["cpu", 1]
+    ((_, (first, second)),) = trm.geometry(path, ReadOptions()).rows
     assert (first.page, second.page) == (2, 3)
     assert "Line 0." in text_in(path, first)
     assert "Line 59." in text_in(path, second)

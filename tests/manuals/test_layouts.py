@@ -6,7 +6,7 @@ import pytest
 from evgen.counters import Counters
 from evgen.encoding import Encoding
 from evgen.ingest import ReadOptions, trm
-from tests.manuals.typesetter import Manual, Style
+from tests.manuals.typesetter import RULES, Manual, Style
 
 HEADINGS = ["Event number", "Mnemonic", "Description"]
 WIDTHS = [100, 140, 240]
@@ -34,13 +34,22 @@ def skips(snapshot):
     return [(each.reason, each.code) for each in snapshot.skipped]
 
 
-@pytest.mark.parametrize("rules", ["grid", "boxed", "horizontal", "open", "striped", "header only", "none"])
+@pytest.mark.parametrize("rules", RULES)
 def test_any_ruling(read, rules):
     snapshot = read(listed(ROWS, rules=rules).text("Software selects them by number, one for each counter."))
     assert facts(snapshot) == [
         (1, "FETCH_MISS", "Fetch that misses."),
         (0x1A, "LOAD_MISS", "Load that misses."),
     ]
+
+
+@ruled
+def test_a_number_in_a_smaller_font_is_no_footnote_mark(read, rules):
+    rows = [
+        [f'<font face="Courier"><super size="7.5" rise="2">{number}</super></font>', *rest]
+        for number, *rest in ROWS
+    ]
+    assert [each.code for each in read(listed(rows, rules=rules)).events] == [1, 0x1A]
 
 
 def test_values_of_a_selection_register(read):
@@ -221,6 +230,28 @@ def test_tables_on_different_topics_are_one_unit(read):
     assert units(read(manual)) == [("cpu", 1), ("cpu", 0x1A), ("cpu", 0x2B)]
 
 
+def test_in_a_series_of_topics_debug_is_one_more(read):
+    manual = chapter()
+    for code, topic in enumerate(["Cache", "Branch", "Debug", "Interrupt"]):
+        manual.table(
+            f"Table 7-{code} {topic} events", HEADINGS, [[f"{code:#x}", f"E_{code}", "It counts."]], WIDTHS
+        )
+    assert [each.code for each in read(manual).events] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("start", ["under its title", "a page before its title"])
+def test_a_long_manual_is_read_where_its_outline_points(read, start):
+    manual = Manual().heading("1 Introduction")
+    for _ in range(70):
+        manual.text("Nothing of interest.").new_page()
+    manual.heading("7 Performance Monitoring Unit")
+    if start == "under its title":
+        manual.heading("7.1 Events", 1)
+    manual.table("Table 7-1 PMU events", HEADINGS, ROWS, WIDTHS).new_page().heading("7.2 Private events", 1)
+    manual.table("Table 7-2 Private PMU events", HEADINGS, [["0xC0", "OWN_STALL", "A stall."]], WIDTHS)
+    assert [each.code for each in read(manual).events] == [1, 0x1A, 0xC0]
+
+
 def test_a_table_given_twice_counts_once(read):
     manual = listed(ROWS).heading("A Summary")
     manual.table("Table A-1 PMU events by number", HEADINGS[:2], [row[:2] for row in ROWS], [100, 380])
@@ -297,7 +328,9 @@ def test_a_column_or_a_heading_row_may_name_the_block(read):
 
 def test_a_block_with_one_pmu_described_among_its_registers(read):
     title = "CoreLink GIC-900 Generic Interrupt Controller<br/>Technical Reference Manual"
-    manual = Manual(title, running_head="Programmers model").heading("5 Event Type Configuration Registers")
+    manual = Manual(title, running_head="GIC-900 Generic Interrupt Controller Manual").heading(
+        "5 Event Type Configuration Registers"
+    )
     manual.text("Each chooses what its counter counts.")
     rows = [["0x0", "CLK", "Clock cycle", "None"], ["0x20", "OFLOW", "Overflow of a counter", "Target"]]
     manual.table(
@@ -329,7 +362,8 @@ def test_a_guide_to_two_cores_gives_two_snapshots(tmp_path):
 
 
 def test_a_guide_with_uncore_chapters(read):
-    manual = Manual("BIRDWORKS-HERON<br/>Specification<br/>PMU Events").heading("1 Core PMU Events")
+    manual = Manual("BIRDWORKS-HERON<br/>Specification<br/>PMU Events").heading("Contents")
+    manual.text("0x0000, CORE_0", "0x0001, CORE_1", "0x0010, CORE_16").heading("1 Core PMU Events")
     for code in (0, 1, 0x10):
         manual.section(f"{code:#06x}, CORE_{code}", "This event counts.", indent=12)
     manual.section("0x0011, Reserved")
@@ -346,6 +380,7 @@ def test_a_guide_with_uncore_chapters(read):
     assert snapshot.cpu.id == "birdworks-heron"
     assert units(snapshot)[2:] == [("cpu", 0x10), ("mac", 0), ("mac", 0x10), ("ring", 0), ("ring", 0x10)]
     assert [each.mnemonic for each in snapshot.events[-2:]] == ["cycles", "read-count"]
+    assert {each.summary for each in snapshot.events} == {"This event counts."}
     assert skips(snapshot) == [("reserved", "0x11")]
 
 

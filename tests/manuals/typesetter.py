@@ -31,6 +31,7 @@ RULES = {
         ("LINEBELOW", (0, 0), (LAST, 0), 0.5, colors.black),
         ("LINEBELOW", (0, LAST), (LAST, LAST), 1, colors.black),
     ],
+    "underlined": [("LINEBELOW", (0, 0), (LAST, LAST), 0.25, colors.black)],
     "none": [],
 }
 BOLD = {"Helvetica": "Helvetica-Bold", "Times-Roman": "Times-Bold"}
