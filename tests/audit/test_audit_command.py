@@ -30,7 +30,7 @@ def test_text_and_json(evgen, faulty, tmp_path):
     assert found == {
         "rule": "wrong-encoding", "severity": "error", "file": HEADER, "line": 6, "pmu": "neoverse-n1",
         "event": "TALON_STALL", "found": "0xc1", "expected": "0xc0", "unit": "cpu", "field": "event",
-        "message": "TALON_STALL is 0xc1, but should be 0xc0", "page": None,
+        "message": "TALON_STALL is 0xc1, but should be 0xc0; see test:1", "page": None,
         "evidence": {"document": "test", "line": 1},
     }  # fmt: skip
     assert contents(tmp_path) == before

@@ -256,6 +256,12 @@ def test_a_file_that_is_included_twice(empty, tmp_path):
     assert "included twice" in found.message
 
 
+def test_a_common_file_is_judged_by_the_cpus_that_include_it(empty, tmp_path):
+    common = t.oprofile_file(tmp_path, "arm/armv7-common", ("L1D_CACHE", "0x05"))
+    t.oprofile_file(tmp_path, "arm/armv7-ca7", "include:arm/armv7-common", ("L1I_CACHE", "0x15"))
+    assert said(empty.audit(common)) == [("wrong-encoding", 1, "L1D_CACHE", "0x5", "0x4")]
+
+
 def test_a_name_that_oprofile_cannot_parse(empty, tmp_path):
     path = t.oprofile_file(tmp_path, "x86-64/hammer", ("SOUND", "0x01"), ("RETIRED_MMX/FP", "0xcb"))
     (found,) = empty.audit(path)
@@ -298,11 +304,14 @@ def test_faults_in_intels_own_files(empty, tmp_path):
     content = json.loads(uncore.read_text())
     content["Events"][0] |= {"UMask": "0x04", "UMaskExt": "0x70010", "PortMask": "0x1", "FCMask": "0x7"}
     content["Events"][-1] |= {"Novelty": "1"}
+    core = tree / "KSL/events/kestrellake_core.json"
+    t.write(core, core.read_text().replace("Fixed counter 1", "Fixed counter 2"))
     t.write(uncore, json.dumps(content, indent=2))
     findings = {rule: (found, right) for rule, _, _, found, right in said(empty.audit(tree))}
     assert findings == {
         "wrong-cpu-id": ("GenuineIntel-18-01", "GenuineIntel-18-1"),
         "overlapping-fields": ("0x7001004", "0x4"),
+        "wrong-counters": ("0x2", "0x1"),
         "doubtful": (None, None),
     }
 

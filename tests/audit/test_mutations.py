@@ -97,7 +97,8 @@ def test_at_least_99_percent_of_1000_mutations_are_flagged(vendors, corpus, cons
         places = {table: list(sites(format, table)) for table in tables}
         for _ in range(SHARES[format]):
             table = chance.choice(tables)
-            kind, path, (start, end) = chance.choice(places[table])
+            kind = chance.choice(sorted({each[0] for each in places[table]}))
+            path, (start, end) = chance.choice([each[1:] for each in places[table] if each[0] == kind])
             text = path.read_text()
             path.write_text(text[:start] + (new := changed(text[start:end], chance)) + text[end:])
             news = claims(vendors.audit(table)) - before[table]

@@ -20,6 +20,14 @@ def test_a_tools_own_names_spellings_and_omissions(tmp_path):
     assert workspace.audit(t.arm_header(tmp_path, own)) == []
 
 
+def test_a_second_name_is_an_alias_while_nothing_is_lacking(tmp_path):
+    workspace = stored(tmp_path, snapshot(N1, "neoverse-n1"))
+    entries = [t.perf_entry(*each) for each in (ALL_OF_N1 | {"OTHER_NAME": 0xC0}).items()]
+    assert workspace.audit(t.perf_file(tmp_path, "arm64/arm/neoverse-n1", entries)) == []
+    lacking = workspace.audit(t.perf_file(tmp_path, "arm64/arm/neoverse-n1", entries[1:]))
+    assert [each.rule for each in lacking] == ["missing-event", "duplicate-code"]
+
+
 def test_the_cycle_counters_pseudo_code_holds_for_armv7_alone(tmp_path):
     cycles = [event("CPU_CYCLES", 0x11)]
     workspace = stored(tmp_path, snapshot(cycles, "cortex-a9"), snapshot(cycles, "neoverse-n1"))
@@ -112,6 +120,7 @@ def test_an_ingested_table_is_not_its_own_judge(tmp_path):
 
     stored_findings = workspace.audit()
     assert [each.rule for each in stored_findings] == ["wrong-encoding", "extra-event"]
+    assert "(read from lib/events/table.h:6)" in stored_findings[0].message
     for each in stored_findings:
         assert each.event in (tmp_path / each.file).read_text().split("\n")[each.line]
 

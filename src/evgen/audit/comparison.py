@@ -88,7 +88,8 @@ def _pair(match: Match, reference: Reference) -> Pair:
 def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Iterable[Event]) -> list[Event]:
     """Those of the unmatched events that are not left out on purpose."""
     pmu = reference.pmu
-    units = pmu.units if table.format == "perf-json" else {unit.name for unit in listing.snapshot.units}
+    is_model = table.format == "perf-json" and table.path.is_dir()  # no other table holds every unit
+    units = pmu.units if is_model else {unit.name for unit in listing.snapshot.units}
     wanted = [
         event
         for event in unmatched

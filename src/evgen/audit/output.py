@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 import evgen
 from evgen.audit.finding import RULES, Finding
 from evgen.errors import place
@@ -24,15 +26,14 @@ def _merged(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
         first = group[0]
         pmus = ", ".join(dict.fromkeys(each.pmu for each in group if each.pmu))
         unit = f"/{first.unit}" if first.unit not in (None, "cpu") else ""
-        proof = f"; see {first.evidence}" if first.evidence else ""
-        subject = (
-            f"{pmus}{unit}: "
-            if pmus
-            else f"{first.event}: "
-            if first.event and first.event not in first.message
-            else ""
-        )
-        yield first, f"{subject}{first.message}{proof}"
+        is_unnamed = first.event and first.event not in first.message
+        subjects = [f"{pmus}{unit}"] * bool(pmus) + [f"{first.event}"] * bool(is_unnamed)
+        yield first, ": ".join([*subjects, with_evidence(first).message])
+
+
+def with_evidence(found: Finding) -> Finding:
+    """The finding, with its evidence in its message too."""
+    return replace(found, message=f"{found.message}; see {found.evidence}") if found.evidence else found
 
 
 def text_lines(findings: Iterable[Finding]) -> Iterator[str]:

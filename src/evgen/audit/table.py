@@ -26,6 +26,7 @@ class Table(NamedTuple):
     # An entry's own place and then any other that it draws on; the last one holds the event number.
     locate: Callable[[Event | Skipped], Sequence[Place]]
     whole: bool = True  # False for a part, from which nothing can be missing
+    is_snapshot: bool = False  # its places are then not those of its entries' origins
 
 
 class Loaded(NamedTuple):
@@ -69,6 +70,8 @@ class Subject(NamedTuple):
     ) -> Finding:
         """`problem` continues a sentence that starts with the event's name."""
         name = self.event.name
+        if self.table.is_snapshot and place != self.table.start:
+            problem += f" (read from {self.event.origins[0]})"
         return replace(
             finding(rule, place or self.places[0], f"{name} {problem}", name),
             pmu=self.snapshot.cpu.id,

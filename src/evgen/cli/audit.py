@@ -84,7 +84,7 @@ def print_findings(findings: Sequence[Finding], form: Form, severity: Level = Le
 
     shown = _at_least(severity, findings)
     if form is Form.json:
-        print_json_array(shown)
+        print_json_array(map(output.with_evidence, shown))
     elif form is Form.sarif:
         print_json(output.sarif(shown))
     else:
@@ -98,7 +98,7 @@ def summary(findings: Sequence[Finding]) -> str:
     text = f"{count(severities['error'], 'error')}, {count(severities['warning'], 'warning')}."
     if alone := sorted({each.pmu for each in findings if each.rule == "not-compared" and each.pmu}):
         names = ", ".join(alone) if len(alone) <= 4 else f"{len(alone)} PMUs (--severity note names them)"
-        text += f" No other source is ingested for {names}, so nothing was compared there."
+        text += f" No other source is ingested for {names}; ingest one, or name the PMU with --pmu."
     return text
 
 

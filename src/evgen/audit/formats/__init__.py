@@ -1,5 +1,6 @@
 """Loads each format for an audit: a module here adds places and faults to what the format's reader gives."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -25,10 +26,10 @@ def loader(format: str) -> Loader:
 
 
 def served_folder(path: Path) -> Path | None:
-    """For a file that holds no events, but CPU ids or counts for the tables around it: their folder."""
+    """For a file that is no table, but gives ids, counts or events to those around it: their folder."""
+    if not path.is_file():
+        return None
+    if path.name in ("events", "unit_masks") and path.absolute().parent.name.endswith("-common"):
+        return Path(os.path.normpath(path.parent / ".."))
     is_descriptor = path.name.startswith("pfmlib_") and path.suffix == ".c"
-    return (
-        path.parent
-        if path.is_file() and (is_descriptor or path.name in ("pmus.xml", "mapfile.csv"))
-        else None
-    )
+    return path.parent if is_descriptor or path.name in ("pmus.xml", "mapfile.csv") else None

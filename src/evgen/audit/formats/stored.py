@@ -35,7 +35,8 @@ def _table(path: Path, snapshot: Snapshot) -> Table:
     kind = snapshot.document.kind
     cpu_ids = dict.fromkeys(snapshot.cpu.cpu_ids, Place(path, pointer="/cpu/cpu_ids"))
     listing = Listing(snapshot, cpu_ids, Place(path, pointer="/units"))
-    return Table("manual" if kind == "guide" else kind, path, [listing], Place(path, 1), locate)
+    format = "manual" if kind == "guide" else kind
+    return Table(format, path, [listing], Place(path, 1), locate, is_snapshot=True)
 
 
 def _places(path: Path, snapshot: Snapshot) -> dict[int, Place]:

@@ -19,7 +19,6 @@ _IDENTITY = {
     "arm-data": ("/cpuid", "/counters"),
     "arm-telemetry": ("/product_configuration/part_num", "/product_configuration"),
 }
-_PORT_BITS = 0x7FFF0  # of UMaskExt
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
@@ -32,7 +31,7 @@ def load(source: Source, options: ReadOptions) -> Loaded:
     listings = [_listing(source, snapshot) for snapshot in reading.snapshots]
     findings = list(doubts(path, reading.warnings))
     if source.format == "intel":
-        findings += [*_unmatchable_ids(path), *_overlaps(path)]
+        findings += [*_unmatchable_ids(path), *_faulty_records(path, reading.snapshots[0])]
     return Loaded([Table(source.format, path, listings, start, locator(lambda _: path))], findings)
 
 
@@ -62,23 +61,33 @@ def unmatchable_id(cpu_id: str, place: Place) -> Iterator[Finding]:
         yield replace(finding("wrong-cpu-id", place, message), found=cpu_id, expected=right, field="cpu-id")
 
 
-def _overlaps(path: Path) -> Iterator[Finding]:
-    """evgen reads such entries rightly, so one finding stands for all of a file's."""
-    text = inputs.read_text(path)
-    if '"PortMask"' not in text:
-        return
-    repeating = [
-        (index, record)
-        for index, record in enumerate(records.decode(text, path).records)
-        if values.number("UMaskExt", record.UMaskExt) & _PORT_BITS
-        and (values.number("PortMask", record.PortMask) or values.number("FCMask", record.FCMask))
-    ]
-    if repeating:
-        (index, record), *others = repeating
-        umask = values.numbers("UMask", record.UMask)[0]
-        folded = umask | values.number("UMaskExt", record.UMaskExt) << 8
-        message = f"UMaskExt of {record.EventName} repeats PortMask and FCMask, so a converter that folds it "
-        message += f"into the umask writes {folded:#x}" + f" (and {len(others)} more)" * bool(others)
-        pointer = f"{'' if text.lstrip().startswith('[') else '/Events'}/{index}"
-        found = finding("overlapping-fields", Place(path, pointer=pointer), message, record.EventName)
-        yield replace(found, found=hex(folded), expected=hex(folded & ~(_PORT_BITS << 8)), field="umask")
+def _faulty_records(path: Path, snapshot: Snapshot) -> Iterator[Finding]:
+    """What evgen reads rightly in one of Intel's files, but a plainer converter would not."""
+    listed = records.decode(inputs.read_text(path), path).records
+    overlapping = []
+    for event in snapshot.events:
+        pointer = event.origins[0].pointer or ""
+        record, place = listed[int(pointer.rpartition("/")[2])], Place(path, pointer=pointer)
+        printed = re.fullmatch(r"\s*fixed counter (\d)\s*", record.Counter, re.IGNORECASE)
+        if printed and event.counters and (right := event.counters.fixed) and int(printed[1]) != right[0]:
+            message = f"{event.name} is on fixed counter {printed[1]} here, but on {right[0]} for the kernel"
+            fault = finding("wrong-counters", place, message, event.name)
+            yield replace(
+                fault,
+                pmu=snapshot.cpu.id,
+                found=hex(int(printed[1])),
+                expected=hex(right[0]),
+                field="fixed counter",
+            )
+        extension = values.number("UMaskExt", record.UMaskExt) if record.PortMask or record.FCMask else 0
+        if extension << 8 & ~event.encoding.umask and event.encoding.keys() & {"ch_mask", "fc_mask"}:
+            overlapping.append((event, place, event.encoding.umask | extension << 8))
+    for event, place, folded in overlapping[:1]:  # a file has hundreds or none
+        message = (
+            f"{event.name} has a UMaskExt that repeats PortMask and FCMask, and so would make the umask "
+        )
+        message += f"{folded:#x} (the file has {len(overlapping)} such)"
+        fault = finding("overlapping-fields", place, message, event.name)
+        yield replace(
+            fault, pmu=snapshot.cpu.id, found=hex(folded), expected=hex(event.encoding.umask), field="umask"
+        )

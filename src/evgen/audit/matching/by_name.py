@@ -48,6 +48,14 @@ class NameMatcher(Matcher):
         }
 
     @cached_property
+    def _selectors(self) -> set[tuple[str, Encoding]]:
+        return {
+            (each.unit, intel.selector(each.encoding))
+            for each in self.pmu.events
+            if self.reference.knows(each)
+        }
+
+    @cached_property
     def _offcore_events(self) -> dict[str, list[Event]]:
         """By unit; first those that list a code for every MSR."""
         events = [
@@ -114,8 +122,9 @@ class NameMatcher(Matcher):
 
     def _is_tools_own(self, entry: Event) -> bool:
         """An alias, a template for the user to fill in, or one of the kernel's names, such as `mem-loads`."""
-        is_marked = not entry.details.keys().isdisjoint(("equiv", "parameter"))
-        return entry.derived or is_marked or (self.format == "sysfs" and "-" in entry.name)
+        if "parameter" in entry.details:
+            return (entry.unit, intel.selector(entry.encoding)) in self._selectors
+        return entry.derived or "equiv" in entry.details or (self.format == "sysfs" and "-" in entry.name)
 
     def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
         offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}
