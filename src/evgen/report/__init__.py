@@ -1,8 +1,8 @@
 """The static HTML review of a workspace.
 
-manuals, pictures   find each snapshot's PDF, and picture its pages
-coverage, findings  which source has which event; what the audit found
-rows, pages         what a page shows, and its HTML
+manuals, geometry, pictures  find each snapshot's PDF, find its rows, and picture its pages
+coverage, findings           which source has which event; what the audit found
+rows, pages                  what a page shows, and its HTML
 """
 
 import gc

@@ -3,15 +3,15 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import pypdfium2
 
-from evgen.errors import InputError
-from evgen.ingest.trm import Box, Geometry, Place, geometry
+from evgen.ingest.trm import Box
 from evgen.model import Document, Event, Snapshot
+from evgen.report.geometry import geometry_of
 
 PIXELS_PER_POINT = 2  # sharp at the size of print on a dense screen
 MAX_PIXELS_A_SIDE = 3000
@@ -57,11 +57,11 @@ class Manual(NamedTuple):
 
 
 def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
-    """Read the PDF again for its geometry. The names of files and anchors start with `stem`."""
+    """The names of files and anchors start with `stem`."""
     if pdf is None:
         return Manual(snapshot.document, _FACTS_ONLY if snapshot.document.facts_only else _ABSENT)
-    found, places = _best_reading(pdf, snapshot)
-    cited = {place.page for each in places for place in each}
+    found = geometry_of(pdf, snapshot)
+    cited = {place.page for _, places in found.rows for place in places}
     cited.update(each.origin.page or 0 for each in snapshot.skipped)
     sheets = {
         number: Sheet(
@@ -71,41 +71,18 @@ def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
         if number in cited
     }
     rows = defaultdict(list)
-    for event, parts in zip(snapshot.events, places, strict=False):
-        for number, box in parts:
+    for event, places in found.rows:
+        for number, box in places:
             sheet = sheets[number]
             sheet.marks.append(Mark(f"{stem}-{number}-{len(sheet.marks)}", event, _frame(box, _ROW_MARGIN)))
             rows[id(event)].append((sheet, sheet.marks[-1]))
-    return Manual(
-        snapshot.document,
-        "" if len(rows) == len(snapshot.events) else _CHANGED,
-        list(sheets.values()),
-        dict(rows),
-    )
+    obstacle = "" if len(rows) == len(snapshot.events) else _CHANGED
+    return Manual(snapshot.document, obstacle, list(sheets.values()), dict(rows))
 
 
 def _frame(box: Box, margin: float = 0) -> Frame:
     x, y = box.x0 - margin, box.top - margin
     return round(x, 1), round(y, 1), round(box.x1 + margin - x, 1), round(box.bottom + margin - y, 1)
-
-
-def _best_reading(pdf: Path, snapshot: Snapshot) -> tuple[Geometry, list[list[Place]]]:
-    """A snapshot does not say whether it was made with --pages, so that is tried if rows are missing."""
-    cited = [event.origins[0].page or 1 for event in snapshot.events] or [1]
-    best: tuple[Geometry, list[list[Place]]] = Geometry({}, {}), []
-    for pages in (None, (min(cited), max(cited))):
-        with suppress(InputError):
-            found = geometry(pdf, pages)
-            places = _places(found, snapshot)
-            if all(places):
-                return found, places
-            if sum(map(bool, places)) > sum(map(bool, best[1])):
-                best = found, places
-    return best
-
-
-def _places(found: Geometry, snapshot: Snapshot) -> list[list[Place]]:
-    return [list(found.rows.get((event.unit, event.code), ())) for event in snapshot.events]
 
 
 def draw(pdf: Path, sheets: Sequence[Sheet]) -> Iterator[tuple[str, bytes]]:
