@@ -12,7 +12,9 @@ _DOCUMENT = re.compile(r"(?:Manual|Guide|Specification|Events)$")
 # Each gives the part that all revisions share, and the part that tells them apart.
 _NUMBERS = (
     re.compile(r"\b(?P<id>\d{6})_(?P<revision>\d{4}_\d\d)(?:_[a-z]{2})?\b"),
-    re.compile(r"\b(?:ARM |Arm )?(?P<id>(?:DDI|DUI|IHI|DEN) ?\d{4})(?P<revision>[A-Z](?:\.?[a-z])?)\b"),
+    re.compile(
+        r"\b(?:ARM |Arm )?(?P<id>(?:DDI|DUI|IHI|DEN) ?\d{4})(?P<revision>[A-Z](?:\.?[a-z])?)(?![A-Za-z])"
+    ),
     re.compile(r"\b(?P<id>(?:PJDOC|ARM-ECM|ARM-EPM)(?:-\d+)+)(?P<revision>)"),
     re.compile(r"(?i:Doc(?:ument|\.)? (?:number|no\.?|ID)):? (?P<id>[A-Z0-9][\w.-]{2,40}\w)(?P<revision>)"),
 )

@@ -30,13 +30,14 @@ _COUNT_WORDS = {
 }  # fmt: skip
 _COUNT = rf"(?:{'|'.join(_COUNT_WORDS)}|\d\d?)"
 _COUNTERS = re.compile(
-    rf"\b(?P<verb>provides?|has|have|implements?|includes?|supports?|contains?|with|are|of|the) (?:up to )?"
-    rf"(?P<count>{_COUNT}),? (?P<choice>(?:{_COUNT},? )?or {_COUNT} )?"
+    rf"(?<![a-z])(?P<verb>=|provides?|has|have|implements?|includes?|supports?|contains?|with|are|of|the) "
+    rf"(?:up to )?(?P<count>{_COUNT}),? (?P<choice>(?:{_COUNT},? )?or {_COUNT} )?"
     r"(?P<kind>(?:(?:\d\d-bit|PMU|event|performance|monitor(?:ing)?|programmable|general[ -]purpose"
-    r"|independent),? ){0,4})counters\b(?P<own> (?:with)?in the (?:processor|core|PMU))?",
+    r"|independent),? ){0,4})(?:counters|count(?:ing)? registers)\b"
+    r"(?P<own> (?:with)?in the (?:processor|core|PMU)| implemented)?",
     re.IGNORECASE,
 )
-_PAGES_BEFORE_LIST = 60  # how far ahead of its events a manual may introduce the PMU
+_PAGES_BEFORE_LIST, _PAGES_AFTER_LIST = 60, 8  # how far from its events a manual may describe the PMU
 
 
 def architecture(pdf: Pdf) -> str:
@@ -79,9 +80,11 @@ def count_counters(pdf: Pdf, first: int, last: int) -> int | None:
     """The number of event counters, as stated nearest to the list on these pages. None if it is a choice."""
     before = range(first, max(first - _PAGES_BEFORE_LIST, 0), -1)
     introductions = sorted({page for page in pdf.pages_titled(_PMU_TITLE) if page in before}, reverse=True)
-    for page in dict.fromkeys([first, *introductions, *before, *pdf.numbers[last - 1 : last + 1]]):
+    for page in dict.fromkeys(
+        [first, *introductions, *before, *pdf.numbers[last - 1 : last + _PAGES_AFTER_LIST]]
+    ):
         text = pdf.prose(page)
-        for match in _COUNTERS.finditer(text) if "counters" in text else ():
+        for match in _COUNTERS.finditer(text) if "count" in text else ():
             if _is_about_pmu(match, text):
                 count = match["count"].lower()
                 return None if match["choice"] else _COUNT_WORDS.get(count) or int(count)

@@ -28,7 +28,8 @@ _NAMED_IN_PASSING = re.compile(
     r"\b[Tt]he ((?:[A-Z][a-z]+ )?[A-Z][A-Za-z-]{0,30}\d\w{0,9}) (?:core|processor|CPU)\b"
 )
 _SYSTEM_BLOCK = re.compile(
-    r"\b(?:CoreLink|interconnect|controller|shared unit|DSU|memory management|mesh|network|[GN]PU)\b",
+    r"\b(?:CoreLink|interconnect|controller|shared unit|DSU|memory management|mesh|network|[GN]PU)\b"
+    r"|^(?!.*(?<![\w-])core\b).*\bun-?core\b",
     re.IGNORECASE,
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from evgen.ingest.trm.page import Line, Page
 
 _REACH = 0.14  # the share of a page's height, at either end, in which they can stand
+_MOST_LINES = 4
 _IMPRINT = re.compile(r"©|all rights reserved|confidential|^(page )?\d+( of \d+| ?/ ?\d+)?$", re.IGNORECASE)
 
 
@@ -44,10 +45,9 @@ def _key(line: Line) -> tuple[int, str]:
 def _block_end(lines: Sequence[Line], first: Line) -> float:
     """How far the margin goes on: a chapter's title changes, but stands close to what does not."""
     last = first
-    for line in lines[lines.index(first) + 1 :]:
-        if abs(line.baseline - last.baseline) > 1.6 * last.size or abs(line.size - last.size) > 0.3:
-            break
-        if not abs(line.baseline - lines[0].baseline) / 400 < _REACH or "0x" in line.text:
+    for line in lines[lines.index(first) + 1 : _MOST_LINES]:
+        close = abs(line.baseline - last.baseline) < 1.6 * last.size and abs(line.size - last.size) < 0.3
+        if not close or "0x" in line.text:
             break
         last = line
     return last.baseline

@@ -30,8 +30,8 @@ def parse(text: str, radix: int | None = None) -> tuple[range, ...] | None:
         return None
     spans = []
     for item in re.split(r",|/| or | and |(?<=[0-9A-Fa-f]) (?=0[xX])", text.rstrip(MARK_SIGNS + ". ")):
-        ends = [_number(end, radix) for end in _RANGE.split(item.replace(" ", ""))]
-        first, last = ends[0], ends[-1]
+        ends = _RANGE.split(item.replace(" ", ""))
+        first, last = _number(ends[0], radix), _number(ends[-1], 16 if ends[0][:2] == "0x" else radix)
         if len(ends) > 2 or first is None or last is None or last < first:
             return None
         spans.append(range(first, last + 1))

@@ -13,6 +13,8 @@ from evgen.ingest.trm.listing import Entry, Listing, Place, Skip
 from evgen.ingest.trm.pdf import Pdf
 
 MAX_RANGE = 64  # events that one row may stand for
+_SHORT_RANGE = 8  # a longer one that says "see ..." only points to a list
+_POINTER = re.compile(r"\b(?:see|refer to)\b", re.IGNORECASE)
 _LONGEST_DETAIL = 4  # words; anything longer is prose
 _LONGEST_HEADING = 16  # words
 _NAME_RANGE = re.compile(r"(\w*?)[<\[{]?(\d{1,3}) ?(?:[-:\u2013]|to|\.\.) ?(?:\1)?(\d{1,3})[>\]}]?(\w*)")
@@ -85,32 +87,32 @@ class RowReader:
         return None if is_fragment or ("_" in text and words.is_mnemonic(text)) else text
 
     def _reason_to_skip(self, parts: Sequence[Row]) -> Skip | None:
-        row, columns, number = parts[0], self._columns, self._number(parts)
-        if row.texts == columns.headings:
+        row, number = parts[0], self._number(parts)
+        if row.texts == self._columns.headings:
             return Skip("heading", row.page)
-        said = [
-            each.text(column)
-            for each in parts
-            for column in (columns.mnemonic, *columns.prose)
-            if column is not None
-        ]
+        columns = [each for each in (self._columns.mnemonic, *self._columns.prose) if each is not None]
+        said = [each.text(column) for each in parts for column in columns]
         said = [text for text in said if not numbers.NOTHING.fullmatch(text)]
-        reserved = bool(said) and (all(map(words.RESERVED.fullmatch, said)) or said[0].lower() == "reserved")
-        if spans := numbers.parse(number, columns.radix):
-            if reserved or not (said or self._notes(parts)):
-                reason = "reserved" if reserved else "neither named nor described"
-                return Skip(reason, row.page, ",".join(map(_span_text, spans)))
-            return None
-        if reserved or words.RESERVED.fullmatch(number):
-            return Skip("reserved", row.page)
-        unnamed = columns.mnemonic is None or numbers.NOTHING.fullmatch(row.text(columns.mnemonic))
-        if (
-            numbers.NOTHING.fullmatch(number) and (number or unnamed) and not self._is_spanned(row)
-        ) or words.THE_REST.fullmatch(number):
-            return Skip("no event number", row.page)
-        if self._is_spanned(row) and not any(numbers.parse(each) for each in " ".join(row.texts).split()[:4]):
-            return Skip("note", row.page)
-        return None
+        spans = numbers.parse(number, self._columns.radix) or ()
+        if _is_reserved(said) or words.RESERVED.fullmatch(number):
+            reason: str | None = "reserved"
+        elif not spans:
+            reason = self._why_unnumbered(row, number)
+        elif not said and not self._notes(parts):
+            reason = "neither named nor described"
+        else:
+            is_pointer = spans[0].stop - spans[0].start > _SHORT_RANGE and _POINTER.search(" ".join(said))
+            reason = "listed elsewhere" if is_pointer else None
+        return Skip(reason, row.page, ",".join(map(_span_text, spans)) or None) if reason else None
+
+    def _why_unnumbered(self, row: Row, number: str) -> str | None:
+        """Why a row may do without a number. An event whose number is just missing may not."""
+        if self._is_spanned(row):
+            opening = " ".join(row.texts).split()[:4]
+            return None if any(each.lower().startswith("0x") for each in opening) else "note"
+        mnemonic = "" if self._columns.mnemonic is None else row.text(self._columns.mnemonic)
+        is_declared = numbers.NOTHING.fullmatch(number or mnemonic) or words.THE_REST.fullmatch(number)
+        return "no event number" if is_declared else None
 
     def _number(self, parts: Sequence[Row]) -> str:
         texts = [row.text(self._columns.number) for row in parts]
@@ -132,16 +134,12 @@ class RowReader:
         row, number = parts[0], self._number(parts)
         spans = numbers.parse(number, self._columns.radix)
         if not spans:
-            raise self._fault(
-                row, "a number that may be hex or decimal" if number.isdigit() else "no event number"
-            )
+            problem = "a number that may be hex or decimal" if number.isdigit() else "no event number"
+            raise self._fault(row, problem)
         if sum(span.stop - span.start for span in spans) > MAX_RANGE:
             raise self._fault(row, f"more than {MAX_RANGE} event numbers")
-        if (
-            len(spans) > 2
-            and sum(bool(numbers.parse(line.text)) for line in row.lines(self._columns.number)) > 2
-            and "," not in number
-        ):
+        stacked = [line for line in row.lines(self._columns.number) if numbers.parse(line.text)]
+        if len(stacked) > 2:
             raise self._fault(row, "several numbers, with no rule between their texts,")
         return [code for span in spans for code in span]
 
@@ -203,6 +201,10 @@ class RowReader:
     def _fault(self, row: Row, problem: str) -> InputError:
         text = " | ".join(row.texts)
         return self._pdf.fault(f"{problem} in the row {text[:160]!r} of the event table", row.page)
+
+
+def _is_reserved(said: list[str]) -> bool:
+    return bool(said) and (all(map(words.RESERVED.fullmatch, said)) or said[0].lower() == "reserved")
 
 
 def _span_text(span: range) -> str:

@@ -30,21 +30,26 @@ def find_runs(pdf: Pdf, starts: Iterable[int], within: range, *, any_headings: b
     pending = sorted(starts, reverse=True)
     while pending:
         number = pending.pop()
-        last = runs[-1].parts[-1] if runs else None
-        before = last if last and last.page.number == number - 1 and ends_its_page(last) else None
-        text = pdf.text(number)
-        likely = may_hold_rows(text) and (before or any_headings or EVENT.search(text))
-        if not likely and not (before and before.box.bottom > (1 - 2 * MARGIN) * before.page.height):
+        last = runs[-1].parts[-1] if runs and runs[-1].parts[-1].page.number == number - 1 else None
+        before = last if last and ends_its_page(last) else None
+        if not _is_worth_decoding(pdf.text(number), before, any_headings=any_headings):
             continue
         tables = find_tables(pdf.page(number), before, bool if any_headings else may_head_events)
         for table in tables:
             title = Caption() if table.headless else caption_of(table)
-            if not (before and table is tables[0] and _continues(runs[-1], table, title)):
+            may_continue = table is tables[0] and (before or (last and title.continued))
+            if not (may_continue and _continues(runs[-1], table, title)):
                 runs.append(Run(title, []))
             runs[-1].parts.append(table)
         if tables and ends_its_page(tables[-1]) and number + 1 in within and number + 1 not in pending[-1:]:
             pending.append(number + 1)
     return runs
+
+
+def _is_worth_decoding(text: str, before: Table | None, *, any_headings: bool) -> bool:
+    if before and before.box.bottom > (1 - 2 * MARGIN) * before.page.height:
+        return True  # it may hold just the end of a split row
+    return may_hold_rows(text) and bool(before or any_headings or EVENT.search(text))
 
 
 def ends_its_page(table: Table) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count, groupby
 
+from evgen import arm
 from evgen.ingest.trm import vocabulary as words
 from evgen.ingest.trm.listing import Entry, Listing
 from evgen.naming import slug
@@ -99,13 +100,16 @@ class _Sorter:
             inner = self.split(members, depth + 1) if title else [Group("", [each]) for each in members]
             for group in inner:
                 label = group.label or self._label("".join(title))
-                # A core's own lists come first, under whatever titles; the first rival ends them.
-                is_cores_own = self._is_core and self._may_be_cores(group, groups)
-                _file(groups, "" if is_cores_own else label, group)
+                _file(groups, "" if self._may_be_cores(group, "".join(title), groups) else label, group)
         return list(groups.values())
 
-    def _may_be_cores(self, group: Group, groups: dict[str, Group]) -> bool:
-        return set(groups) <= {""} and not groups.get("", Group()).rivals(group.entries)
+    def _may_be_cores(self, group: Group, title: str, groups: dict[str, Group]) -> bool:
+        """A core's own lists come first, under whatever titles, or else hold architectural events."""
+        if group.label or not self._is_core or groups.get("", Group()).rivals(group.entries):
+            return False
+        if any(map(_is_architectural, group.entries)):
+            return True
+        return set(groups) == {""} if "PMU" in title else set(groups) <= {""}
 
     def _label(self, title: str) -> str:
         short = re.search(r"\(([A-Z][A-Za-z0-9-]{1,7})\)", title)
@@ -116,6 +120,11 @@ class _Sorter:
         return " ".join(
             [each for each in kept if not self._product.issuperset(slug(each).split("-"))][:_LONGEST_LABEL]
         )
+
+
+def _is_architectural(entry: Entry) -> bool:
+    event = arm.named(entry.mnemonic or "")
+    return event is not None and event.code == entry.code
 
 
 def _start(group: Group) -> tuple[int, float]:

@@ -28,6 +28,8 @@ def manual(*text, **cover):
         ("ARM11 MPCore™ Processor" + TRM, "arm11mpcore", "core"),
         ("ARM1136JF-S™ and ARM1136J-S™" + TRM, "arm1136", "core"),
         ("Performance Events of the Heron Processor", "heron", "core"),
+        ("Heron Uncore PMU Guide", "heron", "uncore"),
+        ("Heron Core and Uncore PMU Guide", "heron", "core"),
         ("Arm® DynamIQ™ Shared Unit-110" + TRM, "dsu-110", "uncore"),
         ("Arm® DynamIQ™ Shared Unit AE" + TRM, "dsu-ae", "uncore"),
         ("CoreLink™ Level 2 Cache Controller L2C-310" + TRM, "l2c-310", "uncore"),
@@ -75,6 +77,7 @@ def test_an_excerpt_is_named_by_its_text_or_by_the_user(read):
     [
         ("The PMU provides four counters.", 4),
         ("The core has 31 programmable 64-bit event counters.", 31),
+        ("Field N of the PMU's control register: 0x3 = three counters implemented.", 3),
         ("The PMU provides six or 20 counters.", None),
         ("The activity monitors of the PMU have five counters.", None),
         ("The trace unit has two counters.", None),

@@ -384,6 +384,21 @@ def test_a_guide_with_uncore_chapters(read):
     assert skips(snapshot) == [("reserved", "0x11")]
 
 
+def test_the_core_need_not_be_the_first_pmu(read):
+    manual = chapter(title="Heron SoC<br/>PMU Guide")
+    lists = {"Ring PMU events": "RING_FLIT", "Cycle events": "CPU_CYCLES", "Bridge PMU events": "BRIDGE_READ"}
+    for number, (title, name) in enumerate(lists.items()):
+        manual.table(f"Table 7-{number} {title}", HEADINGS, [["0x11", name, "It counts."]], WIDTHS)
+    assert units(read(manual)) == [("ring", 0x11), ("cpu", 0x11), ("bridge", 0x11)]
+
+
+def test_a_range_that_only_points_to_another_list(read):
+    snapshot = read(
+        listed([["0x00-3F", "-", "Common events. See the architecture."], ["0x40", "OWN_A", "Own."]])
+    )
+    assert (units(snapshot), skips(snapshot)) == ([("cpu", 0x40)], [("listed elsewhere", "0x0-0x3f")])
+
+
 def test_a_guide_may_give_the_number_below_the_name(read):
     manual = chapter()
     for code in (1, 2, 3):
