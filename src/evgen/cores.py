@@ -40,7 +40,7 @@ def by_midr(cpu_id: str) -> Cpu | None:
 
 def _key(name: str) -> str:
     bare = re.sub(r"^(armv\d[arm]?|arm)[\W_]+", "", name.lower().replace("+", "plus"))
-    return re.sub(r"[^a-z0-9]", "", bare)
+    return re.sub(r"^ca(?=\d)", "cortexa", re.sub(r"[^a-z0-9]", "", bare))  # oprofile writes `ca15`
 
 
 @cache

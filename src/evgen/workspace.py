@@ -209,9 +209,7 @@ class Workspace:
         from evgen.report import report
 
         folder = self.root / "report" if out is None else Path(out)
-        return report(
-            self.root, self.catalog, out=folder, pmu=pmu, manuals=_paths(manuals), progress=progress
-        )
+        return report(self.catalog, out=folder, pmu=pmu, manuals=_paths(manuals), progress=progress)
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         return self.catalog.baseline if given is None else Path(given)

@@ -172,3 +172,9 @@ def test_the_cortex_a15_from_four_real_sources(corpus, tmp_path):
     assert merged == again and all(merge(each) == merged for each in permutations(merged.sources))
     assert len(merged.sources) == 4 and len(merged.emitted()) == 67 and not merged.contradictions
     assert [each.code for each in query.find(merged, "L2D_CACHE_ST")] == [0x51]
+
+
+def test_an_architectural_name_on_the_wrong_number_disagrees_with_that_names_event():
+    manual = source("manual", ("L1D_CACHE", 0x04), ("L1D_TLB_REFILL", 0x05))
+    cache, refill = merge([manual, source("libpfm", ("L1D_CACHE", 0x05))]).events
+    assert (len(cache.origins), len(refill.origins), refill.aliases) == (2, 1, ())

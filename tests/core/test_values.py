@@ -53,6 +53,7 @@ def test_packing_never_loses_a_bit(encoding):
 
 @pytest.mark.parametrize("name", ["Cortex-A15", "ARMv7_Cortex_A15", "armv7-ca15", "cortex a15"])
 def test_a_core_is_known_by_any_of_its_names(name):
+    assert cores.by_name("armv8-ca72").id == "cortex-a72"
     assert cores.by_name(name) == cores.by_midr("0x412fc0f3") == cores.by_id("cortex-a15") is not None
 
 

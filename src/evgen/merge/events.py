@@ -55,8 +55,9 @@ def _match_by_number(cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snap
     table = _Table()
     named: dict[tuple[str, str], list[_Claims]] = {}  # what higher sources call their events
     for rank, source in enumerate(sources):
-        for event in honestly_named(source, cpu, units, sources):
-            namesakes = [] if event.derived else named.get((event.unit, arm.spelling(event.name)), [])
+        for printed, event in zip(source.events, honestly_named(source, cpu, units, sources), strict=True):
+            keys = [(each.unit, arm.spelling(each.name)) for each in (printed, event) if not each.derived]
+            namesakes = next(filter(None, map(named.get, keys)), None)
             if namesakes and all(claims[0].event.encoding != event.encoding for claims in namesakes):
                 # A known name on another number is a wrong number, not news about that number's event.
                 namesakes[0].append(_Claim(rank, event))

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from evgen.audit import Finding
 from evgen.catalog import Catalog
 from evgen.codegen import EmitOptions
-from evgen.errors import EvgenError
 from evgen.model import Document, Record
 from evgen.parallel import Progress, run_all
 from evgen.pipeline.emitting import Emitted, Plan, prune_folders, settle_folder
@@ -54,7 +53,6 @@ class _Part(NamedTuple):
 
 
 def report(
-    root: Path,
     catalog: Catalog,
     *,
     out: Path,
@@ -63,12 +61,10 @@ def report(
     progress: Progress | None = None,
 ) -> ReportResult:
     """Make `out` hold the report of one PMU or all. `manuals` are more files and folders to search."""
-    ids = catalog.ids() if pmu is None else [catalog.resolve(pmu)]
-    if not ids:
-        raise EvgenError(catalog.nothing_yet())
+    root, ids = catalog.root, catalog.chosen(pmu)
     with transaction(root if root.resolve() in out.resolve().parents else out) as staging:
         findings = gather_findings(catalog, None if pmu is None else ids[0])
-        jobs = _jobs(root, catalog, ids, manuals, findings)
+        jobs = _jobs(catalog, ids, manuals, findings)
         sizes = [catalog.size(job.pmu) + len(job.pdfs) * _PICTURING_COST for job in jobs]
         parts = run_all(partial(_report_pmu, catalog, out, staging), jobs, sizes, progress)
         overviews = [part.overview for part in parts]
@@ -86,10 +82,10 @@ def report(
 
 
 def _jobs(
-    root: Path, catalog: Catalog, ids: Sequence[str], named: Sequence[Path], findings: Sequence[Finding]
+    catalog: Catalog, ids: Sequence[str], named: Sequence[Path], findings: Sequence[Finding]
 ) -> list[_Job]:
     cited = {pmu_id: cited_manuals(catalog, pmu_id) for pmu_id in ids}
-    usual = [*(root / each.path for each in catalog.config.inputs), root]
+    usual = [*(catalog.root / each.path for each in catalog.config.inputs), catalog.root]
     pdfs = find_pdfs((each for documents in cited.values() for each in documents), named, usual)
     by_pmu = defaultdict(list)
     for finding in findings:
