@@ -84,7 +84,8 @@ def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
     """Declared aliases and gator's dedicated counters share numbers on purpose."""
     # Where a higher source shows that nothing is lacking, a second name for a number is only an alias.
     is_judged = table.whole and comparison.reference and comparison.reference.lists_unit("cpu")
-    if is_judged and table.format != "libpfm" and all(pair.verdict == "right" for pair in comparison.pairs):
+    has_plain_aliases = table.format not in ("libpfm", "gator")  # one declares them, the other has no names
+    if is_judged and has_plain_aliases and all(pair.verdict == "right" for pair in comparison.pairs):
         return
     entries = [
         pair.entry
