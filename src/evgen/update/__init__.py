@@ -51,7 +51,7 @@ def update(
         raise InputError(tree, "no such file or folder")
     asked: dict[Action, bool] = {"add": not fix_only, "remove": remove, "rename": rename, "reword": reword}
     request = Request(
-        tree.resolve(),
+        Path(os.path.abspath(tree)),
         pmu=None if pmu is None else catalog.resolve(pmu),
         actions=frozenset(["fix", *(action for action, wanted in asked.items() if wanted)]),
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),

@@ -54,7 +54,7 @@ class CommaList:
         # The new first element is spaced as the old one was, and the old one as a second.
         first = self._elements[0][0]
         lead, spacing = space_before(self._content, first), self.spacing(0)
-        filler = spacing.removesuffix(lead) if spacing.endswith(lead) and not rest else b""
+        filler = spacing.removesuffix(lead) if spacing.endswith(lead) else b""
         return Edit(start, start, lead + joined.removeprefix(spacing) + filler)
 
     def _joined(self, texts: Sequence[bytes], beside: int, comma: bool) -> bytes:

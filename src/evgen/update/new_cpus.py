@@ -8,7 +8,7 @@ from evgen import store
 from evgen.audit.finding import Place
 from evgen.audit.sources import Job
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError
+from evgen.errors import EvgenError, InputError
 from evgen.merge.rank import VENDOR_KINDS
 from evgen.model import Pmu
 from evgen.update.plan import CannotError, Plan, Request
@@ -63,6 +63,8 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
                 home.add(pmu, request, part := Plan(served=plan.served))
                 plan.absorb(part)
             except CannotError as reason:
+                if request.pmu and is_wanted:
+                    raise InputError(home.path, f"cannot add {pmu.id}: {reason}") from None
                 plan.leave(request, Place(home.path), pmu.id, f"not added: {reason}")
     is_served = any(request.pmu in each for each in plan.served.values())
     if request.pmu and not (is_served or plan.changes or plan.left_alone):

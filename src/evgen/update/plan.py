@@ -44,7 +44,7 @@ class CannotError(Exception):
 
 
 class Request(NamedTuple):
-    tree: Path  # absolute and without links; a folder, or one file
+    tree: Path  # absolute; a folder, or one file
     pmu: str | None
     actions: frozenset[Action]
     events: frozenset[str]  # as `event_key` gives them; empty for all
@@ -59,7 +59,9 @@ class Request(NamedTuple):
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def is_writable(self, path: Path) -> bool:
-        return path.is_relative_to(self.tree) and Path(os.path.realpath(path)) == path
+        if not path.is_relative_to(self.tree):
+            return False
+        return Path(os.path.realpath(path)) == self.root.resolve() / path.relative_to(self.root)
 
     def check_writable(self, path: Path) -> None:
         if not self.is_writable(path):

@@ -62,6 +62,10 @@ class Records:
         """Records that follow the same one are sorted by `rank`."""
         self._inserted.setdefault(after, []).append((rank, record))
 
+    @property
+    def growth(self) -> int:
+        return sum(map(len, self._inserted.values())) - len(self.removed)
+
     def layout(self, index: int) -> Layout:
         content, end, members = self._content, self._spans[index][1], self.members(index)
         inner = self._inner(index)

@@ -9,7 +9,7 @@ from evgen.audit.table import Loaded, Table
 from evgen.catalog import Catalog
 from evgen.ingest import ReadOptions
 from evgen.update.plan import LeftAlone, Plan, Request
-from evgen.update.wishes import wishes
+from evgen.update.wishes import report_errors, wishes
 
 FORMATS = ("perf-json", "libpfm")
 
@@ -33,6 +33,7 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
         result.left_alone += [_unparsed(each, request) for each in faults]
         result.matched |= request.events  # they may well be in there
         return result
+    report_errors(loaded.findings, request, result)
     tables = [table for table in loaded.tables if not wanted.isdisjoint(_cpu_ids(table))]
     found = [wish for table in tables for wish in wishes(table, catalog, request, result)]
     if found and job.source.format == "libpfm":

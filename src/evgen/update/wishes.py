@@ -1,6 +1,7 @@
 """From audit's comparison to the changes that are asked for, and that hold for every CPU of a table."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from evgen import arm
@@ -47,11 +48,20 @@ def wishes(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list
         ]
         wish = _wish(action, table, served, votes)
         try:
-            _check(wish, served, votes, request)
+            _check(wish, table.format, served, votes, request)
             found.append(wish)
         except CannotError as reason:
             plan.leave(request, wish.place, wish.event.name, reason)
     return found
+
+
+def report_errors(findings: Iterable[Finding], request: Request, plan: Plan) -> None:
+    """Those that are not a matter of one event's encoding."""
+    for each in () if request.events else findings:
+        if each.severity == "error" and not _is_accepted(each, request):
+            plan.leave(
+                request, Place(Path(each.file), each.line), each.event, f"mend by hand: {each.message}"
+            )
 
 
 def _votes(
@@ -61,9 +71,7 @@ def _votes(
     if reference is None:
         return
     plan.cite(reference.pmu)
-    for each in () if request.events else identity.check(table, comparison):
-        if each.severity == "error" and not _is_accepted(each, request):
-            plan.leave(request, table.start._replace(line=None), None, f"mend by hand: {each.message}")
+    report_errors(identity.check(table, comparison), request, plan)
     for pair in comparison.pairs:
         if request.events:
             plan.matched |= (named := request.events & _names(pair.entry, pair.truth))
@@ -123,7 +131,7 @@ def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_
     )
 
 
-def _check(wish: Wish, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request) -> None:
+def _check(wish: Wish, format: str, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request) -> None:
     if any(each.finding and _is_accepted(each.finding, request) for each in votes):
         raise CannotError("accepted in the baseline")
     if wish.action not in request.actions:
@@ -135,7 +143,7 @@ def _check(wish: Wish, served: Sequence[Cpu], votes: Sequence[_Vote], request: R
         raise CannotError(
             f"the table also serves {', '.join(others)}, and no source shows that the change holds there"
         )
-    if request.pmu is None and all(_rests_on_a_copy(wish, each) for each in votes):
+    if request.pmu is None and all(_rests_on_a_copy(each, format) for each in votes):
         raise CannotError(f"only another project's table says so; --pmu {wish.pmu.id} trusts it")
 
 
@@ -145,14 +153,13 @@ def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
     return defined is not None and arm.spelling(defined.name) == arm.spelling(wish.event.name)
 
 
-def _rests_on_a_copy(wish: Wish, vote: _Vote) -> bool:
+def _rests_on_a_copy(vote: _Vote, format: str) -> bool:
     """Projects copy from one another, mistakes included. A version of the table itself is no such copy."""
     truth = vote.pair.truth
     if truth and evidence(truth) is not truth.origins[0]:  # a correction
         return False
     kinds = {source.document.kind for source in vote.reference.above}
-    own = "libpfm" if wish.place.path.suffix == ".h" else "perf-json"
-    return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, own))
+    return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, format))
 
 
 def _is_accepted(finding: Finding, request: Request) -> bool:

@@ -12,6 +12,7 @@ from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.plan import CannotError, Wish
 
 NEW_LAYOUT = "its entry would have to be laid out anew"
+SHARED = "its entry shares its unit masks with another"
 
 
 class Editor(ABC):
@@ -44,12 +45,27 @@ class Editor(ABC):
         assert array
         return array, array.index(row.umask or row.entry)
 
+    def own_place(self, wish: Wish) -> tuple[Array, int]:
+        """As `place`, for a change that no other event may see."""
+        row = self.row(wish)
+        array, index = self.place(row)
+        if row.umask and not self.is_sole_owner(self.array.index(row.entry), array):
+            raise CannotError(SHARED)
+        return array, index
+
+    def is_sole_owner(self, entry: int, umasks: Array) -> bool:
+        return [each for each in self.users(umasks) if not self.array.string(each, "equiv")] == [entry]
+
+    def users(self, umasks: Array) -> list[int]:
+        """The entries that have these unit masks, aliases included."""
+        return self._users.get(umasks.variable.name, [])
+
     def umasks(self, entry: int) -> Array | None:
         name = self.array.written(entry, "umasks")
         return self.arrays[name] if name in self.arrays.source.variables else None
 
     def remove(self, wish: Wish) -> bool:
-        array, index = self.place(self.row(wish))
+        array, index = self.own_place(wish)
         if array.names[index] in self._alias_targets:
             raise CannotError("another entry is an alias of it")
         array.records.remove(index)
@@ -57,7 +73,7 @@ class Editor(ABC):
 
     def rename(self, wish: Wish) -> bool:
         """Users' scripts depend on the old name, so it stays as an alias."""
-        array, index = self.place(self.row(wish))
+        array, index = self.own_place(wish)
         name = self.new_name(wish)
         if name.upper() in array.names:  # as an alias, or the vendor's name would not have led here
             return False
@@ -71,12 +87,19 @@ class Editor(ABC):
         return True
 
     def reword(self, wish: Wish) -> bool:
-        array, index = self.place(self.row(wish))
+        array, index = self.own_place(wish)
         text = description(wish.truth)
         if c_string(array.string(index, array.text_field)) == text:
             return False
         array.set(index, {array.text_field: text})
         return True
+
+    @cached_property
+    def _users(self) -> dict[str, list[int]]:
+        users: dict[str, list[int]] = {}
+        for index in range(len(self.array.entries)):
+            users.setdefault(self.array.written(index, "umasks"), []).append(index)
+        return users
 
     @cached_property
     def _alias_targets(self) -> set[str]:

@@ -26,20 +26,20 @@ _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 class IntelEditor(Editor):
     def fix(self, wish: Wish) -> bool:
         row, config = self.row(wish), self._config(wish)
-        if "equiv" in row.event.details:
-            return self._fix_alias(wish, row, config)
-        entry = self.array.index(row.entry)
-        old_code = self.arrays.number(self.array, entry, "code")
-        code = self._entry_code(row, config, old_code)
         array, index = self.place(row)
-        changes = self._umask_changes(wish, row, config, code) if row.umask else {}
+        entry = self.array.index(row.entry)
+        if "equiv" in row.event.details:
+            changes = self._alias_changes(wish, row, config)
+        else:
+            old_code = self.arrays.number(self.array, entry, "code")
+            code = self._entry_code(row, config, old_code)
+            changes = self._umask_changes(wish, row, config, code) if row.umask else {}
+            if code != old_code:
+                written = registers.rewritten(self.array, entry, "code", old_code, code)
+                self.array.set(entry, {"code": written}, ("name", "desc", "code"))
         if wish.wrong_counters:
-            field = "ucntmsk" if row.umask else "cntmsk"
             mask = counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
-            changes[field] = self.array.number(entry, "cntmsk", mask, "0x0ull")
-        if code != old_code:
-            written = registers.rewritten(self.array, entry, "code", old_code, code)
-            self.array.set(entry, {"code": written}, ("name", "desc", "code"))
+            changes["ucntmsk" if row.umask else "cntmsk"] = self.array.number(entry, "cntmsk", mask, "0x0ull")
         array.set(index, changes, _UMASK_FIELDS)
         return True
 
@@ -49,6 +49,10 @@ class IntelEditor(Editor):
 
     def finish(self) -> None:
         self._additions.finish()
+        for entry in range(len(self.array.entries)):
+            count = self.array.written(entry, "numasks")
+            if count.isdecimal() and (array := self.umasks(entry)) and array.records.growth:
+                self.array.set(entry, {"numasks": str(int(count) + array.records.growth)})
 
     def remove(self, wish: Wish) -> bool:
         row = self.row(wish)
@@ -57,16 +61,10 @@ class IntelEditor(Editor):
             flags = {each: self.arrays.number(array, each, "uflags") for each in array.kept()}
             own = flags.pop(index, 0)
             loses_pebs = own & ~reduce(or_, flags.values(), 0) & Flag.PEBS
-            is_counted = "ARRAY_SIZE" in self.array.written(self.array.index(row.entry), "numasks")
-            if own & Flag.DFL or len(flags) < 2 or loses_pebs or not is_counted:
+            is_combined = self.arrays.number(self.array, self.array.index(row.entry), "ngrp") > 1
+            if own & Flag.DFL or len(flags) < 2 or loses_pebs or is_combined:
                 raise CannotError(NEW_LAYOUT)
         return super().remove(wish)
-
-    def rename(self, wish: Wish) -> bool:
-        entry = self.array.index(self.row(wish).entry)
-        if self.row(wish).umask and "ARRAY_SIZE" not in self.array.written(entry, "numasks"):
-            raise CannotError(NEW_LAYOUT)
-        return super().rename(wish)
 
     def new_name(self, wish: Wish) -> str:
         row, (family, umask) = self.row(wish), split_name(wish.truth.name)
@@ -87,26 +85,23 @@ class IntelEditor(Editor):
         configs = {id(self.row(e)): e.pmu.config(replace(e.truth, encoding=e.expected)) for e in wrong}
         return {row: config for row, config in configs.items() if config}
 
-    def _fix_alias(self, wish: Wish, row: Row, config: Config) -> bool:
+    def _alias_changes(self, wish: Wish, row: Row, config: Config) -> dict[str, str | None]:
         """An alias of another event gets a code of its own. A load-latency threshold must stay an alias."""
         array, index = self.place(row)
         entry, alias = self.array.index(row.entry), array.string(index, array.alias_field)
         if "ldlat" in wish.expected and "ldlat=" in alias:
             threshold = f"ldlat={wish.expected['ldlat']}"
-            array.set(index, {array.alias_field: c_string(re.sub(r"ldlat=\w+", threshold, alias))})
-            return True
+            return {array.alias_field: c_string(re.sub(r"ldlat=\w+", threshold, alias))}
         if not row.umask or not alias or config.config1:
             raise CannotError(NEW_LAYOUT)
         overrides = config.config & 0xFF != self.arrays.number(self.array, entry, "code") & 0xFF
         old, new = self.arrays.number(array, index, "ucode"), config.config & ~(0 if overrides else 0xFF)
-        changes = {
+        return {
             "uequiv": None,
             "ucode": registers.rewritten(array, index, "ucode", old, new),
             "uflags": with_flag(array.written(index, "uflags"), "INTEL_X86_CODE_OVERRIDE", wanted=overrides),
             "modhw": _modhw(array.written(index, "modhw"), 0, new),
         }
-        array.set(index, changes, _UMASK_FIELDS)
-        return True
 
     def _config(self, wish: Wish) -> Config:
         event = replace(wish.truth, encoding=wish.expected)
@@ -127,13 +122,13 @@ class IntelEditor(Editor):
             and not self._flags(each) & Flag.CODE_OVERRIDE
         ]
         wanted = [self._fixes[id(each)].config for each in reliant if id(each) in self._fixes]
-        if not wanted or any(id(each) not in self._fixes and not self._follows(each) for each in reliant):
-            return code
+        is_held = any(id(each) not in self._fixes and not self._follows(each) for each in reliant)
         if self.arrays.number(self.array, self.array.index(row.entry), "flags") & _MSR:
-            return wanted[0] if len(set(wanted)) == 1 else code
-        if len({each & 0xFF for each in wanted}) > 1:
-            return code
-        return reduce(and_, wanted, code) & ~0xFF | wanted[0] & 0xFF
+            return wanted[0] if len(set(wanted)) == 1 and not is_held else code
+        numbers = {each & 0xFF for each in wanted}
+        number = numbers.pop() if len(numbers) == 1 and not is_held else code & 0xFF
+        # The library adds the entry's own unit mask bits to every unit mask, so a stray one must go.
+        return reduce(and_, wanted, code) & ~0xFF | number
 
     def _follows(self, row: Row) -> bool:
         """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
@@ -155,7 +150,8 @@ class IntelEditor(Editor):
         found = wish.pmu.config(row.event) or Config(old & ~0xFF, old >> 8)
         ours, right = (found.config1 << 8, config.config1 << 8) if is_msr else (found.config, config.config)
         stray, lacking = ours & ~right & ~0xFF, right & ~ours & ~0xFF
-        lacking |= 0 if is_msr else right & ours & ~code & ~old & self._code_bits(entry)
+        if not is_msr:  # the bits that the entry's code no longer gives
+            lacking |= right & self.arrays.number(self.array, entry, "code") & ~code & ~0xFF
         if (stray | lacking) & self._other_groups(array, index):
             raise CannotError("the wrong bits belong to another group of unit masks, which users combine")
         new = old & ~stray | lacking
@@ -172,9 +168,6 @@ class IntelEditor(Editor):
             changes["ucode"] = registers.rewritten(array, index, "ucode", old, new)
             changes["modhw"] = _modhw(array.written(index, "modhw"), old, new)
         return changes
-
-    def _code_bits(self, entry: int) -> int:
-        return self.arrays.number(self.array, entry, "code") & ~0xFF
 
     def _other_groups(self, array: Array, index: int) -> int:
         groups = [self.arrays.number(array, each, "grpid") for each in range(len(array.entries))]

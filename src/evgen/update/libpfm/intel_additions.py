@@ -1,7 +1,6 @@
 """Adds Intel's events to a table: as unit masks of their family's entry, or in a new entry."""
 
 import re
-from functools import cached_property
 
 from evgen.codegen.libpfm import intel
 from evgen.codegen.libpfm.intel_names import Member, families
@@ -14,7 +13,7 @@ from evgen.update.commas import space_before
 from evgen.update.edits import Edit, newline_of
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, with_flag
-from evgen.update.libpfm.editor import NEW_LAYOUT, Editor
+from evgen.update.libpfm.editor import NEW_LAYOUT, SHARED, Editor
 from evgen.update.plan import CannotError, Wish
 from evgen.update.records import place_among, sortedness
 
@@ -52,7 +51,6 @@ class Additions:
         if wish.truth.precise != "no":  # the validator wants the flag on the entry too
             flags = with_flag(self._entries.records.fields(entry).get("flags", ""), "INTEL_X86_PEBS")
             self._entries.set(entry, {"flags": flags})
-        self._count(array)
 
     def finish(self) -> None:
         """New entries go last, so that every old one keeps its index."""
@@ -77,24 +75,8 @@ class Additions:
         shares_code = config >> 8 == code >> 8 if msr else not code & ~config & ~0xFF
         if msr != member.msr_flag or not shares_code or self._number(self._entries, entry, "ngrp") != 1:
             raise CannotError(NEW_LAYOUT)
-        owners = [each for each in self._users(array) if not self._entries.string(each, "equiv")]
-        if owners != [entry]:
-            raise CannotError("its entry shares its unit masks with another")
-
-    def _users(self, array: Array) -> list[int]:
-        return self._users_by_array.get(array.variable.name, [])
-
-    @cached_property
-    def _users_by_array(self) -> dict[str, list[int]]:
-        users: dict[str, list[int]] = {}
-        for index in range(len(self._entries.entries)):
-            users.setdefault(self._entries.written(index, "umasks"), []).append(index)
-        return users
-
-    def _count(self, array: Array) -> None:
-        for user in self._users(array):
-            if (count := self._entries.records.fields(user).get("numasks", "")).isdecimal():
-                self._entries.set(user, {"numasks": str(int(count) + 1)})
+        if not self._editor.is_sole_owner(entry, array):
+            raise CannotError(SHARED)
 
     def _position(self, array: Array, name: str, config: Config) -> tuple[int, tuple[int, str]]:
         """By name or by unit mask, whichever order the array keeps better."""

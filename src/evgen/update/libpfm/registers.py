@@ -20,7 +20,7 @@ def rewritten(array: Array, index: int, field: str, old: int, new: int) -> str:
     leading = _LEADING.fullmatch(written)
     if leading and (old ^ new) >> 16 == 0 and int(leading[1], 16) & 0xFFFF == old & 0xFFFF:
         value = int(leading[1], 16) & ~0xFFFF | new & 0xFFFF
-        return numbers.like(value, [leading[1] + leading[2]], written) + leading[3]
+        return numbers.like(value, [], leading[1] + leading[2]) + leading[3]
     if numbers.LITERAL.fullmatch(written) and old & _PRESETS:  # it spells its presets as plain bits
         return array.number(index, field, new, written)
     rest = new & ~_PRESETS

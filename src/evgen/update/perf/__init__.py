@@ -9,6 +9,7 @@ from evgen import arm
 from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.entries import entry
 from evgen.codegen.perf_json.topics import topic
+from evgen.formats.perf import arm64_standard_events
 from evgen.ingest.perf_json import tree
 from evgen.update import edits
 from evgen.update.perf.encoding import mended
@@ -44,6 +45,10 @@ class _Model:
         paths = tree.table_files(path) if path.is_dir() else [path]
         self.files = {each: File(each) for each in paths}
         self._standard = Standard(self._place.top)
+        if not self._standard.codes and any(
+            "ArchStdEvent" in e.values for f in self.files.values() for e in f.entries
+        ):
+            self._standard.codes.update(arm64_standard_events())  # the checkout lacks the files
         self._placement = Placement([*self.files.values()], self._standard.codes)
         self._named: dict[tuple[str, str], list[Sibling]] = {}
         for each in self._placement.siblings:

@@ -32,7 +32,8 @@ def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
     for attempt in (with_old_filter, changes):
         keys = {key: value for key, value in (old | attempt).items() if value}
         if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), wish):
-            return attempt
+            counters = wish.wrong_counters and entry(wish.pmu, wish.truth).get("Counter")
+            return attempt | {"Counter": counters} if counters and "Counter" in values else attempt
     raise CannotError("perf's keys cannot hold the right encoding")
 
 

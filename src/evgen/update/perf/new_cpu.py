@@ -21,7 +21,8 @@ from evgen.update.records import place_among
 
 _ARCHITECTURES = ("arm", "arm64", "x86")
 _MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)
-# What perf's ids are made of. With one repetition at most, a match cannot take long.
+# What perf's ids are made of. With one repetition and a few groups, a match cannot take long.
+_MOST_GROUPS = 3
 _PLAIN_PATTERN = re.compile(r"[\w()|\[\]-]{0,200}(?:\][*+])?[\w()|\[\]-]{0,200}", re.ASCII)
 
 
@@ -124,6 +125,8 @@ def _selects(written: str, cpu_id: str) -> bool:
     model, _, steppings = cpu_id.removesuffix("]").partition("-[")
     pattern = written.replace("[:xdigit:]", "0-9A-F")
     machines = [model, *(f"{model}-{each}" for each in steppings or "0123456789ABCDEF")]
+    if pattern.count("(") > _MOST_GROUPS:
+        return False
     try:
         return bool(_PLAIN_PATTERN.fullmatch(pattern)) and any(
             re.fullmatch(pattern, each) for each in machines

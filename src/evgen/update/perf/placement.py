@@ -31,6 +31,7 @@ class Placement:
             for index in file.events
             for name in [file.name(index)]
         ]
+        self._topics = {file.path.stem for file in files}
         self._ranks = cache(self._ranks_in)
         self._kin: dict[str, dict[str, list[Sibling]]] = {}
 
@@ -41,16 +42,13 @@ class Placement:
             for each in self.siblings:
                 if each.unit == event.unit:
                     by_topic.setdefault(topic(pmu, replace(event, name=each.name)), []).append(each)
-        name = event.name.upper()
-        candidates = self._kin[event.unit].get(topic(pmu, event), ())
-        if pmu.cpu.is_arm:
-            words = set(name.split("_"))
-            return max(
-                candidates,
-                key=lambda each: (_arm_likeness(name, words, each.name), -abs(each.code - event.code)),
-                default=None,
-            )
-        return max(candidates, key=lambda each: common_length(name, each.name), default=None)
+        name, own = event.name.upper(), topic(pmu, event)
+        candidates = self._kin[event.unit].get(own, ())
+        if not pmu.cpu.is_arm:
+            return max(candidates, key=lambda each: common_length(name, each.name), default=None)
+        best = max(candidates, key=lambda each: _arm_likeness(event, own, each), default=None)
+        is_distant = best and _first_word(best.name) != _first_word(name) and best.file.path.stem != own
+        return None if is_distant and own in self._topics else best
 
     def position(self, file: File, pmu: Pmu, event: Event) -> tuple[int, Any]:
         """The entry after which the event goes, and its rank among other new ones there."""
@@ -70,6 +68,21 @@ def unit_of(file: File, index: int) -> str:
     return events.unit(label if isinstance(label, str) else None).name
 
 
-def _arm_likeness(name: str, words: set[str], other: str) -> tuple[bool, int]:
-    """Arm's tables group by the last word (SPEC, RETIRED) as often as by the first."""
-    return name.partition("_")[0] == other.partition("_")[0], len(words.intersection(other.split("_")))
+def _arm_likeness(event: Event, topic: str, other: Sibling) -> tuple[int, ...]:
+    """Arm's tables group by the last word, such as SPEC or RETIRED, and by the first, such as L1D."""
+    ours, theirs = event.name.upper().split("_"), other.name.split("_")
+    shared = len(set(ours).intersection(theirs))
+    same_end = ours[-1] == theirs[-1] and ours[-1] in ("SPEC", "RETIRED")
+    in_topic = other.file.path.stem == topic
+    return (
+        same_end,
+        ("TLB" in event.name) == ("TLB" in other.name),
+        ours[0] == theirs[0],
+        in_topic,
+        shared,
+        -abs(other.code - event.code),
+    )
+
+
+def _first_word(name: str) -> str:
+    return name.partition("_")[0]

@@ -1,0 +1,149 @@
+"""Updates of small libpfm4 headers."""
+
+import pytest
+
+from evgen.counters import Counters
+from evgen.model import Cpu, Unit
+from tests.builders import event, snapshot, stored
+from tests.update.helpers import changed_lines, reasons, updated, write
+
+N1, SPR = "arm_neoverse_n1_events.h", "intel_spr_events.h"
+ARM_EVENTS = {"L1D_CACHE": 0x04, "L2D_TLB": 0x2F, "ITLB_WALK": 0x35}
+STYLES = {
+    "stock": '\t{{.name = "{0}",\n\t .modmsk = ARMV8_ATTRS,\n'
+    '\t .code = {1:#04x},\n\t .desc = "Text"\n\t}},\n',
+    "one-line": '  {{ .name = "{0}", .code = 0x{1:04X}, .desc = "Text", .modmsk = ARMV8_ATTRS }},\n',
+    "crlf": '  {{\r\n    .name   = "{0}",\r\n    .desc   = "Text",\r\n    .code   = {1},\r\n  }},\r\n',
+}
+
+
+def arm_header(events, style="stock"):
+    line = "\r\n" if "crlf" in style else "\n"
+    body = "".join(STYLES[style].format(*each) for each in events.items())
+    return f"static const arm_entry_t arm_n1_pe[]={{{line}{body}\t/* the end */{line}}};{line}"
+
+
+@pytest.fixture
+def arm(tmp_path):
+    return stored(
+        tmp_path, snapshot([event(*each, summary="Text") for each in ARM_EVENTS.items()], "neoverse-n1")
+    )
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("dropped", ["L1D_CACHE", "ITLB_WALK"])
+def test_a_damaged_arm_header_is_restored_byte_for_byte(arm, tmp_path, style, dropped):
+    damaged = {name: code for name, code in (ARM_EVENTS | {"L2D_TLB": 0x2D}).items() if name != dropped}
+    tree = write(tmp_path / "events", {N1: arm_header(damaged, style)})
+    updated(arm, tree)
+    assert (tree / N1).read_bytes() == arm_header(ARM_EVENTS, style).encode()
+
+
+def test_a_rename_leaves_the_old_name_as_an_alias(arm, tmp_path):
+    old = arm_header({"DCACHE": 0x04, "L2D_TLB": 0x2F, "ITLB_WALK": 0x35}, "one-line")
+    tree = write(tmp_path / "events", {N1: old})
+    assert not updated(arm, tree).patch
+    updated(arm, tree, rename=True)
+    new, alias = (tree / N1).read_text().splitlines()[1:3]
+    assert '"L1D_CACHE"' in new and "equiv" not in new
+    assert '.name = "DCACHE"' in alias and '.equiv = "L1D_CACHE"' in alias
+
+
+def test_a_single_header_is_a_tree_of_its_own(arm, tmp_path):
+    wrong = arm_header(ARM_EVENTS | {"L2D_TLB": 0x2D})
+    tree = write(tmp_path / "events", {N1: wrong, "copy.h": wrong})
+    assert arm.update(tree / N1).files == [N1]
+    assert [(tree / name).read_text() for name in (N1, "copy.h")] == [arm_header(ARM_EVENTS), wrong]
+
+
+def test_a_header_that_cannot_be_parsed_is_left_alone(arm, tmp_path):
+    tree = write(tmp_path / "lib/events", {N1: arm_header({"L2D_TLB": 0x2D}).replace('"Text"', '"Te"xt"')})
+    result = updated(arm, tree.parent.parent / "lib")
+    assert not result.patch and [(each.line, each.unparsed) for each in result.left_alone] == [(5, True)]
+
+
+def intel_header(code="0x24", second=".ucode = 0x200", more=""):
+    return f"""static const intel_x86_umask_t masks[]={{
+  {{ .uname = "ONE",
+    .udesc = "x",
+    .ucode = 0x100, /* a comment */
+    .uflags = INTEL_X86_NCOMBO,
+  }},
+  {{ .uname = "TWO",
+    .udesc = "x",
+    {second},
+    .uflags = INTEL_X86_NCOMBO,
+  }},
+}};
+
+static const intel_x86_entry_t intel_spr_pe[]={{
+  {{ .name = "FAM",
+    .desc = "x",
+    .code = {code},
+    .cntmsk = 0xf,
+    .ngrp = 1,
+    .numasks = 2,
+    .umasks = masks,
+  }},{more}
+}};
+"""
+
+
+def intel_update(tmp_path, header, listed=(), **options):
+    events = {"FAM.ONE": "event=0x24,umask=0x1", "FAM.TWO": "event=0x24,umask=0x2"} | dict(listed)
+    rest = {"counters": Counters(range(4)), "summary": "x"}
+    cpu = Cpu("sapphirerapids", "Sapphire Rapids", "x86", "Intel", ("GenuineIntel-6-8F",))
+    source = snapshot([event(*each, **rest) for each in events.items()], cpu, "intel", [Unit(counters=4)])
+    tree = write(tmp_path / "events", {SPR: header})
+    result = updated(stored(tmp_path, source), tree, **options)
+    gone, come = changed_lines(header, (tree / SPR).read_text())
+    return result, [each.strip() for each in gone], [each.strip() for each in come]
+
+
+@pytest.mark.parametrize(
+    ("header", "right", "lines"),
+    [
+        (intel_header(code="0x42"), {}, [".code = 0x24,"]),
+        (intel_header(code="0x124"), {}, [".code = 0x24,"]),
+        (intel_header(second=".ucode = 0x800"), {}, [".ucode = 0x200,"]),
+        (intel_header(second=".ucode = 0x200 | INTEL_X86_MOD_INV"), {}, [".ucode = 0x200,"]),
+        (intel_header(second='.uequiv = "ONE"'), {}, [".ucode = 0x200,"]),
+        (
+            intel_header(),
+            {"FAM.TWO": "event=0xa4,umask=0x2"},
+            [".ucode = 0x2a4,", ".uflags = INTEL_X86_NCOMBO | INTEL_X86_CODE_OVERRIDE,"],
+        ),
+        (
+            intel_header(),
+            {"FAM.TWO": "event=0x24,umask=0x2,cmask=200"},
+            [".ucode = 0x200 | (0xc8ull << INTEL_X86_CMASK_BIT),", ".modhw = _INTEL_X86_ATTR_C,"],
+        ),
+    ],
+)
+def test_an_intel_fault_is_mended_where_it_lies(tmp_path, header, right, lines):
+    assert intel_update(tmp_path, header, right)[2] == lines
+
+
+def test_a_new_unit_mask_joins_its_entry_and_is_counted(tmp_path):
+    _, gone, come = intel_update(tmp_path, intel_header(), {"FAM.THREE": "event=0x24,umask=0x4"})
+    assert gone == [".numasks = 2,"] and {'{ .uname = "THREE",', ".ucode = 0x400,", ".numasks = 3,"} < set(
+        come
+    )
+
+
+def test_a_new_family_gets_an_entry_at_the_end(tmp_path):
+    _, gone, come = intel_update(tmp_path, intel_header(), {"A.B": "event=0x30,umask=0x4"})
+    assert not gone and ".umasks = intel_spr_a," in come
+    text = (tmp_path / "events" / SPR).read_text()
+    assert text.index("intel_spr_a[]") < text.index('"FAM"') < text.index('"A"')
+
+
+def test_a_fix_that_would_change_another_event_is_withdrawn(tmp_path):
+    twin = '\n  { .name = "KIN", .code = 0x25, .cntmsk = 0xf, .ngrp = 1, .numasks = 2, .umasks = masks },'
+    right = {
+        "FAM.TWO": "event=0x24,umask=0x8",
+        "KIN.ONE": "event=0x25,umask=0x1",
+        "KIN.TWO": "event=0x25,umask=0x2",
+    }
+    result, *_ = intel_update(tmp_path, intel_header(more=twin), right)
+    assert not result.patch and "would also change another event" in reasons(result)["FAM.TWO"]
