@@ -11,7 +11,7 @@ from evgen.encoding import Encoding
 from evgen.errors import NoEventsError
 from evgen.formats import arm_json, json_text
 from evgen.ingest import Reading, ReadOptions
-from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, State, Unit
 from evgen.naming import derive_name, make_derived_names_unique
 
 _DETAILS = (
@@ -119,11 +119,20 @@ def _row(fields: dict[str, Any], cpu: Cpu, origin: Origin, path: Path) -> Event 
         mnemonic=names[0] if names else None,
         derived=not names,
         aliases=tuple(names[1:]),
-        state="trace-only" if arm_json.is_trace_only(cpu, code) else "ok",
+        state=_state(cpu, code, text),
         summary=summary,
         description="" if text == summary else text,
         details={key: _detail(fields[key]) for key in _DETAILS if fields.get(key) is not None},
     )
+
+
+def _state(cpu: Cpu, code: int, text: str) -> State:
+    """The cores of one family can share a list, in which a description ends with the core that it is for."""
+    only = re.search(r"\((\S+) only\)$", text)
+    core = only and cores.by_name(only[1])
+    if core and core.id != cpu.id:
+        return "unimplemented"
+    return "trace-only" if arm_json.is_trace_only(cpu, code) else "ok"
 
 
 def _detail(value: object) -> str:

@@ -106,9 +106,11 @@ def _row(name: str, fields: Any, cpu: Cpu, origin: Origin, path: Path) -> Event 
     summary = " ".join((entry.title or description.partition("\n")[0]).split())
     if skipped := arm_json.reserved(summary, code, origin):
         return skipped
-    countable = (
-        "PMU" in map(str.upper, entry.accesses) if entry.accesses else not arm_json.is_trace_only(cpu, code)
-    )
+    accesses = {each.strip().upper() for each in entry.accesses}
+    if accesses and accesses.isdisjoint({"PMU", "ETE", "ETM"}):
+        problem = f"cannot tell from {entry.accesses} whether a counter sees this event"
+        raise InputError(path, problem, pointer=f"{origin.pointer}/accesses")
+    countable = "PMU" in accesses if accesses else not arm_json.is_trace_only(cpu, code)
     return Event(
         name,
         Encoding(event=code),

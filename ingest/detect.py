@@ -15,6 +15,8 @@ MAX_TREE_DEPTH = 64
 _HEAD_BYTES = 16384
 _SUFFIXES = (".pdf", ".xml", ".json", ".h")
 _OPROFILE_NAMES = ("events", "unit_masks")
+_SNAPSHOT = re.compile(rb'\{\s*"version": \d+,\s*"cpu": \{')
+_OWN_SNAPSHOT = "one of evgen's own snapshots, which needs no reading; it counts once it is in sources/"
 
 # The first that is found in a file's head decides.
 _SIGNATURES = (
@@ -56,9 +58,11 @@ def find_sources(path: Path, format: str | None = None) -> list[Source | NoEvent
         raise InputError(path, "the file is empty")
     if path.name == "mapfile.csv":
         return find_sources(path.parent, format)
+    if _SNAPSHOT.match(head):
+        raise NoEventsError(path, _OWN_SNAPSHOT)
     if found := format or _file_format(path, head):
         return [Source(path, found, alone=True)]
-    raise InputError(path, f"not in a format that evgen recognizes; --format takes {', '.join(READERS)}")
+    raise InputError(path, f"not in a format that evgen recognizes ({', '.join(READERS)})")
 
 
 def _walk(folder: Path, wanted: str | None, depth: int) -> Iterator[Source | NoEventsError]:
@@ -76,13 +80,17 @@ def _walk(folder: Path, wanted: str | None, depth: int) -> Iterator[Source | NoE
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(path, wanted, depth + 1)
         elif entry.is_file() and (entry.name == "events" or path.suffix.lower() in _SUFFIXES):
-            format = _file_format(path, _head(path))
-            if format and wanted in (None, format):
-                yield Source(path, format, alone=False)
-            elif path.suffix != ".h":
-                yield NoEventsError(
-                    path, f"not {wanted}" if wanted else "not an event list in a known format"
-                )
+            yield from _file_in_tree(path, wanted)
+
+
+def _file_in_tree(path: Path, wanted: str | None) -> Iterator[Source | NoEventsError]:
+    head = _head(path)
+    if _SNAPSHOT.match(head):
+        yield NoEventsError(path, _OWN_SNAPSHOT)
+    elif (format := _file_format(path, head)) and wanted in (None, format):
+        yield Source(path, format, alone=False)
+    elif path.suffix != ".h":
+        yield NoEventsError(path, f"not {wanted}" if wanted else "not an event list in a known format")
 
 
 def _head(path: Path) -> bytes:

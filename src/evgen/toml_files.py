@@ -22,6 +22,7 @@ def parse(text: str, path: Path, shape: type[Shape]) -> Shape:
         problem = problem[0].lower() + problem[1:].replace("`object`", "a table")
         problem = problem.replace("object contains unknown field", "unknown key")
         problem = problem.replace("object missing required field", "missing key")
+        problem = problem.replace(r"expected `str` matching regex '\\S'", "empty text")
         raise InputError(path, problem + (f" in {key}" if key else ""), _line(text, key, problem)) from None
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))

@@ -52,6 +52,7 @@ def test_ingest_says_what_it_found_and_a_second_one_changes_no_byte(tmp_path, ev
         ("cut.pdf", MANUAL.read_bytes()[:3000], "damaged"),
         ("text.pdf", b"<html>404</html>", "not a PDF"),
         ("notes.txt", b"hello", "not in a format"),
+        ("copy.json", b'{"version": 1, "cpu": {}}', "evgen's own snapshots"),
         ("broken.json", b'{"a": 1,\n]', ":2: not valid JSON"),
     ],
 )

@@ -42,7 +42,7 @@ def test_each_kind_of_correction(tmp_path, save):
         (SET.replace("new = { code = 0xc8", 'new = { summary = "x"'), ":1: `old` must state the summary"),
         (SET.replace("old = { code = 0xc0 }", "old = {}"), ":1: `old` must state a value"),
         (SET.replace('reason = "Erratum 1"', ""), ":1: missing key `reason`"),
-        (SET.replace("Erratum 1", " "), ":5: "),
+        (SET.replace("Erratum 1", " "), ":5: empty text in set[0].reason"),
         (SET + "raeson = 1", ":6: unknown key `raeson`"),
         (SET.replace("0xc8", '"c8"'), ":4: expected `int"),
         (SET.replace("0xc8", "0xZZ"), ":4: not valid TOML"),

@@ -73,6 +73,23 @@ def test_trace_only_events_are_marked(changed):
         assert [each.state for each in reading.snapshots[0].events] == ["trace-only", "ok"]
 
 
+def test_an_unclear_access_is_not_taken_for_trace_only(changed):
+    (snapshot,) = changed("arm-telemetry", events={"A": {"code": "0xC0", "accesses": [" pmu "]}}).snapshots
+    assert snapshot.events[0].state == "ok"
+    with pytest.raises(InputError, match="/events/A/accesses: cannot tell"):
+        changed("arm-telemetry", events={"A": {"code": "0xC0", "accesses": ["PMU."]}})
+
+
+def test_an_event_for_another_core_of_the_family_is_unimplemented(changed):
+    events = [
+        {"code": 0xC0 + n, "description": f"Hit ({who} only)"} for n, who in enumerate(["ARM1156", "bus"])
+    ]
+    assert [each.state for each in changed("arm-data", events=events).snapshots[0].events] == [
+        "unimplemented",
+        "ok",
+    ]
+
+
 def test_a_core_is_known_by_its_id_and_a_wrong_id_is_kept(changed):
     assert changed("arm-data", cpu="Eagle", cpuid="0x41c0f").snapshots[0].cpu.id == "cortex-a15"
     assert changed("arm-data", cpu="Cortex-A57", cpuid="0x41c00").snapshots[0].cpu.cpu_ids == ("0x410fc000",)
