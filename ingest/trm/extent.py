@@ -51,11 +51,14 @@ def with_rows(table: Table, bands: list[Band]) -> Table:
 
 
 def _is_row(table: Table, band: Band, *, follows_row: bool) -> bool:
-    if band.bottom == table.page.height:
-        return bool(unruled_row(table, band.lines, band.top))
-    if table.gridded:
+    is_closed = band.bottom < table.page.height
+    if is_closed and table.gridded:
         return _is_held(table, band)
-    return _is_numbered(table, band.lines) or (follows_row and is_tight(band) and _fits(table, band.lines))
+    if is_closed and (
+        _is_numbered(table, band.lines) or (follows_row and is_tight(band) and _fits(table, band.lines))
+    ):
+        return True
+    return (follows_row or not is_closed) and bool(unruled_row(table, band.lines, band.top))
 
 
 def _is_held(table: Table, band: Band) -> bool:

@@ -38,13 +38,15 @@ def find_tables(page: Page, before: Table | None, wanted: Callable[[list[str]], 
             rest = frame._replace(bands=frame.bands[index:])
             earlier = before if index < 2 and not found else None
             fused = earlier and 0 < len(_below_header(band, earlier.header).lines) < len(band.lines)
-            table = None if fused else _headed(page, rest, wanted)
+            table = None if fused else _headed(page, rest, wanted, earlier)
             if table := table or (earlier and _headless(page, rest, earlier)):
                 found.append(table)
     return sorted(found, key=lambda table: table.top)
 
 
-def _headed(page: Page, frame: Frame, wanted: Callable[[list[str]], bool]) -> Table | None:
+def _headed(
+    page: Page, frame: Frame, wanted: Callable[[list[str]], bool], before: Table | None
+) -> Table | None:
     """The table whose header is the frame's first band."""
     left, right, (head, *rest) = frame
     if not rest or not may_be_header(head.lines):
@@ -61,7 +63,14 @@ def _headed(page: Page, frame: Frame, wanted: Callable[[list[str]], bool]) -> Ta
         return None
     rest = _until_next_subject(page, rest, head)
     edges = [left, *(inner or _gutters(list(map(bounds, header)), rest)), right]
+    if before and before.headings == headings and not inner and not any(map(_starts_as_row, rest)):
+        edges = _edges_from(before, left)  # the end of a split row alone does not show the columns
     return with_rows(Table(page, edges, header, head.top, [], bool(inner)), rest)
+
+
+def _edges_from(before: Table, left: float) -> list[float]:
+    """Odd and even pages may have different margins."""
+    return [edge + left - before.edges[0] for edge in before.edges]
 
 
 def _inner_verticals(page: Page, left: float, right: float, band: Band) -> list[float]:
@@ -72,7 +81,7 @@ def _inner_verticals(page: Page, left: float, right: float, band: Band) -> list[
 def _headless(page: Page, frame: Frame, before: Table) -> Table | None:
     """The frame as more of the table `before`: it opens the page, and has the same columns and no header."""
     left, right, bands = frame
-    edges = [edge + left - before.edges[0] for edge in before.edges]
+    edges = _edges_from(before, left)
     inner = _inner_verticals(page, left, right, bands[0])
     if abs(right - edges[-1]) > SLACK or any(min(abs(x - edge) for edge in edges) > SLACK for x in inner):
         return None

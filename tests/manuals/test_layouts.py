@@ -183,6 +183,24 @@ def test_a_unit_mask_is_part_of_the_encoding(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "style",
+    [
+        Style("horizontal", centred_headings=True, split_rows=True),
+        Style("open", split_rows=True, footer_rule=True),
+    ],
+)
+def test_the_end_of_the_last_row_alone_on_its_page(read, style):
+    lines = [
+        f"Line {number} of a text that is long enough to pass under its heading." for number in range(48)
+    ]
+    manual = Manual(style=style).heading("7 PMU")
+    manual.table(
+        "Table 7-1 PMU events", ["Code", "Description"], [["0x01", "Short."], ["0x02", lines]], [100, 380]
+    )
+    assert read(manual).events[1].description.split() == " ".join(lines).split()
+
+
 def test_paragraphs_bullets_and_exponents(read):
     text = [
         "Load that misses. It may retry.",
