@@ -26,9 +26,12 @@ class Catalog(Record, frozen=True):
     def ids(self) -> list[str]:
         return store.pmu_ids(self.sources)
 
+    def has(self, pmu_id: str) -> bool:
+        return "/" not in pmu_id and store.holds_pmu(self.sources / pmu_id)
+
     def resolve(self, name: str) -> str:
         """The id of the PMU that the user means by `name`."""
-        if store.holds_pmu(self.sources / name.lower()) and "/" not in name:
+        if self.has(name.lower()):
             return name.lower()
         ids = self.ids()
         if (core := cores.by_name(name)) and core.id in ids:
@@ -60,7 +63,7 @@ class Catalog(Record, frozen=True):
         parent = corrections.parent
         if snapshots and parent:
             raise corrections.error(f"{pmu_id} now has documents of its own; remove `parent`")
-        if parent and parent not in self.ids():
+        if parent and not self.has(parent):
             raise corrections.error(unknown("PMU", parent, self.ids()))
         if parent in (pmu_id, *descendants) or len(descendants) >= MAX_PARENTS:
             raise corrections.error(f"the parents form a cycle, or a chain of more than {MAX_PARENTS}")

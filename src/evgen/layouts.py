@@ -11,11 +11,11 @@ from evgen import data
 from evgen.model import Cpu, Unit
 
 
-def with_driver(cpu: Cpu, unit: Unit) -> Unit:
+def with_driver(cpu: Cpu, unit: Unit, *, from_manual: bool = False) -> Unit:
     """The unit with its driver's name and format, from the first row of the data that fits it."""
     table, rows = _rows(cpu.architecture, cpu.id)
     row = next((row for row in rows if fits(row, units=unit.name, kinds=unit.kind)), None)
-    if row is None:
+    if row is None or (from_manual and row.get("needs-selector")):
         return unit
     name = row.get("kernel-name", "{unit}" if unit.kind == "core" else "uncore_{unit}")
     fields = row["format"]

@@ -18,6 +18,7 @@ SourceKind = Literal[
     "manual", "guide", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
     "gator", "oprofile", "perf-json", "libpfm", "sysfs",  # other projects' copies
 ]  # fmt: skip
+PDF_KINDS = ("manual", "guide")
 
 
 # Records hold no cycles, and sparing the collector 45,000 of them is a large part of a run.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import Counters, Cpu, Origin, Workspace, query
+from evgen import Counters, Cpu, Origin, Unit, Workspace, query
 from evgen.merge import merge
 from tests.builders import INTEL, event, pmu, snapshot
 
@@ -178,3 +178,11 @@ def test_an_architectural_name_on_the_wrong_number_disagrees_with_that_names_eve
     manual = source("manual", ("L1D_CACHE", 0x04), ("L1D_TLB_REFILL", 0x05))
     cache, refill = merge([manual, source("libpfm", ("L1D_CACHE", 0x05))]).events
     assert (len(cache.origins), len(refill.origins), refill.aliases) == (2, 1, ())
+
+
+@pytest.mark.parametrize(
+    ("block", "kind", "config"), [("cci-400", "manual", None), ("cci-400", "gator", 3), ("dsu", "manual", 3)]
+)
+def test_a_manuals_number_alone_is_no_config_where_the_driver_wants_a_port(block, kind, config):
+    merged = pmu([event("READS", 3, unit="uncore")], cpu=block, kind=kind, units=[Unit("uncore", "uncore")])
+    assert (merged.config(merged.events[0]) or [None])[0] == config

@@ -46,9 +46,8 @@ class Comparison(NamedTuple):
 
 def compare(table: Table, catalog: Catalog) -> list[Comparison]:
     """One comparison for each of the table's listings."""
-    ids = set(catalog.ids())
-    cpus = [listing.snapshot.cpu for listing in table.listings]
-    return compare_with(table, {cpu.id: catalog.load(cpu.id) for cpu in cpus if cpu.id in ids}, catalog)
+    ids = filter(catalog.has, (listing.snapshot.cpu.id for listing in table.listings))
+    return compare_with(table, {pmu_id: catalog.load(pmu_id) for pmu_id in ids}, catalog)
 
 
 def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[Comparison]:

@@ -30,10 +30,7 @@ class Corrections:
         pmu_id = self.path.parent.name
         if parent:
             cpu = replace(parent.cpu, id=pmu_id, name=pmu_id, cpu_ids=(), revision=None)
-            units = {name: replace(unit, format={}) for name, unit in parent.units.items()}
-            return replace(
-                parent, cpu=cpu, units=units, events=tuple(e for e in parent.events if not e.withheld)
-            )
+            return replace(parent, cpu=cpu, events=tuple(e for e in parent.events if not e.withheld))
         known = cores.by_id(pmu_id)
         if not (known or self._file.pmu.architecture):
             raise self.error("there is no snapshot to correct; ingest one, or give [pmu] a `parent`")
@@ -64,11 +61,12 @@ class Corrections:
                 cpu = replace(cpu, cpu_ids=tuple(_checked_midr(each) for each in cpu.cpu_ids))
             except ValueError:
                 raise self.error('`cpu-ids` of an Arm core are MIDR values such as "0x410fd080"') from None
-        units = {}
-        for name, unit in pmu.units.items():
+        units = dict(pmu.units)
+        for name, unit in units.items():
             if unit.kind == "core":
                 unit = replace(unit, counters=facts.get("counters", unit.counters))
-            units[name] = unit if unit.format and "architecture" not in facts else with_driver(cpu, unit)
+                is_new = self.parent or "architecture" in facts or not unit.format
+                units[name] = with_driver(cpu, unit) if is_new else unit
         return replace(pmu, cpu=cpu, units=units)
 
     def _in_order(self) -> Iterator[tuple[Drop | Set | Rename | Add, int | None]]:

@@ -9,7 +9,7 @@ from evgen.layouts import with_driver
 from evgen.merge.contradictions import find_contradictions
 from evgen.merge.events import merge_events
 from evgen.merge.rank import DEFAULT_RANK, ranked
-from evgen.model import Cpu, Pmu, Snapshot, SourceKind, Unit
+from evgen.model import PDF_KINDS, Cpu, Pmu, Snapshot, SourceKind, Unit
 
 
 def merge(snapshots: Iterable[Snapshot], rank: Sequence[SourceKind] = DEFAULT_RANK) -> Pmu:
@@ -37,11 +37,14 @@ def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for source in sources:
         for unit in source.units:
-            higher = units.setdefault(unit.name, unit)
+            # A unit that was read from a running kernel already has its driver's format.
+            if unit.name not in units:
+                from_manual = source.document.kind in PDF_KINDS
+                units[unit.name] = unit if unit.format else with_driver(cpu, unit, from_manual=from_manual)
+            higher = units[unit.name]
             # Intel states no count: each of a model's files shows only the counters that its events use.
             if higher.counters is None or source.document.kind == "intel":
                 units[unit.name] = replace(
                     higher, counters=max(higher.counters or 0, unit.counters or 0) or None
                 )
-    # A unit that was read from a running kernel already has its driver's format.
-    return {name: unit if unit.format else with_driver(cpu, unit) for name, unit in units.items()}
+    return units

@@ -9,7 +9,7 @@ from evgen import cache, store
 from evgen.config import Input
 from evgen.errors import InputError, NoEventsError
 from evgen.ingest.detect import Source
-from evgen.model import Cpu, Document, Record, Skipped, Snapshot, Unit
+from evgen.model import PDF_KINDS, Cpu, Document, Record, Skipped, Snapshot, Unit
 from evgen.parallel import Progress
 from evgen.pipeline.reading import read_inputs
 from evgen.transaction import Change, Transaction
@@ -65,5 +65,5 @@ def _one_per_path(everything: Iterable[Stored]) -> list[Stored]:
 def _remember_manuals(stored: Iterable[Stored]) -> None:
     """So that `evgen report` can picture their rows: a snapshot holds no local path."""
     for each in stored:
-        if each.document.kind in ("manual", "guide"):
+        if each.document.kind in PDF_KINDS:
             cache.remember("manuals", each.document.sha256, os.fsencode(each.source.absolute()))

@@ -15,13 +15,13 @@ from typing import NamedTuple
 from evgen.audit import Finding
 from evgen.catalog import Catalog
 from evgen.codegen import EmitOptions
-from evgen.model import Document, Record
+from evgen.model import PDF_KINDS, Document, Record
 from evgen.parallel import Progress, run_all
 from evgen.pipeline.emitting import Emitted, Plan, prune_folders, settle_folder
 from evgen.pipeline.manifest import Entry
 from evgen.report import pages
 from evgen.report.findings import gather_findings
-from evgen.report.manuals import PDF_KINDS, cited_manuals, find_pdfs
+from evgen.report.manuals import cited_manuals, find_pdfs
 from evgen.report.pictures import Manual, draw, locate_rows
 from evgen.transaction import Change, Transaction, transaction
 

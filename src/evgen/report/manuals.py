@@ -9,9 +9,7 @@ from pathlib import Path
 from evgen import cache, inputs, store
 from evgen.catalog import Catalog
 from evgen.errors import InputError
-from evgen.model import Document
-
-PDF_KINDS = ("manual", "guide")
+from evgen.model import PDF_KINDS, Document
 
 
 def cited_manuals(catalog: Catalog, pmu_id: str) -> list[Document]:
