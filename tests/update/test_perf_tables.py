@@ -263,3 +263,11 @@ def test_bad_usage_is_refused(evgen, workspace, tmp_path):
     assert "no such file" in evgen("update", "absent", status=2).stderr
     assert "unknown PMU" in evgen("update", arm_tree(tmp_path, [REFILL]), "--pmu", "x", status=2).stderr
     assert "no PMU" in evgen("-C", "empty", "update", "arch", status=2).stderr
+
+
+def test_an_update_turns_the_check_of_a_downstream_tree_green(evgen, workspace, tmp_path):
+    arm_tree(tmp_path, [REFILL, ACCESS, OWN | {"EventCode": "0xC9"}])
+    (tmp_path / "evgen.toml").write_text('[[downstream]]\npath = "arch"\n')
+    assert "L1D_WAY" in evgen("check", status=1).stdout
+    assert "Fix L1D_WAY" in evgen("update", "arch").stdout
+    evgen("check")

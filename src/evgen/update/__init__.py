@@ -45,13 +45,14 @@ def update(
     baseline: Path | None = None,
 ) -> UpdateResult:
     """Every edit is made or, on any error, none."""
-    if not catalog.ids():
+    if not (ids := catalog.ids()):
         raise EvgenError(catalog.nothing_yet())
     if not tree.exists():
         raise InputError(tree, "no such file or folder")
     asked: dict[Action, bool] = {"add": not fix_only, "remove": remove, "rename": rename, "reword": reword}
     request = Request(
         Path(os.path.abspath(tree)),
+        ids=frozenset(ids),
         pmu=None if pmu is None else catalog.resolve(pmu),
         actions=frozenset(["fix", *(action for action, wanted in asked.items() if wanted)]),
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
@@ -76,7 +77,7 @@ def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
         raise InputError(tree, "no event tables of perf or libpfm4 here")
     new_cpus.add(homes, catalog, request, plan)
     if unmatched := sorted(request.events - plan.matched):
-        ids = {each for served in plan.served.values() for each in served}.intersection(catalog.ids())
+        ids = {each for served in plan.served.values() for each in served} & request.ids
         known = {event.name for each in ids for event in catalog.load(each).events}
         raise EvgenError(unknown("event", unmatched[0], known))
     standard.settle(plan)

@@ -22,7 +22,7 @@ class Home(Protocol):
 
     path: Path
 
-    def lacks(self, pmu: Pmu, plan: Plan) -> bool:
+    def lacks(self, pmu: Pmu) -> bool:
         """Whether the CPU is of the kind that belongs here, and no table serves it."""
 
     def serves(self, pmu_id: str, plan: Plan) -> bool:
@@ -48,14 +48,16 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
     if request.pmu is None and not is_wanted:
         return
     ids = (
-        [request.pmu] if request.pmu else [each for each in catalog.ids() if _has_vendors_list(catalog, each)]
+        [request.pmu]
+        if request.pmu
+        else [each for each in sorted(request.ids) if _has_vendors_list(catalog, each)]
     )
     lacking: dict[Home, list[Pmu]] = {home: [] for home in homes}
     for pmu_id in ids:
         if unsure := [home for home in homes if not home.serves(pmu_id, plan)]:
             pmu = catalog.load(pmu_id)
-            for home in unsure:
-                lacking[home] += [pmu] * home.lacks(pmu, plan)
+            for home in (each for each in unsure if each.lacks(pmu)):
+                lacking[home].append(pmu)
     for home, pmus in lacking.items():
         for pmu in pmus:
             try:

@@ -18,7 +18,8 @@ def like(value: int, models: Iterable[str], default: str) -> str:
     if first[2] is not None:
         return f"{value}{first[3]}"
     digits = [match[1] for match in found or [fallback] if match[1]]
+    usual = min(len(fallback[1] or ""), 2)
     # Only a number that is short enough to need padding shows whether there is any.
-    width = next((len(each) for each in digits if each[0] == "0" or len(each) == 1), 1)
+    width = next((len(each) for each in digits if each[0] == "0" or len(each) == 1), usual)
     letters = next((each for each in (*digits, fallback[1] or "") if not each.isdecimal()), "")
     return f"0x{value:0{min(width, len(first[1]))}{'X' if letters.isupper() else 'x'}}{first[3]}"

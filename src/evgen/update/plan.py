@@ -45,6 +45,7 @@ class CannotError(Exception):
 
 class Request(NamedTuple):
     tree: Path  # absolute; a folder, or one file
+    ids: frozenset[str]  # of all the workspace's PMUs
     pmu: str | None
     actions: frozenset[Action]
     events: frozenset[str]  # as `event_key` gives them; empty for all

@@ -23,10 +23,10 @@ def jobs(tree: Path) -> list[Job]:
 
 def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
     result = Plan()
-    loaded, options = _load(job, request.pmu, catalog)
+    loaded, options = _load(job, catalog, request)
     served = {listing.snapshot.cpu.id for table in loaded.tables for listing in table.listings}
     result.served[job.source.path] = served
-    wanted = set(catalog.ids()) if request.pmu is None else {request.pmu}
+    wanted = request.ids if request.pmu is None else {request.pmu}
     if served and served.isdisjoint(wanted):
         return result
     if faults := [each for each in loaded.findings if _is_unparsed(each, loaded)]:
@@ -47,14 +47,13 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
     return result
 
 
-def _load(job: Job, pmu: str | None, catalog: Catalog) -> tuple[Loaded, ReadOptions]:
-    """`pmu` names the CPU of a lone table that nothing else identifies, and never overrules one that does."""
+def _load(job: Job, catalog: Catalog, request: Request) -> tuple[Loaded, ReadOptions]:
+    """`--pmu` names the CPU of a lone table that nothing else identifies, and overrules nothing."""
     loaded = sources.load(job, None, catalog)
     cpus = [listing.snapshot.cpu for table in loaded.tables for listing in table.listings]
-    is_nameless = len(cpus) == 1 and not cpus[0].cpu_ids and cpus[0].id not in catalog.ids()
-    is_lone = job.only_one and job.source.path == job.given
-    if pmu and is_nameless and is_lone:
-        return sources.load(job, pmu, catalog), ReadOptions(pmu)
+    is_nameless = len(cpus) == 1 and not cpus[0].cpu_ids and cpus[0].id not in request.ids
+    if request.pmu and is_nameless and job.source.path == job.given:
+        return sources.load(job, request.pmu, catalog), ReadOptions(request.pmu)
     return loaded, ReadOptions()
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgen import arm
 from evgen.audit import identity
-from evgen.audit.comparison import Comparison, Pair, compare
+from evgen.audit.comparison import Comparison, Pair, compare_with
 from evgen.audit.finding import Finding, Place
 from evgen.audit.matching import by_name
 from evgen.audit.reference import Reference, Standing, evidence
@@ -32,8 +32,10 @@ class _Vote(NamedTuple):
 
 def wishes(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list[Wish]:
     """What is amiss but is not to be changed goes into the plan, with the reason."""
+    ids = request.ids.intersection(each.snapshot.cpu.id for each in table.listings)
+    pmus = {each: catalog.load(each) for each in ids}
     # One CPU at a time: together, the comparison would pass in silence over what only some of them lack.
-    comparisons = [compare(table._replace(listings=[each]), catalog)[0] for each in table.listings]
+    comparisons = [compare_with(table._replace(listings=[each]), pmus, catalog)[0] for each in table.listings]
     ballots: dict[tuple[Action, Hashable], list[_Vote]] = {}
     for comparison in comparisons:
         for action, subject, vote in _votes(table, comparison, request, plan):

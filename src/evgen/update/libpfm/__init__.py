@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import Header, read_header
-from evgen.update import edits
 from evgen.update.edits import Edit
 from evgen.update.libpfm import aliases, proof
 from evgen.update.libpfm.arm import ArmEditor
@@ -17,27 +17,41 @@ from evgen.update.plan import CannotError, Plan, Request, Wish
 _ORDER = ("fix", "reword", "rename", "remove", "add")
 
 
+class _Attempt(NamedTuple):
+    edits: list[Edit]
+    granted: list[Wish]
+    refused: list[tuple[Wish, str]]  # with the reason
+
+
 def edit(path: Path, options: ReadOptions, wishes: Sequence[Wish], request: Request, plan: Plan) -> None:
-    """Intel's entries draw on one another, so the result is read back, and what fails is withdrawn."""
     header = read_header(path, options)
-    pending = sorted(aliases.resolved(header, wishes), key=lambda each: _ORDER.index(each.action))
-    while True:
-        found, granted, refused = _attempt(header, pending, request)
-        refused = refused or proof.refusals(header, edits.apply(header.source.content, found), granted)
-        if not refused:
-            break
-        for wish, reason in refused:
-            plan.leave(request, wish.place, wish.event.name, reason)
-        withdrawn = {id(wish) for wish, _ in refused}
-        pending = [each for each in pending if id(each) not in withdrawn]
+    direct = [each for each in wishes if not aliases.is_alias_fix(each)]
+    found, granted, refused = _settle(header, direct, request)
+    # Most wrong aliases are right once the entries that they lead to are.
+    outcome = proof.Outcome(header, found)
+    if unmet := [each for each in wishes if aliases.is_alias_fix(each) and not outcome.holds(each)]:
+        found, granted, refused = _settle(header, [*direct, *aliases.resolved(header, unmet)], request)
     plan.edit(path, found)
     for wish in granted:
         plan.grant(request, wish, path)
+    for wish, reason in refused:
+        plan.leave(request, wish.place, wish.event.name, reason)
 
 
-def _attempt(
-    header: Header, wishes: Sequence[Wish], request: Request
-) -> tuple[list[Edit], list[Wish], list[tuple[Wish, str]]]:
+def _settle(header: Header, wishes: Sequence[Wish], request: Request) -> _Attempt:
+    """Intel's entries draw on one another, so the result is read back, and what fails is withdrawn."""
+    pending = sorted(wishes, key=lambda each: _ORDER.index(each.action))
+    withdrawn: list[tuple[Wish, str]] = []
+    while True:
+        found, granted, refused = _attempt(header, pending, request)
+        if not (refused := refused or proof.Outcome(header, found).refusals(granted)):
+            return _Attempt(found, granted, withdrawn)
+        withdrawn += refused
+        out = {id(wish) for wish, _ in refused}
+        pending = [each for each in pending if id(each) not in out]
+
+
+def _attempt(header: Header, wishes: Sequence[Wish], request: Request) -> _Attempt:
     arrays = Arrays(header.source)
     granted, refused = [], []
     for table in header.tables:
@@ -48,8 +62,9 @@ def _attempt(
         for wish in own:
             try:
                 request.check_writable(header.source.path)
-                granted += [wish] * getattr(editor, wish.action)(wish)
+                if getattr(editor, wish.action)(wish):
+                    granted.append(wish)
             except CannotError as reason:
                 refused.append((wish, str(reason)))
         editor.finish()
-    return arrays.edits(), granted, refused
+    return _Attempt(arrays.edits(), granted, refused)

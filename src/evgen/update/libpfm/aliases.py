@@ -11,22 +11,20 @@ from evgen.update.libpfm.proof import is_for
 from evgen.update.plan import Wish
 
 
+def is_alias_fix(wish: Wish) -> bool:
+    return wish.action == "fix" and "equiv" in wish.event.details
+
+
 def resolved(header: Header, wishes: Sequence[Wish]) -> Iterator[Wish]:
-    """The wishes, less those that come true with another. An alias of an event that is right stays."""
-    mended = {(each.table, each.event.name): each for each in wishes if each.action == "fix"}
+    """For each wrong alias, the wish to mend its target or, if that is another event, the alias itself."""
+    mended = set()
     for wish in wishes:
-        target = _target(header, wish) if wish.action == "fix" and "equiv" in wish.event.details else None
-        if target is None:
+        target = _target(header, wish)
+        if target is None or not _is_only_known_by(target, wish):
             yield wish
-        elif other := mended.get((wish.table, target.name)):
-            if not _follows(wish, other):
-                yield wish
-        elif _is_only_known_by(target, wish):
-            redirected = wish._replace(event=target, expected=_expected(target, wish))
-            mended[wish.table, target.name] = redirected
-            yield redirected
-        else:
-            yield wish
+        elif (wish.table, target.name) not in mended:
+            mended.add((wish.table, target.name))
+            yield wish._replace(event=target, expected=_expected(target, wish))
 
 
 def _target(header: Header, wish: Wish) -> Event | None:
@@ -36,13 +34,6 @@ def _target(header: Header, wish: Wish) -> Event | None:
     events = {name_key(row.event.mnemonic or ""): row.event for row in rows}
     names = (name_key(".".join(words[:length])) for length in (2, 1))
     return next((events[name] for name in names if name in events and events[name] != wish.event), None)
-
-
-def _follows(alias: Wish, target: Wish) -> bool:
-    """Whether mending the target gives the alias every term that it should have."""
-    own, old = alias.event.encoding, target.event.encoding
-    modifiers = {term: own.term(term) for term in {*own, *old} if own.term(term) != old.term(term)}
-    return target.expected.replace(**modifiers) == alias.expected
 
 
 def _is_only_known_by(target: Event, alias: Wish) -> bool:

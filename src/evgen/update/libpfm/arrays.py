@@ -56,7 +56,9 @@ class Array:
 
     def number(self, index: int, field: str, value: int, default: str) -> str:
         """The value in the style of this entry's field, else of that field elsewhere."""
-        return numbers.like(value, [self.written(index, field), *self._models.get(field, ())], default)
+        return numbers.like(
+            value, [_operand(self.written(index, field)), *self._models.get(field, ())], default
+        )
 
     def write(self, fields: Fields, like: int) -> bytes:
         """A new entry in the style of an old one."""
@@ -89,7 +91,9 @@ class Array:
     def _models(self) -> dict[str, list[str]]:
         indexes = range(len(self.entries))
         return {
-            field: list(dict.fromkeys(self.written(index, field) for index in indexes))[:_MOST_MODELS]
+            field: list(dict.fromkeys(_operand(self.written(index, field)) for index in indexes))[
+                :_MOST_MODELS
+            ]
             for field in _NUMBER_FIELDS
         }
 
@@ -113,6 +117,10 @@ class Arrays:
 
     def edits(self) -> list[Edit]:
         return [*self.additions, *(edit for array in self._open.values() for edit in array.edits())]
+
+
+def _operand(expression: str) -> str:
+    return expression.partition("|")[0]
 
 
 def with_flag(expression: str, flag: str, wanted: bool = True) -> str | None:

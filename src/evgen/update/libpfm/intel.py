@@ -20,6 +20,7 @@ from evgen.update.libpfm.intel_additions import Additions
 from evgen.update.plan import CannotError, Wish
 
 _MSR = Flag.NHM_OFFCORE | Flag.FRONTEND
+_OVERRIDE = "INTEL_X86_CODE_OVERRIDE"
 _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 
 
@@ -37,9 +38,14 @@ class IntelEditor(Editor):
             if code != old_code:
                 written = registers.rewritten(self.array, entry, "code", old_code, code)
                 self.array.set(entry, {"code": written}, ("name", "desc", "code"))
-        if wish.wrong_counters:
+        # A unit mask that leaves its entry's event number leaves its counters too.
+        if (
+            wish.wrong_counters
+            and _OVERRIDE in (changes.get("uflags") or "")
+            and not self._flags(row) & Flag.CODE_OVERRIDE
+        ):
             mask = counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
-            changes["ucntmsk" if row.umask else "cntmsk"] = self.array.number(entry, "cntmsk", mask, "0x0ull")
+            changes["ucntmsk"] = self.array.number(entry, "cntmsk", mask, "0x0ull")
         array.set(index, changes, _UMASK_FIELDS)
         return True
 
@@ -99,7 +105,7 @@ class IntelEditor(Editor):
         return {
             "uequiv": None,
             "ucode": registers.rewritten(array, index, "ucode", old, new),
-            "uflags": with_flag(array.written(index, "uflags"), "INTEL_X86_CODE_OVERRIDE", wanted=overrides),
+            "uflags": with_flag(array.written(index, "uflags"), _OVERRIDE, wanted=overrides),
             "modhw": _modhw(array.written(index, "modhw"), 0, new),
         }
 
@@ -125,7 +131,8 @@ class IntelEditor(Editor):
         is_held = any(id(each) not in self._fixes and not self._follows(each) for each in reliant)
         if self.arrays.number(self.array, self.array.index(row.entry), "flags") & _MSR:
             return wanted[0] if len(set(wanted)) == 1 and not is_held else code
-        numbers = {each & 0xFF for each in wanted}
+        defaults = [e for e in reliant if id(e) in self._fixes and self._flags(e) & Flag.DFL]
+        numbers = {self._fixes[id(each)].config & 0xFF for each in defaults} or {e & 0xFF for e in wanted}
         number = numbers.pop() if len(numbers) == 1 and not is_held else code & 0xFF
         # The library adds the entry's own unit mask bits to every unit mask, so a stray one must go.
         return reduce(and_, wanted, code) & ~0xFF | number
@@ -161,7 +168,7 @@ class IntelEditor(Editor):
         changes: dict[str, str | None] = {}
         if overrides:
             new = new & ~0xFF | config.config & 0xFF
-            changes["uflags"] = with_flag(array.written(index, "uflags"), "INTEL_X86_CODE_OVERRIDE")
+            changes["uflags"] = with_flag(array.written(index, "uflags"), _OVERRIDE)
         if new != old and is_msr:
             changes["ucode"] = registers.rewritten_msr(array, index, new)
         elif new != old:

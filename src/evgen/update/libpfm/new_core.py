@@ -29,9 +29,9 @@ class Library:
     def serves(self, pmu_id: str, plan: Plan) -> bool:
         return any(pmu_id in ids for path, ids in plan.served.items() if path.is_relative_to(self.path))
 
-    def lacks(self, pmu: Pmu, plan: Plan) -> bool:
+    def lacks(self, pmu: Pmu) -> bool:
         cpu, unit = pmu.cpu, pmu.units.get("cpu")
-        # Linux drives the PMUs of neither M-profile cores nor, with libpfm4's code, system blocks.
+        # The library's Arm code is for cores that run Linux, which M-profile ones do not.
         if not cpu.is_arm or cpu.architecture.endswith("-m") or unit is None or unit.kind != "core":
             return False
         is_detected = any(

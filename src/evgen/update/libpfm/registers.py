@@ -10,7 +10,7 @@ MODIFIERS = {1 << 18: "_INTEL_X86_ATTR_E", 1 << 23: "_INTEL_X86_ATTR_I", 0xFF <<
 
 _FLAGS = {1 << 18: "INTEL_X86_MOD_EDGE", 1 << 21: "INTEL_X86_MOD_ANY", 1 << 23: "INTEL_X86_MOD_INV"}
 _PRESETS = sum(_FLAGS) | 0xFF << 24
-_LEADING = re.compile(r"(0[xX][0-9a-fA-F]+)([uUlL]*)(\s*\|.*)", re.DOTALL)
+_LEADING = re.compile(r"(0[xX][0-9a-fA-F]+)[uUlL]*(\s*\|.*)", re.DOTALL)
 _SHIFTED = re.compile(r"(0[xX][0-9a-fA-F]+[uUlL]*)(\s*<<\s*8)")
 
 
@@ -20,12 +20,11 @@ def rewritten(array: Array, index: int, field: str, old: int, new: int) -> str:
     leading = _LEADING.fullmatch(written)
     if leading and (old ^ new) >> 16 == 0 and int(leading[1], 16) & 0xFFFF == old & 0xFFFF:
         value = int(leading[1], 16) & ~0xFFFF | new & 0xFFFF
-        return numbers.like(value, [], leading[1] + leading[2]) + leading[3]
+        return array.number(index, field, value, "0x0000") + leading[2]
     if numbers.LITERAL.fullmatch(written) and old & _PRESETS:  # it spells its presets as plain bits
         return array.number(index, field, new, written)
     rest = new & ~_PRESETS
-    model = leading[1] + leading[2] if leading else "0x0000"
-    parts = [numbers.like(rest, [], model) if leading else array.number(index, field, rest, model)]
+    parts = [array.number(index, field, rest, "0x0000")]
     parts += [flag for bit, flag in _FLAGS.items() if new & bit]
     if cmask := new >> 24 & 0xFF:
         parts.append(f"({cmask:#x}{'ull' * (cmask > 0x7F)} << INTEL_X86_CMASK_BIT)")  # an int would overflow

@@ -11,6 +11,7 @@ from evgen.codegen.perf_json.entries import entry
 from evgen.codegen.perf_json.topics import topic
 from evgen.formats.perf import arm64_standard_events
 from evgen.ingest.perf_json import tree
+from evgen.model import Event
 from evgen.update import edits
 from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
@@ -74,8 +75,8 @@ class _Model:
         return file.path
 
     def add(self, wish: Wish) -> Path:
-        pmu, event = wish.pmu, wish.truth
-        name = self._free_name(wish)
+        pmu, event = wish.pmu, self._placement.respelled(wish.truth)
+        name = self._free_name(event)
         kin = self._placement.kin(pmu, event)
         file = kin.file if kin else self._topic_file(f"{topic(pmu, event)}.json")
         self._request.check_writable(file.path)
@@ -104,7 +105,7 @@ class _Model:
     def rename(self, wish: Wish) -> Path:
         file, index = self._find(wish)
         self._check_unused(wish)
-        name = self._free_name(wish)
+        name = self._free_name(wish.truth)
         if not file.entries[index].values.get("ArchStdEvent"):
             file.set(index, {"EventName": name})
         elif self._standard.codes.get(name.upper()) == wish.expected.event:
@@ -134,9 +135,9 @@ class _Model:
         self._request.check_writable(found[0].file.path)
         return found[0].file, found[0].place
 
-    def _free_name(self, wish: Wish) -> str:
-        name = words.event_name(wish.truth.name)
-        if (wish.truth.unit, name.upper()) in self._named:
+    def _free_name(self, event: Event) -> str:
+        name = words.event_name(event.name)
+        if (event.unit, name.upper()) in self._named:
             raise CannotError("another entry of the table has the name")
         return name
 

@@ -18,7 +18,7 @@ def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
     """The new value of each key that changes; None for one that goes."""
     if perf.forced_encoding(wish.event.name):
         raise CannotError("jevents.py gives this name an encoding of its own, whatever the entry says")
-    old = {key: str(value) for key, value in values.items() if key in KEYS and value is not None}
+    old = {key: _text(value) for key, value in values.items() if key in KEYS and value is not None}
     fresh = _fresh_keys(wish)
     changes: dict[str, str | None] = {}
     for group in _GROUPS:
@@ -32,9 +32,12 @@ def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
     for attempt in (with_old_filter, changes):
         keys = {key: value for key, value in (old | attempt).items() if value}
         if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), wish):
-            counters = wish.wrong_counters and entry(wish.pmu, wish.truth).get("Counter")
-            return attempt | {"Counter": counters} if counters and "Counter" in values else attempt
+            return attempt
     raise CannotError("perf's keys cannot hold the right encoding")
+
+
+def _text(value: object) -> str:
+    return str(int(value) if isinstance(value, int) else value)
 
 
 def _fresh_keys(wish: Wish) -> dict[str, str]:

@@ -42,7 +42,7 @@ class Architecture:
     def serves(self, pmu_id: str, plan: Plan) -> bool:
         return any(pmu_id in plan.served.get(self._top / row.folder, ()) for row in self._rows)
 
-    def lacks(self, pmu: Pmu, plan: Plan) -> bool:
+    def lacks(self, pmu: Pmu) -> bool:
         has_core = any(unit.kind == "core" for unit in pmu.units.values())
         if not has_core or mapfile.architecture(pmu.cpu) != self._top.name:
             return False
@@ -68,16 +68,16 @@ class Architecture:
             plan.add_cpu(request, pmu, self.path, ())
             return
         events, omitted = select(pmu)
+        if not events:
+            raise CannotError("perf's tables can hold none of its events")
         standard = Standard(self._top)
         standard.provide(pmu, events, request, plan)
         for name, text in perf_json.topic_files(pmu, events, standard.codes).items():
             request.check_writable(folder / name)
             plan.create(folder / name, text.encode().replace(b"\n", newline_of(self._content)))
-        if not events:
-            raise CannotError("perf's tables can hold none of its events")
         plan.add_cpu(request, pmu, folder, events)
-        for name, cause in ((each.event, each.cause) for each in omitted):
-            plan.leave(request, Place(folder), name, cause)
+        for each in omitted:
+            plan.leave(request, Place(folder), each.event, each.cause)
 
     @cached_property
     def _content(self) -> bytes:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from evgen.audit.matching.by_name import name_key
 from evgen.codegen.perf_json.topics import topic
 from evgen.ingest.perf_json import events
 from evgen.model import Event, Pmu
@@ -31,9 +32,19 @@ class Placement:
             for index in file.events
             for name in [file.name(index)]
         ]
+        self._families = sorted({each.name.partition(".")[0] for each in self.siblings})
         self._topics = {file.path.stem for file in files}
         self._ranks = cache(self._ranks_in)
         self._kin: dict[str, dict[str, list[Sibling]]] = {}
+
+    def respelled(self, event: Event) -> Event:
+        """The event under the table's word for its family, where Intel has had several."""
+        family, dot, rest = event.name.partition(".")
+        if not dot or family.upper() in self._families:
+            return event
+        same = (each for each in self._families if name_key(each) == name_key(family))
+        is_second_msr = family.endswith("_1")
+        return event if is_second_msr else replace(event, name=f"{next(same, family)}.{rest}")
 
     def kin(self, pmu: Pmu, event: Event) -> Sibling | None:
         """The entry most like the event, among those that would share its topic in a new table."""
