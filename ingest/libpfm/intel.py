@@ -17,7 +17,7 @@ MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small fi
 
 _BITS = {"EDGE": 18, "ANY": 21, "INV": 23, "CMASK": 24}
 _INERT_FLAGS = ("FALLBACK_GEN", "FIXED", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS")
-_CONSTANTS = (
+CONSTANTS = (
     {f"INTEL_X86_{name}_BIT": bit for name, bit in _BITS.items()}
     | {f"INTEL_X86_MOD_{name}": 1 << bit for name, bit in _BITS.items()}
     | {f"INTEL_X86_{flag.name}": flag.value for flag in Flag}
@@ -31,7 +31,7 @@ class Tables:
 
     def __init__(self, source: Source, document: str) -> None:
         self._source, self._document = source, document
-        self._values = Values(source, _CONSTANTS)
+        self._values = Values(source, CONSTANTS)
         self._arrays: dict[str, list[Umask]] = {}
 
     def rows(self, array: Variable, unit: Unit, enum: str) -> Iterator[Row | Unusable]:

@@ -67,7 +67,7 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
         if table.whole:
             pairs += [Pair("missing", None, each) for each in _missing(table, listing, reference, unmatched)]
         comparisons.append(Comparison(listing, reference, pairs))
-    return _without_gaps_of_sharing(comparisons)
+    return _without_gaps_of_sharing(_without_entries_for_siblings(comparisons))
 
 
 def _pair(match: Match, reference: Reference) -> Pair:
@@ -116,6 +116,26 @@ def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:
     # A driver lists only the events that the hardware announces.
     is_announced = arm.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
     return not is_useless_alone(event, pmu) and (format != "sysfs" or bool(is_announced))
+
+
+def _without_entries_for_siblings(comparisons: list[Comparison]) -> list[Comparison]:
+    """An entry that one of a table's CPUs does not implement is no fault if another may."""
+    useful = {
+        _key(each.entry)
+        for one in comparisons
+        for each in one.pairs
+        if each.entry and each.verdict not in ("uncountable", "extra")
+    }
+
+    def revised(pair: Pair) -> Pair:
+        unimplemented = pair.verdict == "uncountable" and pair.truth and pair.truth.state == "unimplemented"
+        return (
+            Pair("unknown", pair.entry, None)
+            if unimplemented and pair.entry and _key(pair.entry) in useful
+            else pair
+        )
+
+    return [each._replace(pairs=list(map(revised, each.pairs))) for each in comparisons]
 
 
 def _without_gaps_of_sharing(comparisons: list[Comparison]) -> list[Comparison]:

@@ -103,7 +103,7 @@ class Arrays:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._values = Values(source, intel._CONSTANTS)
+        self._values = Values(source, intel.CONSTANTS)
         self._open: dict[str, Array] = {}
         self.additions: list[Edit] = []  # whole new arrays
 
