@@ -28,4 +28,5 @@ clean:
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	$(BIN)/python -m compileall -q src/evgen/ src/evgen/ingest/ src/evgen/codegen/
 	touch $@

@@ -35,9 +35,7 @@ class Omission(Record, frozen=True):
 class Output(Record, frozen=True):
     files: Mapping[str, str]  # path below the target's folder -> text
     omitted: Sequence[Omission] = ()
-    shared: Mapping[
-        str, Sequence[str]
-    ] = {}  # this PMU's rows of files that all PMUs share, such as a mapfile
+    shared: Mapping[str, Sequence[str]] = {}  # its rows of files that all PMUs share, such as a mapfile
 
 
 class Generator(Protocol):

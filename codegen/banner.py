@@ -18,7 +18,9 @@ def banner(pmu: Pmu, target: str, options: EmitOptions) -> list[str]:
             f"  Document: {' '.join(filter(None, (document.id, document.revision)))}",
             f"  Licence: {licence}",
         ]
-    lines += [""] * bool(pmu.sources) + [f"Regenerate with: {_command(pmu, target, options)}"]
+    if pmu.sources:
+        lines.append("")
+    lines.append(f"Regenerate with: {_command(pmu, target, options)}")
     return [" " * (len(line) - len(line.lstrip(" "))) + ascii_line(line) for line in lines]
 
 

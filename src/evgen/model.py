@@ -1,5 +1,6 @@
 """The one form that every reader produces and every generator consumes."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -109,6 +110,11 @@ class Cpu(Record, frozen=True):
     @property
     def is_arm(self) -> bool:
         return self.architecture.startswith("arm")
+
+    def malformed_id(self) -> str | None:
+        """The first CPU id that is no MIDR on Arm, or that would break a mapfile's row."""
+        form = r"0x[0-9a-f]{8}" if self.is_arm else r'[^\s,"\\]+'
+        return next((each for each in self.cpu_ids if not re.fullmatch(form, each)), None)
 
 
 class Document(Record, frozen=True):

@@ -52,6 +52,8 @@ def load(path: Path) -> Snapshot:
     _check_version(path, snapshot.version)
     if snapshot.cpu.id != path.parent.name:
         raise InputError(path, f"a snapshot of {snapshot.cpu.id} belongs in the folder of that name")
+    if (cpu_id := snapshot.cpu.malformed_id()) is not None:
+        raise InputError(path, f"{cpu_id!r} is no CPU id", pointer="/cpu/cpu_ids")
     if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
         raise InputError(path, f"events use the unit {min(strays)!r}, which `units` lacks")
     return snapshot

@@ -211,3 +211,11 @@ def test_a_link_cannot_lead_output_elsewhere(synced, evgen, tmp_path_factory):
     (synced.root / "driver/kestrel-1").symlink_to(elsewhere)
     assert "a link leads out" in evgen("sync", status=2).stderr
     assert contents(elsewhere) == {}
+
+
+def test_check_sees_an_edit_behind_a_link(synced, tmp_path_factory):
+    moved = shutil.move(synced.root / "sources/kestrel-1", tmp_path_factory.mktemp("elsewhere"))
+    (synced.root / "sources/kestrel-1").symlink_to(moved)
+    synced.sync()
+    edit(one(synced.root, "sources/kestrel-1/*.json"), "TALON", "TOLON")
+    assert not synced.check().ok

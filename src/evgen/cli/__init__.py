@@ -33,6 +33,9 @@ def _run() -> None:
     except EvgenError as error:
         complain(str(error))
         sys.exit(2)
+    except MemoryError:
+        complain("out of memory")
+        sys.exit(2)
     except OSError as error:
         complain(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}")
         os._exit(2)  # without another attempt to flush

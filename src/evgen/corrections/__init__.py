@@ -61,6 +61,8 @@ class Corrections:
                 cpu = replace(cpu, cpu_ids=tuple(_checked_midr(each) for each in cpu.cpu_ids))
             except ValueError:
                 raise self.error('`cpu-ids` of an Arm core are MIDR values such as "0x410fd080"') from None
+        if (cpu_id := cpu.malformed_id()) is not None:
+            raise self.error(f"{cpu_id!r} is no CPU id of this architecture")
         units = dict(pmu.units)
         for name, unit in units.items():
             if unit.kind == "core":

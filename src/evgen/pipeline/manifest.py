@@ -36,18 +36,17 @@ def load(folder: Path, target: str) -> Manifest:
     if not path.exists():
         return Manifest()
     try:
-        manifest = msgspec.json.decode(inputs.read_text(path), type=Manifest)
+        return msgspec.json.decode(inputs.read_text(path), type=Manifest)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(path, f"damaged ({error}); restore it, or delete it and emit again") from None
-    for name in manifest.paths():
-        if not stays_inside(name):
-            raise InputError(path, f"{name!r} is outside the folder")
-    return manifest
 
 
 def dump(manifest: Manifest) -> bytes:
     return msgspec.json.format(msgspec.json.encode(manifest, order="deterministic"), indent=2) + b"\n"
 
 
-def stays_inside(name: str) -> bool:
-    return "\0" not in name and not {"", ".", ".."}.intersection(name.split("/"))
+def inside(folder: Path, name: str) -> Path:
+    """The file that a generator or a manifest names, which can never lie outside the folder."""
+    if "\0" in name or {"", ".", ".."}.intersection(name.split("/")):
+        raise InputError(folder, f"{name!r} would be outside the folder")
+    return folder / name

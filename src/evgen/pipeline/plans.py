@@ -21,41 +21,37 @@ def for_emit(
     for name in names:
         if name not in (*TARGETS, "all"):
             raise EvgenError(unknown("target", name, (*TARGETS, "all")))
-    only = catalog.chosen(pmu)
-    plans = []
+    ids, plans = catalog.chosen(pmu), []
     for name in TARGETS if "all" in names else dict.fromkeys(names):
         targets = [each for each in catalog.config.targets if each.name == name] or [Target(name=name)]
         # The command in a banner repeats its options, which tell two folders of one target apart.
         targets = [each for each in targets if each.options == options] or targets
-        if out is not None:
-            targets = [replace(targets[0], pmus=None)]
-        own = [_plan(catalog, each, options or each.options, out and out / name) for each in targets]
-        if pmu is not None:
-            own = [
-                replace(each, pmus={only[0]: each.pmus[only[0]]}, complete=False)
-                for each in own
-                if only[0] in each.pmus
-            ]
-        if not own and "all" not in names:
-            raise EvgenError(f"evgen.toml leaves {only[0]} out of {name}; add it to `pmus`, or give --out")
-        plans += own
+        for target in targets if out is None else [replace(targets[0], pmus=None)]:
+            plan = _plan(catalog, target, ids, options or target.options, out and out / name)
+            if plan.pmus or pmu is None:
+                plans.append(replace(plan, complete=pmu is None))
+    if not plans:
+        raise EvgenError(f"evgen.toml leaves {ids[0]} out of this target; add it to `pmus`, or give --out")
     return plans
 
 
 def for_sync(catalog: Catalog) -> list[Plan]:
-    config = catalog.config
-    plans = [_plan(catalog, target, target.options) for target in config.targets]
+    config, ids = catalog.config, catalog.ids()
+    plans = [_plan(catalog, target, ids, target.options) for target in config.targets]
     planned = {plan.folder for plan in plans}
-    plans += [plan for plan in _already_generated(catalog) if plan.folder not in planned]
+    plans += [plan for plan in _already_generated(catalog, ids) if plan.folder not in planned]
     if not (plans or config.inputs or config.downstream):
         raise EvgenError("nothing to keep in sync: run `evgen emit`, or name targets with `evgen init`")
     return plans
 
 
-def _plan(catalog: Catalog, target: Target, options: EmitOptions, folder: Path | None = None) -> Plan:
+def _plan(
+    catalog: Catalog, target: Target, ids: list[str], options: EmitOptions, folder: Path | None = None
+) -> Plan:
     default = _default_folder(catalog, target.name)
     folder = folder or (Path(os.path.normpath(catalog.root / target.out)) if target.out else default)
-    ids = catalog.ids() if target.pmus is None else [catalog.resolve(name) for name in target.pmus]
+    if target.pmus is not None:
+        ids = sorted({catalog.resolve(name) for name in target.pmus}.intersection(ids))
     every_pmu = options if target.pmus is None else None
     return Plan(
         target.name, folder, dict.fromkeys(ids, options), True, every_pmu, own_folder=folder == default
@@ -66,9 +62,8 @@ def _default_folder(catalog: Catalog, target: str) -> Path:
     return catalog.root / "generated" / target
 
 
-def _already_generated(catalog: Catalog) -> Iterator[Plan]:
+def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
     """If evgen.toml names no targets, each folder stays as `emit` last made it. Otherwise it is to go."""
-    ids = catalog.ids()
     for name in TARGETS:
         folder = _default_folder(catalog, name)
         listed = manifest.path_in(folder, name).exists()

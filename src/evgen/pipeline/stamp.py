@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -15,7 +16,6 @@ import msgspec
 from evgen import cache
 
 _PACKAGE = Path(__file__).parent.parent
-_CODE = [_PACKAGE / each for each in ("", "ingest", "codegen", "templates")]
 
 Stamp = dict[str, str]  # a watched file or folder -> the digest of all that it holds
 
@@ -33,7 +33,8 @@ def take(paths: Iterable[Path]) -> Stamp:
 
 
 def save(root: Path, stamp: Stamp) -> None:
-    cache.remember("in-sync", _key(root), msgspec.msgpack.encode(_as_bytes(stamp | take(_CODE))))
+    code = take(each for each in _PACKAGE.iterdir() if each.name != "__pycache__")
+    cache.remember("in-sync", _key(root), msgspec.msgpack.encode(_as_bytes(stamp | code)))
 
 
 def holds(root: Path) -> bool:
@@ -59,14 +60,15 @@ def _files(path: str) -> Iterator[str]:
         yield path
     for parent, folders, names in os.walk(path):
         folders[:] = sorted(set(folders) - {".git", "__pycache__", ".evgen-staging"})
-        yield from (os.path.join(parent, name) for name in sorted(names))
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        yield from (os.path.join(parent, name) for name in sorted(names + links))
 
 
 def _hash(path: str) -> bytes:
-    try:
+    if os.path.isdir(path):
+        return os.urandom(16)  # what lies behind a link is not watched, so the stamp must never hold
+    with suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb", buffering=0) as file:
                 return hashlib.file_digest(file, "sha256").digest()
-    except OSError:
-        pass
     return b"\0"

@@ -51,8 +51,7 @@ def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) 
     ingested = ingest(present, catalog.sources, transaction, progress)
     seen |= stamp.take([catalog.sources, *ingested.depends_on])
     emitted = emit(plans.for_sync(catalog), catalog, transaction)
-    # A live sysfs tree is reached through links, which the stamp does not follow.
-    if not emitted.contradictions and all(each.document.kind != "sysfs" for each in ingested.stored):
+    if not emitted.contradictions:
         elsewhere = [
             change.path for change in emitted.changes if root / "generated" not in change.path.parents
         ]
