@@ -101,10 +101,15 @@ class _Writer:
             sampling=rows_text(sampling),
             exact=any(row.match is Match.EXACT for row in (*counting.rows, *sampling.rows)),
         )
+        inexact = {
+            "the counter constraints allow it only some of the vendor's counters": counting.narrowed,
+            "the PEBS constraints allow it only some of the vendor's counters": sampling.narrowed,
+            "its code selects a fixed counter and the general ones, so it may use both": counting.widened,
+        }
         return [
-            Omission(name, f"the {kind} constraints allow it only some of the vendor's counters")
-            for kind, table in (("counter", counting), ("PEBS", sampling))
-            for name in dict.fromkeys(event.name for event in table.narrowed)
+            Omission(name, cause)
+            for cause, concerned in inexact.items()
+            for name in dict.fromkeys(event.name for event in concerned)
         ]
 
     def _prefix(self, device: Device) -> str:

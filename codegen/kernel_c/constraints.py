@@ -25,7 +25,7 @@ class Match(Enum):
 
     EXACT = _UEVENT | _FLAGS | _EXTENSIONS
     FLAGS_UEVENT = _UEVENT | _FLAGS
-    FIXED = _UEVENT | _FLAGS & ~_ANY_AND_PIN
+    FIXED = _UEVENT | (_FLAGS & ~_ANY_AND_PIN)
     FLAGS_EVENT = _EVENT | _FLAGS
     UEVENT = _UEVENT
     EVENT = _EVENT
@@ -40,6 +40,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     rows: Mapping[Row, Sequence[Event]]  # in order, each with the events that stop there
     narrowed: Sequence[Event]  # those that get fewer counters than the vendor allows
+    widened: Sequence[Event]  # those that get more, as one code stands for a fixed and a general event
 
 
 def counter_table(demands: Sequence[Demand], general: int) -> Table:
@@ -131,7 +132,10 @@ def _finish(
         if row := deciding[demand.config]:
             events[row].append(demand.event)
     narrowed = [each.event for each in demands if each.allowed & ~wanted[each.config].counters]
-    return Table(events, narrowed)
+    widened = [
+        each.event for each in demands if each.allowed and wanted[each.config].counters & ~each.allowed
+    ]
+    return Table(events, narrowed, widened)
 
 
 def _key(row: Row) -> tuple[int, ...]:

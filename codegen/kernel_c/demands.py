@@ -1,7 +1,6 @@
 """What each of an Intel core's events asks of the kernel's scheduler."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -33,7 +32,7 @@ class Demand(NamedTuple):
     config: int
     event: Event
     answer: Answer
-    allowed: int  # every counter that the vendor allows it, in some mode
+    allowed: int  # every counter that the vendor allows it, in some mode; 0 if the vendor does not list it
 
 
 class Demands:
@@ -42,11 +41,14 @@ class Demands:
         self._facts = data.toml("intel-driver.toml")
         erratum = self._facts["exclusive"]
         self._exclusive = erratum["codes"] if fits(erratum, pmus=pmu.id) else ()
+        limit = self._facts["pebs-limit"]
+        self._pebs_limit = Counters.parse(limit["counters"]) if fits(limit, pmus=pmu.id) else None
         self._flag_rows = [row for row in self._facts["pebs-flags"] if fits(row, pmus=pmu.id)]
         self._terms = {term for term, field in unit.format.items() if parse_field(field).word == 0}
         self._configs = list(self._ways(events))
         # The counters that exist with Hyper-Threading, and without it.
-        self._shared = (1 << (unit.counters or 0)) - 1 | _span(each.counters for each in events)
+        stated = (1 << (unit.counters or 0)) - 1
+        self._shared = stated | _span(each.counters for each in events)
         self.general = self._shared | _span(each.counters_smt_off for each in events)
 
     def counting(self) -> list[Demand]:
@@ -68,7 +70,7 @@ class Demands:
 
     def _ways(self, events: Iterable[Event]) -> Iterator[tuple[int, Event]]:
         """A constraint sees `config` alone, so it holds even for an event whose extra register is unknown."""
-        for encoding, event in chain.from_iterable(map(_alternatives, events)):
+        for encoding, event in (way for each in events for way in _alternatives(each)):
             terms = {term: value for term, value in encoding.terms.items() if term in self._terms}
             try:
                 yield pack(Encoding(**terms), self._unit.format).config, event
@@ -77,19 +79,21 @@ class Demands:
 
     def _counting(self, config: int, event: Event) -> Demand:
         if (metric := topdown.metric_index(event)) is not None:
-            return Demand(config, event, Answer(1 << FIRST_METRIC + metric), 0)
+            return Demand(config, event, Answer(1 << (FIRST_METRIC + metric)), 0)
         on = event.counters.mask if event.counters else self.general
         off = event.counters_smt_off.mask if event.counters_smt_off else on
         # One table serves both modes, as the kernel drops the counters that do not exist.
-        both = off & (on | ~self._shared) | on & ~GENERAL
+        only_without_smt = off & ~self._shared
+        both = (on & off) | only_without_smt | (on & ~GENERAL)
         return Demand(config, event, Answer(both, self._errata(event)), on | off)
 
     def _sampling(self, config: int, event: Event) -> Demand:
         counters = event.precise_counters or event.counters
-        mask = counters.mask if counters else self._shared
+        allowed = counters.mask if counters else self._shared
+        usable = allowed & self._pebs_limit.mask if self._pebs_limit else allowed
         rows = (row for row in self._flag_rows if event.data_address or not row.get("address"))
         flags = next((row["flags"] for row in rows if fits(row, events=event.name)), ())
-        return Demand(config, event, Answer(mask, (*flags, *self._errata(event))), mask)
+        return Demand(config, event, Answer(usable, (*flags, *self._errata(event))), allowed)
 
     def _errata(self, event: Event) -> tuple[str, ...]:
         return ("EXCL",) if event.encoding.event in self._exclusive else ()

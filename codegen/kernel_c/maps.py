@@ -28,7 +28,8 @@ def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
         is_cache = mapping.generic in generic.CACHE
         config = pmu.config(mapping.event)
         # Only x86's cache map has a second table, for config1.
-        if config is None or any(config[2 if is_cache and not pmu.cpu.is_arm else 1 :]):
+        words = 2 if is_cache and not pmu.cpu.is_arm else 1
+        if config is None or any(config[words:]):
             result.omitted.append(
                 Omission(mapping.event.name, "a generic event map cannot hold its encoding")
             )

@@ -71,6 +71,19 @@ def test_a_fixed_row_is_used_only_where_the_kernel_may_add_every_general_counter
     )
 
 
+def test_twins_on_a_fixed_and_a_general_counter_are_reported():
+    events = [intel_event("ANY", 0xC0, "fixed0"), intel_event("ANY_P", 0xC0, "0-7")]
+    *_, reported = generate([*events, intel_event("REF", "event=0,umask=3", "fixed2")])
+    assert reported == ["ANY", "ANY_P"]
+
+
+def test_early_atoms_sample_on_the_first_counter_whatever_the_file_says():
+    events = [intel_event("TAKEN", "event=0xc4,umask=0x80", "0-1", precise="able")]
+    _, pebs, _, reported = generate(events, cpu=replace(INTEL, id="silvermont"))
+    assert "INTEL_FLAGS_EVENT_CONSTRAINT(0xc4, 0x1)" in pebs
+    assert reported == ["TAKEN"]
+
+
 def test_counters_that_appear_without_hyper_threading_are_kept_from_events_that_cannot_use_them():
     events = [intel_event("FREE", 0x10, "0-3", counters_smt_off="0-7"), intel_event("BOUND", 0xC6, "0-3")]
     assert generate(events, counters=4)[0] == ["INTEL_EVENT_CONSTRAINT(0xc6, 0xf)"]

@@ -223,6 +223,10 @@ def test_a_booted_kernel_shows_exactly_what_the_sysfs_target_writes(booted, ever
     assert booted.files == expected
 
 
+def reported_as(words, output):
+    return {omission.event for omission in output.omitted if words in omission.cause}
+
+
 def counters_of(row, available):
     """What the kernel makes of a row at boot, where the `available` general counters exist."""
     if row == ["none"]:
@@ -234,20 +238,21 @@ def counters_of(row, available):
 def test_the_kernels_rule_gives_each_intel_event_the_vendors_counters(booted, everything, corpus, column):
     checked = 0
     for each, prefix, events in intel_cores(everything):
-        reported = {omission.event for omission in everything.outputs[each.id].omitted}
+        reported = reported_as("only some", everything.outputs[each.id])
         records = [intel_files.record_of(corpus, event) for event in events]
         lists = {record.get(column, record["Counter"]) for record in records}
         available = max(intel_files.mask(text) for text in lists if text[0].isdigit())
         available = (1 << available.bit_length()) - 1
+        widened = reported_as("may use both", everything.outputs[each.id])
         twins = {intel_files.config(r) for r in records if intel_files.fixed_counter(r) is not None}
         for record in records:
             config, name = intel_files.config(record), record["EventName"]
             found = counters_of(booted.rows[f"{prefix}_event_constraints", config], available)
             if (fixed := intel_files.fixed_counter(record)) is not None:
                 assert found >> 32 == 1 << fixed, (each.id, name)
-                assert config & 0xFF or not found & GENERAL, (each.id, name)
+                assert not found & GENERAL or (config & 0xFF and name in widened), (each.id, name)
                 continue
-            assert config in twins or found <= GENERAL, (each.id, name)
+            assert found <= GENERAL or (config in twins and name in widened), (each.id, name)
             wanted = intel_files.mask(record.get(column, record["Counter"]))
             assert found & GENERAL and not found & GENERAL & ~wanted, (each.id, name)
             assert found & GENERAL == wanted or name in reported, (each.id, name)
@@ -258,7 +263,7 @@ def test_the_kernels_rule_gives_each_intel_event_the_vendors_counters(booted, ev
 def test_the_kernels_rule_gives_each_precise_event_the_vendors_pebs_counters(booted, everything, corpus):
     checked = 0
     for each, prefix, events in intel_cores(everything):
-        reported = {omission.event for omission in everything.outputs[each.id].omitted}
+        reported = reported_as("only some", everything.outputs[each.id])
         for record in filter(intel_files.is_precise, (intel_files.record_of(corpus, e) for e in events)):
             name = record["EventName"]
             row = booted.rows[f"{prefix}_pebs_event_constraints", intel_files.config(record)]
