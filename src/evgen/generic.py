@@ -8,7 +8,7 @@ from evgen import arm, data
 from evgen.encoding import Encoding
 from evgen.errors import EvgenError, unknown
 from evgen.layouts import fits
-from evgen.model import Event, Pmu, Unit
+from evgen.model import Event, Origin, Pmu, Unit
 
 # perf's names, with the endings of the kernel's constants for them.
 HARDWARE = {
@@ -64,7 +64,7 @@ def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> lis
     if unit.kind != "core":
         return []
     own = [each for each in (pmu.emitted() if events is None else events) if each.unit == unit.name]
-    finder = _Finder(pmu, own)
+    finder = _Finder(pmu, unit, own)
     chosen: dict[str, Mapping] = {}
     for row in data.toml("generic-events.toml").get("arm" if pmu.cpu.is_arm else pmu.cpu.architecture, ()):
         applies = row["generic"] not in chosen and fits(row, pmus=pmu.id, architectures=pmu.cpu.architecture)
@@ -100,8 +100,8 @@ def _called(name: str, events: Sequence[Event]) -> Event | None:
 class _Finder:
     """Finds the event that a row of the data means."""
 
-    def __init__(self, pmu: Pmu, events: Sequence[Event]) -> None:
-        self._cpu = pmu.cpu
+    def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
+        self._cpu, self._unit = pmu.cpu, unit
         # Of several events with one key, the first that is not deprecated wins.
         worst_first = sorted(events, key=lambda event: event.state != "ok")[::-1]
         self._by_encoding = {event.encoding: event for event in worst_first}
@@ -110,7 +110,10 @@ class _Finder:
     def find(self, row: MappingType[str, Any]) -> Event | None:
         if "code" in row:
             umask, code = divmod(row["code"], 0x100)
-            return self._by_encoding.get(Encoding(event=code, umask=umask))
+            encoding = Encoding(event=code, umask=umask)
+            if encoding not in self._by_encoding and "driver" in row:
+                return Event(HARDWARE[row["generic"]], encoding, (Origin(row["driver"]),), self._unit.name)
+            return self._by_encoding.get(encoding)
         named = self._architectural if self._cpu.is_arm else self._by_name.get
         return next(filter(None, map(named, row["events"])), None)
 

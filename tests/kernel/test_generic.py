@@ -47,7 +47,7 @@ def test_an_exact_event_beats_a_loose_one():
 
 
 def test_a_private_event_on_a_recommended_number_is_not_taken_for_the_recommended_one():
-    assert chosen(pmu([event("WRITE_BUFFER_FULL", 0x40)], cpu="cortex-a8")) == {}
+    assert chosen(pmu([event("WRITE_BUFFER_FULL", 0x40)], cpu="cortex-a8")) == {"cpu-cycles": (0xFF, False)}
 
 
 def test_the_cortex_a9_has_loose_fits_and_says_so():
@@ -57,7 +57,11 @@ def test_the_cortex_a9_has_loose_fits_and_says_so():
         event("RENAMED", 0x68),
     ]
     a9 = pmu(listed, cpu="cortex-a9")
-    assert chosen(a9) == {"instructions": (0x68, True), "branch-instructions": (0xC, True)}
+    assert chosen(a9) == {
+        "cpu-cycles": (0xFF, False),
+        "instructions": (0x68, True),
+        "branch-instructions": (0xC, True),
+    }
     text, _ = maps(a9)
     assert "Loose fit: PC_WRITE_RETIRED counts taken branches, exceptions and other PC writes" in text
     assert "[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 0x000c," in text
@@ -92,3 +96,8 @@ def test_the_user_can_choose_another_event_or_none():
 def test_an_override_that_names_nothing_is_refused(override, message):
     with pytest.raises(EvgenError, match=message):
         chosen(replace(A72, generic=override))
+
+
+@pytest.mark.parametrize("core", ["arm1176", "cortex-a9", "cortex-r5"])
+def test_the_cycle_counter_of_an_old_core_needs_no_listed_event(core):
+    assert chosen(pmu([event("MINE", 0xC0)], cpu=core)) == {"cpu-cycles": (0xFF, False)}
