@@ -14,51 +14,58 @@ from evgen.errors import InputError, NoEventsError
 from evgen.formats import json_text
 
 
-class Record(Struct, forbid_unknown_fields=True, gc=False):
+class _Absent(str):
+    """An empty text that is not the file's own, so that a record can tell which keys it had."""
+
+
+_ABSENT = _Absent()
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     EventName: str
     EventCode: str
-    BriefDescription: str = ""
-    PublicDescription: str = ""
+    BriefDescription: str = _ABSENT
+    PublicDescription: str = _ABSENT
     # What selects the event
-    Unit: str = ""
-    UMask: str = ""
-    UMaskExt: str = ""
-    UMask2: str = ""  # the announced new name of UMaskExt
-    ExtSel: str = ""
-    CounterMask: str = ""
-    Invert: str = ""
-    EdgeDetect: str = ""
-    AnyThread: str = ""
-    Equal: str = ""
-    MSRIndex: str = ""
-    MSRValue: str = ""
-    PortMask: str = ""
-    FCMask: str = ""
-    Filter: str = ""
-    FILTER_VALUE: str = ""
+    Unit: str = _ABSENT
+    UMask: str = _ABSENT
+    UMaskExt: str = _ABSENT
+    UMask2: str = _ABSENT  # the announced new name of UMaskExt
+    ExtSel: str = _ABSENT
+    CounterMask: str = _ABSENT
+    Invert: str = _ABSENT
+    EdgeDetect: str = _ABSENT
+    AnyThread: str = _ABSENT
+    Equal: str = _ABSENT
+    MSRIndex: str = _ABSENT
+    MSRValue: str = _ABSENT
+    PortMask: str = _ABSENT
+    FCMask: str = _ABSENT
+    Filter: str = _ABSENT
+    FILTER_VALUE: str = _ABSENT
     # Where and how it can be counted
-    Counter: str = ""
-    CounterHTOff: str = ""
-    CounterType: str = ""
-    ProgrammingRestriction: str = ""
-    PEBScounters: str = ""
-    PEBS: str = ""
-    Precise: str = ""
-    CollectPEBSRecord: str = ""
-    Data_LA: str = ""
-    SampleAfterValue: str = ""
-    Errata: str = ""
-    Deprecated: str = ""
+    Counter: str = _ABSENT
+    CounterHTOff: str = _ABSENT
+    CounterType: str = _ABSENT
+    ProgrammingRestriction: str = _ABSENT
+    PEBScounters: str = _ABSENT
+    PEBS: str = _ABSENT
+    Precise: str = _ABSENT
+    CollectPEBSRecord: str = _ABSENT
+    Data_LA: str = _ABSENT
+    SampleAfterValue: str = _ABSENT
+    Errata: str = _ABSENT
+    Deprecated: str = _ABSENT
     # Kept as they are
-    PDISTCounter: str = ""
-    PDIR_COUNTER: str = ""
-    TakenAlone: str = ""
-    PRECISE_STORE: str = ""
-    L1_Hit_Indication: str = ""
-    Offcore: str = ""
-    Offmodule: str = ""
-    Speculative: str = ""
-    ELLC: str = ""
+    PDISTCounter: str = _ABSENT
+    PDIR_COUNTER: str = _ABSENT
+    TakenAlone: str = _ABSENT
+    PRECISE_STORE: str = _ABSENT
+    L1_Hit_Indication: str = _ABSENT
+    Offcore: str = _ABSENT
+    Offmodule: str = _ABSENT
+    Speculative: str = _ABSENT
+    ELLC: str = _ABSENT
 
 
 class _Header(Struct):
@@ -68,7 +75,7 @@ class _Header(Struct):
 
 class _UsualFile(Struct):
     Events: list[Record]
-    Header: _Header
+    Header: dict[str, str]
 
 
 class EventFile(NamedTuple):
@@ -125,9 +132,9 @@ def depends_on(*fields: str) -> Callable[[_Reckoning[C, T]], _Reckoning[C, T]]:
 def decode(text: str, path: Path) -> EventFile:
     with suppress(msgspec.DecodeError, RecursionError):
         usual = _DECODER.decode(text)
-        # This decoder lets a repeated key win, so two records that ran together would lose one unnoticed.
-        if 0 < len(usual.Events) == text.count('"EventName"'):
-            return _file(usual.Header, "/Events", usual.Events, {})
+        # This decoder lets the last of a repeated key win. Then what it kept has fewer strings than the text.
+        if usual.Events and msgspec.json.encode(usual).count(b'"') == text.count('"'):
+            return _file(msgspec.convert(usual.Header, _Header), "/Events", usual.Events, {})
     return _decode_unusual(json_text.parse(text, path), path)
 
 

@@ -366,6 +366,14 @@ def test_records_that_ran_together_are_refused(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize("first", ["0x2", ""])
+def test_a_field_with_two_values_is_refused(tmp_path, first):
+    path = write(tmp_path / "skylake_core.json", {"UMask": first, "Invert": "0x4", "Errata": ""}, {})
+    path.write_text(path.read_text().replace("Invert", "UMask"))
+    with pytest.raises(InputError, match=r"skylake_core.json:11: the key 'UMask' has two values"):
+        read(path)
+
+
 def test_two_core_types_can_share_a_file(tmp_path):
     rows = [
         f"GenuineIntel-6-1,V1,/a_core.json,hybridcore,0x20,0x1,{role}\n" for role in ("", "LowPower_Atom")
