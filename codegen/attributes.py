@@ -7,9 +7,9 @@ from typing import NamedTuple
 from evgen import arm, topdown
 from evgen.codegen import Omission
 from evgen.codegen.text import ascii_line
-from evgen.encoding import EncodingError, pack
 from evgen.errors import NotApplicableError
 from evgen.formats.sysfs import METADATA_SUFFIXES, PARAMETERS
+from evgen.layouts import misfit
 from evgen.model import Event, Pmu, Unit
 
 MAX_NAME = 255  # NAME_MAX
@@ -87,10 +87,8 @@ def _obstacle(pmu: Pmu, event: Event) -> str | None:
     unit = pmu.units[event.unit]
     if not unit.format:
         return "the kernel's bit layout for its unit is unknown"
-    try:
-        pack(event.encoding, unit.format)
-    except EncodingError as error:
-        return str(error)
+    if cause := misfit(event.encoding, unit.format):
+        return cause
     if unit.kind == "spe":
         bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
         if bits & ~_SPE_BITS.get(unit.version, _SPE_V1P2):
@@ -123,7 +121,7 @@ def _name_files(events: Sequence[Event], unit: Unit) -> tuple[list[tuple[str, Ev
     owners: dict[str, Event] = {}
     for name, event in zip(names, events, strict=True):
         # A name that had to be changed yields to one that did not.
-        if name not in owners or owners[name].name.lower() != name == event.name.lower():
+        if name not in owners or (event.name.lower() == name and owners[name].name.lower() != name):
             owners[name] = event
     named, omitted = [], []
     for name, event in zip(names, events, strict=True):

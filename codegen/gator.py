@@ -10,6 +10,7 @@ from evgen.codegen.banner import banner
 from evgen.codegen.text import ascii_line, identifier
 from evgen.errors import NotApplicableError
 from evgen.formats import identity
+from evgen.layouts import general_counters
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.naming import slug
 from evgen.rendering import render
@@ -43,16 +44,17 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         rows += _rows(pmu.cpu, event)
         if event.counters and not event.counters.dedicated:
             omitted.append(Omission(event.name, "written without its counter list, which gator cannot hold"))
+    counters = general_counters(pmu.cpu, unit)
     values = {
         "title": ascii_line(pmu.cpu.name) or pmu.id,
         "set_name": _set_name(pmu.cpu),
-        "counters": unit.counters or ASSUMED_COUNTERS,
+        "counters": counters or ASSUMED_COUNTERS,
     }
     events = render(
         "gator/events.xml.j2",
-        identity=None if cores.by_id(pmu.id) else identity.comment(pmu.cpu, unit),
+        identity=None if counters and cores.by_id(pmu.id) else identity.comment(pmu.cpu, unit),
         banner=_comment_lines(pmu, options),
-        counters_assumed=not unit.counters,
+        counters_assumed=not counters,
         rows=sorted(rows, key=lambda row: not row.is_cycle_counter),
         **values,
     )

@@ -12,6 +12,7 @@ from evgen.codegen.text import ascii_line, identifier
 from evgen.counters import Counters
 from evgen.errors import NotApplicableError
 from evgen.formats import identity, oprofile
+from evgen.layouts import general_counters
 from evgen.model import Event, Pmu, Unit
 from evgen.rendering import render
 
@@ -107,6 +108,7 @@ class _Table:
 
     def __init__(self, pmu: Pmu, unit: Unit) -> None:
         self.cpu, self.unit = pmu.cpu, unit
+        self._general = general_counters(pmu.cpu, unit)
         self._owners: dict[str, str] = {}
         self._masks: dict[str, Mask] = {}
 
@@ -155,11 +157,9 @@ class _Table:
         numbers = oprofile.from_counters(event.counters or Counters(), self.cpu)
         if not numbers and self.cpu.architecture == "x86":
             return "cpuid"
-        needs_list = oprofile.cycle_counter(self.cpu) is not None or (
-            self.unit.counters and not self.cpu.is_arm
-        )
+        needs_list = oprofile.cycle_counter(self.cpu) is not None if self.cpu.is_arm else bool(self._general)
         if not numbers and needs_list:
-            every = Counters(range(min(self.unit.counters or ASSUMED_COUNTERS, oprofile.MAX_COUNTER)))
+            every = Counters(range(min(self._general or ASSUMED_COUNTERS, oprofile.MAX_COUNTER)))
             numbers = oprofile.from_counters(every, self.cpu)
         return ",".join(map(str, numbers)) or None
 

@@ -7,6 +7,7 @@ from evgen import cores
 from evgen.codegen.libpfm.table import comment
 from evgen.codegen.text import c_comment, c_string
 from evgen.formats.libpfm import Names
+from evgen.layouts import general_counters
 from evgen.model import Cpu, Pmu
 from evgen.rendering import render
 
@@ -18,13 +19,15 @@ class Registration(NamedTuple):
     text: str  # whole lines
     before: str  # they go above the first line that starts so, indentation aside,
     section: str | None = None  # and that comes after this line
+    sooner: str | None = None  # or above an earlier one that starts so
 
     def offset(self, content: bytes) -> int | None:
         """Where `text` goes in the file's content; None if the file has no such place."""
         position, inside = 0, self.section is None
+        starts = (self.before, self.sooner or self.before)
         for line in content.splitlines(keepends=True):
             words = " ".join(line.decode("latin-1").split())
-            if inside and words.startswith(self.before):
+            if inside and words.startswith(starts):
                 return position
             inside = inside or words == self.section
             position += len(line)
@@ -43,7 +46,7 @@ def files(pmu: Pmu, names: Names, banner: Sequence[str]) -> dict[str, str]:
             description=c_string(_title(pmu.cpu)),
             enum=_enum(names),
             cpu_ids=[cores.split_midr(each) for each in pmu.cpu.cpu_ids],
-            counters=pmu.units[names.unit].counters,
+            counters=general_counters(pmu.cpu, pmu.units[names.unit]),
         ),
         names.header.removesuffix("events.h") + "register.txt": render(
             "libpfm/arm_register.txt.j2",
@@ -73,7 +76,14 @@ def registrations(cpu: Cpu, names: Names) -> list[Registration]:
     for build in ("ARM", "ARM64") if names.modifiers in ("ARMV8", "ARMV9") else ("ARM",):
         switch = f"CONFIG_PFMLIB_ARCH_{build}"
         lines += [
-            Registration("lib/pfmlib_common.c", f"\t&{support},\n", "#endif", f"#ifdef {switch}"),
+            # LIBPFM_FORCE_PMU takes the first PMU whose name starts with it: arm_ac5 must precede arm_ac57.
+            Registration(
+                "lib/pfmlib_common.c",
+                f"\t&{support},\n",
+                before="#endif",
+                section=f"#ifdef {switch}",
+                sooner=f"&{names.stem}",
+            ),
             Registration(
                 "lib/Makefile",
                 f"SRCS   += {source_name(names)}\nINCARCH += events/{names.header}\n",

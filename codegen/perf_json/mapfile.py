@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from evgen.formats import intel
 from evgen.model import Cpu, Pmu
 from evgen.naming import slug
 
@@ -25,12 +26,12 @@ def folder(cpu: Cpu) -> str:
 
 
 def rows(pmu: Pmu) -> list[str]:
-    """The CPU's lines of the mapfile; a comment if no source gives an id that perf could match."""
+    """The CPU's lines of the mapfile; a comment if evgen knows no id that perf could match."""
     cpu = pmu.cpu
     if cpu.is_arm:
         ids = [f"{int(each, 16):#018x}" for each in cpu.cpu_ids if _MIDR.fullmatch(each)]
     else:
-        ids = _x86_patterns(cpu.cpu_ids)
+        ids = _x86_patterns(cpu.cpu_ids or intel.model(cpu.id).cpu.cpu_ids)
     if not ids:
         return [f"# {folder(cpu)}: no source gives its CPU id"]
     return [f"{each},{_version(pmu)},{folder(cpu)},core" for each in ids]

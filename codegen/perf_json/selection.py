@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from evgen.codegen import Omission
 from evgen.codegen.perf_json.words import event_name
-from evgen.encoding import Encoding, EncodingError, pack
+from evgen.encoding import Encoding
 from evgen.formats import perf
+from evgen.layouts import misfit
 from evgen.model import Cpu, Event, Pmu, Unit
 
 # Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
@@ -54,7 +55,7 @@ def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) ->
             omitted.append(Omission(event.name, "jevents.py gives this name an encoding of its own"))
         elif (owner := owners.setdefault(name, event)) is not event:
             # The name goes to the event that bears it unchanged, whichever comes first.
-            if event.name.lower() == name != owner.name.lower():
+            if event.name.lower() == name and owner.name.lower() != name:
                 owners[name], event = event, owner
             omitted.append(Omission(event.name, "perf would know another event by the same name"))
     return owners.values()
@@ -63,7 +64,7 @@ def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) ->
 def _lacks_only_extsel(encoding: Encoding, unit: Unit) -> bool:
     """Such an entry is right, and safe: without the bit perf refuses it, and counts no other event for it."""
     short = encoding.replace(event=encoding.event & ~0x100)
-    return unit.kind == "uncore" and not _objection(short, unit.format)
+    return unit.kind == "uncore" and not misfit(short, unit.format)
 
 
 def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encoding, str]:
@@ -72,14 +73,6 @@ def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encodi
     for encoding in encodings:
         for term, value in encoding.terms.items():
             union[term] = union.get(term, 0) | value
-    if not _objection(Encoding(**union), fields):  # the usual case, settled by one trial
+    if not misfit(Encoding(**union), fields):  # the usual case, settled by one trial
         return {}
-    return {each: objection for each in encodings if (objection := _objection(each, fields))}
-
-
-def _objection(encoding: Encoding, fields: Mapping[str, str]) -> str | None:
-    try:
-        pack(encoding, fields)
-    except EncodingError as error:
-        return str(error)
-    return None
+    return {each: cause for each in encodings if (cause := misfit(each, fields))}

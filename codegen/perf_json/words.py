@@ -1,6 +1,7 @@
 """Names and text in the forms that survive jevents.py, the C compiler and perf's command line."""
 
 import re
+from functools import lru_cache
 
 from evgen.codegen.text import ascii_line, c_comment
 
@@ -8,6 +9,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _SPECIAL_IN_C = re.compile(r"\*/|/\*|\?\?|\\")
 
 
+@lru_cache(maxsize=1 << 14)  # each name is asked for twice, and models share most of theirs
 def event_name(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name):
         return name

@@ -53,12 +53,13 @@ class _Source:
             if counts and name not in counts:
                 raise categories[0].error(unknown("counter set", name, counts))
             users = pmus.users(name, categories[0], entries.get(name.lower(), ()))
+            count = counts[name].number("count") if name in counts else None
             if self.stated and len(sets) == 1:
+                count = self.stated.unit.counters  # where evgen's comment has none, the set's is only assumed
                 users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]
             rules = pmus.rules_for(name)
             unit = with_driver(users[0].cpu, users[0].unit)
             events, skipped = counter_sets.read_events(categories, unit, rules)
-            count = counts[name].number("count") if name in counts else None
             fixed = len({each.details["counter"] for each in events if "counter" in each.details}) or None
             group = []
             for user in users:
@@ -83,10 +84,8 @@ class _Source:
 
     def nothing_to_read(self) -> InputError:
         reasons = sorted({each.reason for each in self.skipped} - {"has no event number"})
-        problem = "; ".join(
-            ["has no hardware event numbers", *reasons[:1], *self.warnings[:1] * (not reasons)]
-        )
-        return NoEventsError(self.root.path, problem)
+        causes = (reasons or self.warnings)[:1]
+        return NoEventsError(self.root.path, "; ".join(["has no hardware event numbers", *causes]))
 
     def _categories_by_set(self) -> Mapping[str, list[Element]]:
         sets = defaultdict(list)

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from evgen.arm import CYCLE_COUNTER_PSEUDO_CODE
 from evgen.counters import Counters
-from evgen.encoding import Encoding, parse_field
+from evgen.encoding import Encoding
 from evgen.errors import unknown
 from evgen.ingest.gator.markup import Element
+from evgen.layouts import unpack
 from evgen.model import Event, Skipped, Unit
 from evgen.naming import derive_name, make_derived_names_unique, slug
 
@@ -134,22 +135,11 @@ def _encoding(code: int, unit: Unit, rules: Mapping[str, Any]) -> Encoding | Non
     """gator gives a system block's whole `config` as one number; split it into the driver's terms."""
     if unit.kind == "core" or not unit.format:
         return Encoding(event=code)
-    terms, rest = _split(code, rules.get("layout", unit.format))
+    terms, rest = unpack(code, rules.get("layout", unit.format))
     for special in rules.get("layouts-by-type", ()):
         if special["type"] == terms["type"]:
-            terms, rest = _split(code, special["layout"])
+            terms, rest = unpack(code, special["layout"])
     return None if rest else Encoding(**terms)
-
-
-def _split(config: int, fields: Mapping[str, str]) -> tuple[dict[str, int], int]:
-    """The terms, each bit going to the first field that holds it, and the bits that none holds."""
-    terms = {}
-    for name, text in fields.items():
-        word, ((low, width), *_) = parse_field(text)
-        if word == 0:
-            terms[name] = config >> low & (1 << width) - 1
-            config -= terms[name] << low
-    return terms, config
 
 
 def _words(label: str) -> str:

@@ -57,7 +57,7 @@ def users(set_name: str, category: Element, entries: Sequence[Element]) -> list[
 def _looks_like_a_core(set_name: str, category: Element) -> bool:
     if known := cores.by_name(set_name):
         return known.architecture != "arm"
-    return category.get("per_cpu").lower() in ("yes", "true", "1") or bool(_VERSION.match(set_name))
+    return category.get("per_cpu").lower() not in ("no", "false", "0") or bool(_VERSION.match(set_name))
 
 
 def _listed_core(entry: Element) -> Identity:

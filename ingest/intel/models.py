@@ -6,20 +6,20 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from evgen import data
 from evgen.errors import InputError
+from evgen.formats import intel
+from evgen.formats.intel import Model, known
 from evgen.ingest.intel import mapfile
 from evgen.ingest.intel.records import EventFile
 from evgen.model import Cpu
 from evgen.naming import slug
 
+__all__ = ["Identity", "Use", "by_content", "by_mapfile", "known"]
+
 _FILE_NAME = re.compile(r"([a-z0-9][a-z0-9-]*)_(?:[a-z0-9]+_)?(?:un)?core(?![a-z])", re.IGNORECASE)
-
-
-class Model(NamedTuple):
-    cpu: Cpu
-    prefix: str  # of its files' names
-    phrases: tuple[str, ...] = ()  # by which their headers name it
 
 
 class Use(NamedTuple):
@@ -32,16 +32,6 @@ class Use(NamedTuple):
 class Identity(NamedTuple):
     name: str  # Intel's name for the file, without `.json`
     uses: Sequence[Use]
-
-
-@cache
-def known() -> Mapping[str, Model]:
-    models = {}
-    for prefix, name, cpu_ids, phrase in data.rows("intel-models.txt"):
-        ids = tuple(f"GenuineIntel-{each}" for each in cpu_ids.split(","))
-        cpu = Cpu(prefix.lower(), name.replace("_", " "), "x86", "Intel", ids)
-        models[cpu.id] = Model(cpu, prefix, tuple(_words(each) for each in (name, phrase) if each != "-"))
-    return models
 
 
 def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity:
@@ -57,9 +47,7 @@ def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity
             for row in some
             if row.type in mapfile.EVENT_TYPES and _pmu_of(row) == pmu_id
         }
-        uses.append(
-            Use(Cpu(pmu_id, _model(pmu_id).cpu.name, "x86", "Intel", tuple(sorted(cpu_ids))), unit or None)
-        )
+        uses.append(Use(replace(intel.model(pmu_id).cpu, cpu_ids=tuple(sorted(cpu_ids))), unit or None))
     return Identity(Path(name).stem, uses)
 
 
@@ -76,15 +64,11 @@ def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
         unit, name = cores[core], f"{prefix}_{core}_core"
     else:
         name = f"{prefix}_core"
-    uses = [Use(_model(family).cpu, unit)]
+    uses = [Use(intel.model(family).cpu, unit)]
     for borrower, loan in data.toml("intel.toml")["borrowed"].items():
         if loan["model"] == family and unit in (None, loan["unit"]):
             uses.append(Use(known()[borrower].cpu, unit and "cpu"))
     return Identity(name, uses)
-
-
-def _model(pmu_id: str) -> Model:
-    return known().get(pmu_id) or Model(Cpu(pmu_id, pmu_id, "x86", "Intel"), pmu_id)
 
 
 def _family(pmu_id: str) -> str:
@@ -119,25 +103,20 @@ def _recognise(path: Path, file: EventFile, pmu_id: str | None) -> Model:
     if len(candidates) == 1:
         return known()[candidates[0]]
     if chosen := pmu_id or (None if candidates else prefix):
-        return _model(chosen)
+        return intel.model(chosen)
     doubt = f"it may be {' or '.join(candidates)}" if candidates else "its name and header do not tell"
     raise InputError(path, f"no {mapfile.NAME} names this file's model, and {doubt}; name it with --pmu")
 
 
 def _named_in(title: str) -> list[str]:
     """The models with the longest phrase in the title, so that Ivy Bridge-EP is not taken for Ivy Bridge."""
-    words = _words(title)
+    words = intel.words(title)
     lengths = {
         pmu_id: max((len(phrase) for phrase in model.phrases if phrase in words), default=0)
         for pmu_id, model in known().items()
     }
     longest = max(lengths.values())
     return [pmu_id for pmu_id, length in lengths.items() if length == longest > 0]
-
-
-def _words(text: str) -> str:
-    words = re.findall(r"[a-z0-9]+", re.sub(r"\((r|tm)\)", "", text.lower()))
-    return f" {' '.join(word for word in words if word != 'intel')} "
 
 
 def _uncore_part(path: Path) -> str:

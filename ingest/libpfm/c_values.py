@@ -47,7 +47,7 @@ class _Integer(NamedTuple):
 
     def wrapped(self, value: int) -> "_Integer":
         """The value in this one's type."""
-        half = (1 << self.bits - 1) * self.signed
+        half = 1 << (self.bits - 1) if self.signed else 0
         return self._replace(value=(value + half) % (1 << self.bits) - half)
 
 
@@ -76,7 +76,7 @@ class Values:
             return 0
         node = entry.fields[name].node
         value = self.evaluate(node)
-        if not -(1 << bits - 1) <= value < 1 << bits:
+        if not -(1 << (bits - 1)) <= value < 1 << bits:
             raise self._source.broken(node, f"{excerpt(node)} does not fit the {bits} bits of `.{name}`")
         return value % (1 << bits)
 
@@ -165,7 +165,7 @@ def _literal(spelling: str) -> _Integer:
         signs = (False,) if "u" in suffix else (True, False) if digits[0] == "0" else (True,)
         for bits in (64,) if "l" in suffix else (32, 64):
             for signed in signs:
-                if value < 1 << bits - signed:
+                if value.bit_length() <= (bits - 1 if signed else bits):
                     return _Integer(0, bits, signed).wrapped(-value if sign == "-" else value)
     raise _InvalidValueError(f"not valid C: {spelling[:40]!r} is not an integer of at most 64 bits")
 

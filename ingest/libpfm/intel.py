@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from evgen.counters import Counters
-from evgen.encoding import Encoding, parse_field
+from evgen.encoding import Encoding
 from evgen.errors import InputError
 from evgen.formats import libpfm
 from evgen.ingest.libpfm import intel_encoder as encoder
@@ -11,6 +11,7 @@ from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
 from evgen.ingest.libpfm.c_values import Values
 from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
 from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
+from evgen.layouts import unpack
 from evgen.model import Event, Origin, Unit
 
 MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
@@ -163,12 +164,5 @@ def _name(family: Family, umask: Umask | None, first: Mapping[str, Family]) -> s
 
 def _encoding(result: Result, unit: Unit) -> Encoding:
     """The register's bits under the kernel's terms; any that have no term stay together as `config`."""
-    rest, terms = result.register & ~_CONTROL_BITS, dict(result.extra)
-    for term, field in unit.format.items():
-        word, spans = parse_field(field)
-        if word == 0:
-            terms[term] = 0
-            for low, width in reversed(spans):
-                terms[term] = terms[term] << width | rest >> low & (1 << width) - 1
-                rest &= ~((1 << width) - 1 << low)
-    return Encoding(**terms, config=rest)
+    terms, rest = unpack(result.register & ~_CONTROL_BITS, unit.format)
+    return Encoding(**result.extra, **terms, config=rest)

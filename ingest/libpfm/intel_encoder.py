@@ -100,10 +100,10 @@ def encode(family: Family, attributes: Sequence[Umask | str]) -> Result:
         bits |= umask.code >> 8
     for name in modifiers.keys() & _MODIFIERS:
         low, width = _MODIFIERS[name]
-        register = register & ~((1 << width) - 1 << low) | modifiers[name] << low
+        register = register & ~(((1 << width) - 1) << low) | modifiers[name] << low
 
     extra, assumed = {}, None
-    if family.flags & Flag.FRONTEND and flags & Flag.FETHR and not bits >> 8 & 0xFFF:
+    if family.flags & Flag.FRONTEND and flags & Flag.FETHR and not (bits >> 8) & 0xFFF:
         bits |= modifiers.get("fe_thres", _DEFAULT_FRONTEND_THRESHOLD) << 8
         assumed = "fe_thres"
     if family.flags & (Flag.FRONTEND | Flag.NHM_OFFCORE):

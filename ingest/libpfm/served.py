@@ -7,9 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evgen import cores
-from evgen.formats import libpfm
+from evgen.formats import intel, libpfm
 from evgen.formats.libpfm import Names
-from evgen.ingest.intel import models
 from evgen.ingest.libpfm.c_source import Source, Variable
 from evgen.ingest.libpfm.descriptors import Descriptor
 from evgen.model import Cpu
@@ -69,9 +68,8 @@ def _shares(descriptor: Descriptor, is_arm: bool) -> list[tuple[Names, list[str]
         for names in others
     ]
     claimed = {each for _, cpu_ids in shares for each in cpu_ids}
-    return [(main, [each for each in descriptor.cpu_ids if each not in claimed])] + [
-        share for share in shares if share[1]
-    ]
+    rest = [each for each in descriptor.cpu_ids if each not in claimed]
+    return [(main, rest), *((names, cpu_ids) for names, cpu_ids in shares if cpu_ids)]
 
 
 def _guess(stem: str, is_arm: bool) -> Names:
@@ -86,6 +84,5 @@ def _cpu(pmu_id: str, is_arm: bool, detected: Collection[str] = ()) -> Cpu:
         versions = (each.architecture for each in libpfm.known() if each.pmu_id == pmu_id and each.is_arm)
         cpu = cores.by_id(pmu_id) or Cpu(pmu_id, pmu_id, next(versions, None) or "arm")
     else:
-        model = models.known().get(pmu_id)
-        cpu = model.cpu if model else Cpu(pmu_id, pmu_id, "x86", "Intel")
+        cpu = intel.model(pmu_id).cpu
     return replace(cpu, cpu_ids=tuple(sorted(set(detected)))) if detected else cpu

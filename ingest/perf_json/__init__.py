@@ -94,7 +94,7 @@ def _document(place: Place, alone: Path | None, rows: list[mapfile.Row], tables:
         f"perf's event tables, {'/'.join(parts)}" if parts else "perf's event tables",
         "GPL-2.0-only",
         sha256("".join(tables.digests).encode()),
-        revision=rows[0].version.removeprefix("v") or None if rows else None,
+        revision=(rows[0].version.removeprefix("v") or None) if rows else None,
     )
 
 

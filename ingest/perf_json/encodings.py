@@ -73,7 +73,7 @@ def _filter_terms(text: str) -> list[tuple[str, int]]:
     terms = []
     for each in text.split(",") if text else ():
         match = _TERM.fullmatch(each)
-        if not match or match[1].lower() == "self":
+        if not match:
             raise MeaninglessError(f"Filter {text[:40]!r} is not a list of terms such as 'filter_opc=0x182'")
         terms.append((match[1].lower(), 1 if match[2] is None else number("Filter", match[2])))
     return terms

@@ -53,7 +53,7 @@ def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
         counters=_counters(values["Counter"], block, encoding) if "Counter" in values else None,
         precise="no" if precise in ("", "0") else "only" if precise == perf.PEBS["only"] else "able",
         data_address=values.get("Data_LA", "0") != "0",
-        period=number("SampleAfterValue", period) or None if period else None,
+        period=number("SampleAfterValue", period or "0") or None,
         errata=tuple(each.strip() for each in errata.split(",")) if errata else (),
         details={key: values[key] for key in sorted(values.keys() & _DETAILS)},
     )
@@ -92,4 +92,6 @@ def _listed_counters(text: str, free_running: bool) -> Counters | None:
         listed = Counters.parse(text)
     except ValueError:
         return None
-    return Counters(free=listed.general) if free_running else listed if text else None
+    if free_running:
+        return Counters(free=listed.general)
+    return listed if text else None

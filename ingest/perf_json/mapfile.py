@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from evgen import cores
 from evgen.errors import InputError
+from evgen.formats import intel
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
 from evgen.inputs import read_text
@@ -66,7 +67,8 @@ def cpus(place: Place, rows: list[Row], architecture: str) -> list[Cpu]:
     if architecture == "x86":
         if any(each.startswith("AuthenticAMD") for each in ids) or identifier.startswith("amd"):
             return [Cpu(identifier, name, "amd64", "AMD", tuple(ids))]
-        return [Cpu(identifier, name, "x86", "Intel", tuple(one for each in ids for one in _intel_ids(each)))]
+        cpu_ids = tuple(one for each in ids for one in _intel_ids(each))
+        return [replace(intel.model(identifier).cpu, cpu_ids=cpu_ids)]
     if architecture not in ("arm", "arm64"):
         return [Cpu(identifier, name, architecture, None, tuple(ids))]
     vendor = folder.parent.name.title() if place.top in folder.parent.parents else None
@@ -80,8 +82,8 @@ def _intel_ids(pattern: str) -> list[str]:
     match = _INTEL_MODELS.fullmatch(pattern)
     if not match:
         return [pattern]
-    models = match[2].split("|") if match[2] else [match[3] + last for last in match[4]]
-    return [match[1] + model for model in models]
+    numbers = match[2].split("|") if match[2] else [match[3] + last for last in match[4]]
+    return [match[1] + number for number in numbers]
 
 
 def _arm_cpus(stranger: Cpu, ids: list[str]) -> list[Cpu]:

@@ -19,9 +19,7 @@ class Place(NamedTuple):
     """Where a model's folder, or one of its files, stands."""
 
     folder: Path  # the model's
-    top: (
-        Path | None
-    )  # the architecture's folder, with the mapfile and the standard events; None outside a tree
+    top: Path | None  # the architecture's, with the mapfile and the standard events; None outside a tree
 
     @property
     def root(self) -> Path:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from evgen import cores
 from evgen.errors import InputError
+from evgen.formats import intel
 from evgen.formats.sysfs import CPUS, MIDR, PMU_ID_FILE
-from evgen.ingest.intel.models import known as intel_models
 from evgen.ingest.sysfs import files
 from evgen.layouts import with_driver
 from evgen.model import PMU_ID, Cpu, Unit
@@ -92,11 +92,11 @@ class Machine:
         """None also where the model depends on the stepping, which sysfs does not show."""
         match = _X86_MODALIAS.match(self._value(f"{CPUS}/modalias"))
         cpu_id = match and f"GenuineIntel-{int(match[1], 16)}-{int(match[2], 16):X}"
-        return next((model.cpu for model in intel_models().values() if cpu_id in model.cpu.cpu_ids), None)
+        return next((model.cpu for model in intel.known().values() if cpu_id in model.cpu.cpu_ids), None)
 
 
 def _cpu(pmu_id: str, architecture: str) -> Cpu:
-    model = intel_models().get(pmu_id)
+    model = intel.known().get(pmu_id)
     return cores.by_id(pmu_id) or (model.cpu if model else Cpu(pmu_id, pmu_id, architecture))
 
 

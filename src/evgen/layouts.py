@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from evgen import data
+from evgen.encoding import Encoding, EncodingError, pack, parse_field
 from evgen.model import Cpu, Unit
 
 
@@ -25,6 +26,35 @@ def with_driver(cpu: Cpu, unit: Unit, *, from_manual: bool = False) -> Unit:
         format=fields if isinstance(fields, dict) else _join([table["fields"][each] for each in fields]),
         parameters=tuple(row.get("parameters", ())),
     )
+
+
+def misfit(encoding: Encoding, fields: Mapping[str, str]) -> str | None:
+    """Why the fields cannot hold the encoding, if they cannot."""
+    try:
+        pack(encoding, fields)
+    except EncodingError as error:
+        return str(error)
+    return None
+
+
+def unpack(config: int, fields: Mapping[str, str]) -> tuple[dict[str, int], int]:
+    """The terms of a `config` word, each bit going to the first field that holds it, and the bits left."""
+    terms = {}
+    for term, field in fields.items():
+        word, spans = parse_field(field)
+        if word == 0:
+            terms[term] = 0
+            for low, width in reversed(spans):
+                part = (config >> low) % (1 << width)
+                terms[term] = terms[term] << width | part
+                config -= part << low
+    return terms, config
+
+
+def general_counters(cpu: Cpu, unit: Unit) -> int | None:
+    """As many as the sources say or, where they are silent, as the core is known to have."""
+    known = (int(count) for count, *pmu_ids in data.rows("arm-counters.txt") if cpu.id in pmu_ids)
+    return unit.counters or next(known, None)
 
 
 def fits(row: Mapping[str, Any], **facts: str) -> bool:

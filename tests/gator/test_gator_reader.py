@@ -237,3 +237,11 @@ def test_every_record_of_gators_tree_is_an_event_or_skipped(corpus):
     assert accounted == records
     assert len(records) > 8000
     assert unread == ["events-Perf-Hardware.xml"]
+
+
+@pytest.mark.parametrize(("attribute", "kind"), [("", "core"), ('per_cpu="no"', "uncore")])
+def test_an_unknown_set_is_a_core_unless_it_says_otherwise(tmp_path, attribute, kind):
+    path = tmp_path / "wren.xml"
+    path.write_text(category(ONE, name="Wren").replace('per_cpu="yes"', attribute))
+    (snapshot,) = gator.read(path, ReadOptions()).snapshots
+    assert snapshot.units[0].kind == kind

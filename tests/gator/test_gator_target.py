@@ -9,7 +9,7 @@ from evgen.codegen import gator as target
 from evgen.errors import NoEventsError, NotApplicableError
 from evgen.ingest import ReadOptions, gator
 from evgen.merge import merge
-from evgen.model import Cpu
+from evgen.model import Cpu, Unit
 from evgen.naming import slug
 from tests.builders import INTEL, event, pmu
 
@@ -102,3 +102,15 @@ def test_gators_own_cores_read_back(corpus, tmp_path_factory):
         assert encodings(back) == {key: each for key, each in encodings(source).items() if key not in omitted}
         checked += 1
     assert checked > 50
+
+
+@pytest.mark.parametrize(("core", "counters"), [("a64fx", 8), ("cortex-a5", 2), ("cortex-r52", None)])
+def test_a_number_of_counters_that_no_source_gives_is_the_known_one_or_stays_unknown(
+    tmp_path, core, counters
+):
+    source = pmu([event("MINE", 0xC0)], cpu=core, units=[Unit()])
+    assert read_back(source, tmp_path).units["cpu"].counters == counters
+
+
+def test_every_core_with_a_known_number_of_counters_is_a_known_core():
+    assert all(cores.by_id(each) for _, *pmu_ids in data.rows("arm-counters.txt") for each in pmu_ids)

@@ -241,3 +241,9 @@ def test_the_reader_agrees_with_the_library_on_the_samples(stock, tmp_path, samp
     library = stock[arch].with_table(header, f"{stem}_pe", f"{stem}_support")
     (snapshot,) = read(header, ReadOptions(pmu="skylake" if pmu_name == "skl" else None)).snapshots
     assert_reader_agrees(library, snapshot, pmu_name)
+
+
+def test_a_core_whose_name_starts_anothers_can_be_forced(stock, vendors, tmp_path):
+    library = rebuilt(stock["arm"], vendors, ["cortex-a5", "cortex-a72"], tmp_path)
+    for name in ("arm_ac5", "arm_ac57", "arm_ac7", "arm_ac72"):
+        assert library.encode(name, ["CPU_CYCLES"])["CPU_CYCLES"], name

@@ -77,6 +77,11 @@ def test_names_are_made_safe_and_the_exact_one_wins_a_clash():
     assert causes(table) == {"A/B": "perf would know another event by the same name"}
 
 
+def test_a_published_model_has_its_row_though_no_source_gives_its_id():
+    output = generate(pmu([event("X", 0xC0)], cpu=Cpu("haswellx", "haswellx", "x86"), kind="oprofile"))
+    assert output.shared == {"x86/mapfile.csv": ["GenuineIntel-6-3F,v1,haswellx,core"]}
+
+
 def test_a_core_without_an_id_gets_a_comment_for_a_row():
     output = generate(pmu([event("X", 0xC0)], cpu=Cpu("kite", "Kite", "armv8-a")))
     assert output.shared == {"arm64/mapfile.csv": ["# arm/kite: no source gives its CPU id"]}
