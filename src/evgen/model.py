@@ -113,7 +113,7 @@ class Cpu(Record, frozen=True):
 
     def malformed_id(self) -> str | None:
         """The first CPU id that is no MIDR on Arm, or that would break a mapfile's row."""
-        form = r"0x[0-9a-f]{8}" if self.is_arm else r'[^\s,"\\]+'
+        form = r"0x[0-9a-f]{8}" if self.is_arm else r"[^\s,]+"
         return next((each for each in self.cpu_ids if not re.fullmatch(form, each)), None)
 
 

@@ -14,6 +14,7 @@ from evgen.errors import InputError
 from evgen.model import PMU_ID, SNAPSHOT_VERSION, Snapshot
 
 CORRECTIONS = "corrections.toml"
+MAX_COUNTERS = 4096
 
 
 class _Versioned(msgspec.Struct):
@@ -52,11 +53,21 @@ def load(path: Path) -> Snapshot:
     _check_version(path, snapshot.version)
     if snapshot.cpu.id != path.parent.name:
         raise InputError(path, f"a snapshot of {snapshot.cpu.id} belongs in the folder of that name")
-    if (cpu_id := snapshot.cpu.malformed_id()) is not None:
-        raise InputError(path, f"{cpu_id!r} is no CPU id", pointer="/cpu/cpu_ids")
-    if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
-        raise InputError(path, f"events use the unit {min(strays)!r}, which `units` lacks")
+    if fault := first_fault(snapshot):
+        raise InputError(path, fault)
     return snapshot
+
+
+def first_fault(snapshot: Snapshot) -> str | None:
+    """What the types cannot say. Ingest asks too, so as never to store what cannot be loaded."""
+    if (cpu_id := snapshot.cpu.malformed_id()) is not None:
+        return f"{cpu_id!r} is no CPU id"
+    if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
+        return f"events use the unit {min(strays)!r}, which `units` lacks"
+    counts = [each or 0 for unit in snapshot.units for each in (unit.counters, unit.fixed_counters)]
+    if not all(0 <= each <= MAX_COUNTERS for each in counts):
+        return f"a number of counters is not between 0 and {MAX_COUNTERS}"
+    return None
 
 
 def _check_version(path: Path, version: int) -> None:

@@ -173,6 +173,7 @@ class Workspace:
         remove: bool = False,
         rename: bool = False,
         reword: bool = False,
+        counters: bool = False,
         baseline: StrPath | None = None,
     ) -> UpdateResult:
         """Make the smallest edit that brings a Linux or libpfm4 tree into line with the workspace."""
@@ -188,6 +189,7 @@ class Workspace:
             remove=remove,
             rename=rename,
             reword=reword,
+            counters=counters,
             baseline=self._baseline(baseline),
         )
 

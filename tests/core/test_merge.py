@@ -186,3 +186,11 @@ def test_an_architectural_name_on_the_wrong_number_disagrees_with_that_names_eve
 def test_a_manuals_number_alone_is_no_config_where_the_driver_wants_a_port(block, kind, config):
     merged = pmu([event("READS", 3, unit="uncore")], cpu=block, kind=kind, units=[Unit("uncore", "uncore")])
     assert (merged.config(merged.events[0]) or [None])[0] == config
+
+
+def test_an_underscore_for_intels_dot_is_another_spelling():
+    vendor = source("intel", ("L1D.REPLACEMENT", "event=0x51,umask=1"), ("A.B", "event=1"), cpu=INTEL)
+    tool = source("oprofile", ("L1D_REPLACEMENT", "event=0x51,umask=1"), ("A_B", "event=2"), cpu=INTEL)
+    merged = merge([vendor, tool])
+    assert table(merged) == {"L1D.REPLACEMENT": (0x51, "L1D_REPLACEMENT"), "A.B": (1,)}
+    assert [len(each.origins) for each in merged.events] == [2, 2]

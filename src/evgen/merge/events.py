@@ -28,7 +28,7 @@ def merge_events(cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snapshot
     withheld = _Withholding(sources)
     merged = [_combine(claims, withheld.reason(claims)) for claims in matched]
     if not cpu.is_arm:
-        return tuple(merged)
+        return tuple(map(_with_other_spellings, merged, matched))
     position = {name: index for index, name in enumerate(units)}
     merged.sort(key=lambda event: (position[event.unit], *event.encoding.values()))
     unique = make_derived_names_unique([event for event in merged if not event.withheld])
@@ -45,9 +45,19 @@ def _without_overlap(sources: Sequence[Snapshot]) -> tuple[Event, ...]:
 
 def _match_by_name(sources: Sequence[Snapshot]) -> list[_Claims]:
     table = _Table()
+    # oprofile and libpfm4 write some of a name's dots as underscores.
+    higher: dict[tuple[str, str], set[str]] = {}
     for rank, source in enumerate(sources):
         for event in source.events:
-            table.add((event.unit, event.name.upper()), _Claim(rank, event))
+            name = event.name.upper()
+            spellings = higher.get((event.unit, name.replace(".", "_")), ())
+            if len(spellings) == 1 and source.document.kind not in VENDOR_KINDS:
+                (name,) = spellings
+            table.add((event.unit, name), _Claim(rank, event))
+        for claims in table.rows:
+            if claims[0].rank == rank:
+                unit, name = claims[0].event.unit, claims[0].event.name.upper()
+                higher.setdefault((unit, name.replace(".", "_")), set()).add(name)
     return table.rows
 
 
@@ -124,6 +134,12 @@ def _combine(claims: _Claims, withheld: str) -> Event:
         description=worded.description,
         withheld=withheld or first.withheld,
     )
+
+
+def _with_other_spellings(event: Event, claims: _Claims) -> Event:
+    others = {each.name for _, each in claims if each.encoding == event.encoding and not each.derived}
+    aliases = [name for name in sorted(others) if name.upper() not in map(str.upper, event.names)]
+    return replace(event, aliases=(*event.aliases, *aliases)) if aliases else event
 
 
 def _with_safe_aliases(events: list[Event], matched: list[_Claims], cpu: Cpu) -> list[Event]:

@@ -47,6 +47,8 @@ def ingest(
 
 
 def _store(sources: Path, transaction: Transaction, source: Source, snapshot: Snapshot) -> Stored:
+    if fault := store.first_fault(snapshot):
+        raise InputError(source.path, fault)
     change = transaction.write(store.path_of(sources, snapshot), store.dump(snapshot))
     facts = snapshot.cpu, snapshot.document, snapshot.units, len(snapshot.events), snapshot.skipped
     return Stored(source.path, *facts, change)
