@@ -39,6 +39,8 @@ def with_rows(table: Table, bands: list[Band]) -> Table:
     """The table down to its last row. Whatever stands between two rows counts as a row too."""
     count = 0
     for index, band in enumerate(bands):
+        if count and not table.gridded and _holds_footnotes(band, bands[count - 1]):
+            break
         if _is_row(table, band, follows_row=index == count):
             count = index + 1
         elif table.gridded and index > count:
@@ -48,6 +50,13 @@ def with_rows(table: Table, bands: list[Band]) -> Table:
     if rows and _is_open(table, rows[-1]) and (lines := unruled_row(table, rows[-1].lines, rows[-1].top)):
         rows[-1] = Band(rows[-1].top, lines[-1].bottom + 1, lines)
     return table._replace(bands=rows)
+
+
+def _holds_footnotes(band: Band, row: Band) -> bool:
+    """Whether the band opens with a label in small type. A number in a note does not make it a row."""
+    opening = band.lines[:2]
+    is_small = opening and max(line.size for line in opening) < usual_size(row.lines) - 0.4
+    return bool(is_small and FOOTNOTE_LABEL.fullmatch(opening[0].words[0].text))
 
 
 def _is_row(table: Table, band: Band, *, follows_row: bool) -> bool:

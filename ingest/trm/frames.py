@@ -1,18 +1,20 @@
 """Frames: the stretches of a page in which a table may stand, cut into bands by their rules."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm.page import Box, Line, Page, Rule, phrases, to_lines
 from evgen.ingest.trm.prose import one_line
-from evgen.ingest.trm.vocabulary import CAPTION, EVENT_NUMBER, MNEMONIC
+from evgen.ingest.trm.vocabulary import CAPTION, EVENT_NUMBER, FOOTNOTE_LABEL, MNEMONIC
 
 SLACK = 3.5  # how far apart two things may be and still line up
 MARGIN = 0.11  # the share of a page's height, at the top and the bottom, that running heads may take
 _NARROWEST_TABLE = 90
+_DEEPEST_INDENT = 20
 _TALLEST_HEADER = 9  # lines
 _DATUM = re.compile(r"\d+|-|\[[\d:]+\]")
 
@@ -37,6 +39,7 @@ def ruled_frames(page: Page) -> Iterator[Frame]:
     while rules and rules[0].end - rules[0].start > _NARROWEST_TABLE:
         _, left, right = rules[0]
         same = {rule for rule in rules if _is_as_wide(rule, rules[0])}
+        same |= _indented(page, rules, same)
         rules = [rule for rule in rules if rule not in same]
         levels = [rule.at for rule in same]
         # At a page break, a grid's verticals may run on with no rule to close them.
@@ -50,6 +53,19 @@ def ruled_frames(page: Page) -> Iterator[Frame]:
                     if all(abs(end - y) > 2 * SLACK for y in levels) and not _is_ruled(page, end)
                 ]
         yield _frame(page, left, right, sorted(levels))
+
+
+def _indented(page: Page, rules: list[Rule], full: set[Rule]) -> set[Rule]:
+    """Rows may be indented under a heading, rules and all. After a caption, they are another table's."""
+    (_, left, right), levels, found = rules[0], sorted(each.at for each in full), set()
+    for rule in rules:
+        is_indented = SLACK < rule.start - left < _DEEPEST_INDENT and abs(rule.end - right) < 1
+        if is_indented and rule.at > levels[0]:
+            above = levels[bisect_left(levels, rule.at) - 1]
+            lines = page.between(above, rule.at)
+            if lines and lines[0].top < above + 2 * lines[0].size and not any(map(caption, lines)):
+                found.add(rule)
+    return found
 
 
 def _is_ruled(page: Page, level: float) -> bool:
@@ -92,12 +108,30 @@ def _frame(page: Page, left: float, right: float, levels: list[float]) -> Frame:
         for top, bottom in pairwise([*levels, page.height])
         if bottom - top > 5  # not a double rule
     ]
-    return Frame(left, right, bands)
+    return Frame(left, right, [part for band in bands for part in _unfused(page, band)])
+
+
+def _unfused(page: Page, band: Band) -> list[Band]:
+    """Part a row from a heading above it that has no rule, or from a header whose rule is only partial."""
+    above = list(takewhile(lambda line: not numbers.parse(line.phrases[0].text), band.lines))
+    if not 0 < len(above) < len(band.lines):
+        return [band]
+    row = band.lines[len(above)]
+    head = Band(band.top, row.top - 1, above)
+    number, *beside = row.phrases
+    is_over_number = beside and any(each.x0 < number.x1 and number.x0 < each.x1 for each in phrases(above))
+    is_heading = len(list(phrases(above))) == 1 and above[0].size < row.size + 1
+    is_ruled = any(above[-1].baseline < rule.at < row.top for rule in page.horizontals)
+    if is_over_number and (is_heading or is_ruled) and is_tight(head) and may_be_header(above):
+        return [head, Band(head.bottom, band.bottom, band.lines[len(above) :])]
+    return [band]
 
 
 def may_be_header(lines: Sequence[Line]) -> bool:
     if not 0 < len(lines) <= _TALLEST_HEADER or any(map(caption, lines)):
         return False
+    if len(lines[0].phrases) < 3 and FOOTNOTE_LABEL.fullmatch(lines[0].words[0].text):
+        return False  # a footnote, between the table's last rule and the footer's
     return not any(
         numbers.PREFIXED.match(each.text) or _DATUM.fullmatch(each.text) for each in phrases(lines[:1])
     ) and not any(numbers.parse(each.text) for each in phrases(lines))

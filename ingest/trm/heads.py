@@ -15,13 +15,14 @@ _GAP = r"(?: ?[,:\u2013\u2014] ?| - | )"
 _NAME = r"(?P<name>\w(?:[\w.-]{0,120}\w)?)"
 _TITLE = rf"(?:(?P<pause>{_GAP}|\. ?)(?P<title>.*))?"
 _ORDERS = (
-    re.compile(rf"{_START}{_CODE}(?P<gap>{_GAP}){_NAME}{_TITLE}"),
+    re.compile(rf"{_START}{_CODE}(?P<gap>{_GAP}|[.;\uff0c] ?){_NAME}{_TITLE}"),
     re.compile(rf"{_START}{_NAME}(?P<gap>{_GAP}[(\[]?)(?:[Ee]vent:? )?{_CODE}[)\]]?{_TITLE}"),
 )
 NAME_FIRST = re.compile(_START + _NAME + _TITLE)
 _CODE_FIRST = re.compile(_START + _CODE)
 _CODE_FIELD = re.compile(rf"(?i:(?:event )?(?:number|code|id|encoding)) ?[:=]? ?{_CODE}")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}|……")
+_SIZE_SLIP = 1.1  # points by which a heading that was pasted in may differ from the others
 _FEWEST = 3  # headings that make a list
 
 
@@ -76,7 +77,7 @@ def find_heads(texts: Sequence[Text]) -> dict[int, Head]:
     heads = {
         index: head
         for index, head in found.items()
-        if (head.style in styles or (index in new and head.style.size == main.size))
+        if (head.style in styles or (index in new and abs(head.style.size - main.size) < _SIZE_SLIP))
         and _is_placed_as_head(texts, index, head, indents)
     }
     return heads if 2 * sum(map(_is_telling, heads.values())) > len(heads) else {}
@@ -143,7 +144,8 @@ def _is_elsewhere(texts: Sequence[Text], index: int) -> bool:
     page, line = texts[index]
     if any(_CONTENTS_LINE.search(each.line.text) for each in texts[index : index + 2]):
         return True
-    ruled = sum(abs(rule.at - line.baseline) < 60 for rule in page.horizontals) > 1
+    near = (rule for rule in page.horizontals if abs(rule.at - line.baseline) < 60)
+    ruled = sum(rule.start < line.x0 + SLACK and rule.end > line.x1 - SLACK for rule in near) > 1  # no links
     return (ruled and len(line.phrases) > 1) or len(
         verticals_across(page, Box(0, line.top, page.width, line.bottom))
     ) > 2

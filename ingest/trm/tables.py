@@ -1,7 +1,8 @@
 """Finding the tables on a page: their headers, their columns, and where the next subject starts."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
+from math import inf
 
 from evgen.ingest.trm import numbers
 from evgen.ingest.trm.extent import INSET, Table, stands_for_number, unruled_row, with_rows
@@ -26,6 +27,7 @@ from evgen.ingest.trm.vocabulary import CONTINUED
 _MOST_FRAMES = 60  # on a page; more are the lines of a drawing
 _MOST_COLUMNS = 24
 _LONGEST_HEADING = 14  # words
+_WIDEST_BLANK = 0.35  # of the font size, in a proportional font
 
 
 def find_tables(page: Page, before: Table | None, wanted: Callable[[list[str]], bool]) -> list[Table]:
@@ -62,10 +64,23 @@ def _headed(
     if not wanted(headings):
         return None
     rest = _until_next_subject(page, rest, head)
+    if not inner:
+        header = list(_parted(header, rest))
+        headings = [one_line(cell) for cell in header]
     edges = [left, *(inner or _gutters(list(map(bounds, header)), rest)), right]
     if before and before.headings == headings and not inner and not any(map(_starts_as_row, rest)):
         edges = _edges_from(before, left)  # the end of a split row alone does not show the columns
     return with_rows(Table(page, edges, header, head.top, [], bool(inner)), rest)
+
+
+def _parted(header: list[list[Line]], bands: list[Band]) -> Iterator[list[Line]]:
+    """Two headings may stand too close to tell apart, but for a column that starts below the second."""
+    starts = {round(each.x0) for band in bands for each in phrases(band.lines[:1])}
+    for cell in header:
+        words = sorted(word for line in cell for word in line.words)
+        gaps = zip(accumulate((word.x1 for word in words), max), words[1:], strict=False)
+        cuts = [word.x0 for end, word in gaps if word.x0 - end > _WIDEST_BLANK * word.size]
+        yield from split(cell, [-inf, *(cut for cut in cuts if round(cut) in starts), inf])
 
 
 def _edges_from(before: Table, left: float) -> list[float]:
@@ -81,6 +96,8 @@ def _inner_verticals(page: Page, left: float, right: float, band: Band) -> list[
 def _headless(page: Page, frame: Frame, before: Table) -> Table | None:
     """The frame as more of the table `before`: it opens the page, and has the same columns and no header."""
     left, right, bands = frame
+    if any(caption(line) and CONTINUED.search(line.text) for line in bands[0].lines[:1]) and bands[1:]:
+        return None  # the frame's sides reach up to the caption
     edges = _edges_from(before, left)
     inner = _inner_verticals(page, left, right, bands[0])
     if abs(right - edges[-1]) > SLACK or any(min(abs(x - edge) for edge in edges) > SLACK for x in inner):

@@ -60,11 +60,11 @@ class NumberedTable:
     def standing(self) -> Standing:
         title, headings = self.caption.title, " ".join(self.headings)
         section = "".join(self._sections[:1])
-        if self.is_decoy or words.is_about_something_else(title or section):
+        if self.is_decoy or self._has_other_subject:
             return Standing.NONE
         if not words.EVENT.search(f"{title} {headings} {section}"):
             return Standing.NONE
-        if words.OTHER_SUBJECT.search(self._chapter) and not words.MONITORING.search(self._chapter):
+        if self._is_in_other_chapter:
             return Standing.ELSEWHERE if words.PMU.search(f"{title} {headings} {section}") else Standing.NONE
         if any(map(words.PMU.search, (title, self._chapter, *self._sections))):
             is_named = words.EVENT.search(f"{title} {headings}") or words.PMU.search(section)
@@ -83,6 +83,27 @@ class NumberedTable:
     @cached_property
     def _chapter(self) -> str:
         return running_head(self._parts[0].page, self._parts[0].top)
+
+    @property
+    def _is_in_other_chapter(self) -> bool:
+        return bool(words.OTHER_SUBJECT.search(self._chapter)) and not words.MONITORING.search(self._chapter)
+
+    @property
+    def _has_other_subject(self) -> bool:
+        return words.is_about_something_else(self.caption.title or "".join(self._sections[:1]))
+
+    def goes_with(self, alike: int, *, beside: bool) -> bool:
+        """Whether it adds to the event tables, `alike` of which have its headings, PMU named or not."""
+        if not (alike or beside) or self.is_decoy:
+            return False
+        is_like = alike and words.EVENT_NUMBER.search(self.headings[self._columns.number])
+        is_near = beside or (is_like and not self._is_in_other_chapter)
+        if alike > 1 and is_near:  # in a series of tables, one on each topic, `Debug events` is just another
+            return True
+        if self._has_other_subject or self._is_in_other_chapter:
+            return False
+        names_events = words.EVENT.search(" ".join((self.caption.title, *self.headings)))
+        return self.standing == Standing.PLAUSIBLE or bool(is_near and names_events)
 
     @cached_property
     def is_decoy(self) -> bool:
@@ -103,7 +124,9 @@ class NumberedTable:
         pairs = [
             (row.text(0).strip("[]"), numbers.parse(row.text(self._columns.number))) for row in self._rows
         ]
-        in_step = sum(bit == str(spans[0][0] % 32) for bit, spans in pairs if spans)
+        in_step = sum(
+            bit in (str(spans[0][0] % 32), str(spans[0][0] % 32 + 32)) for bit, spans in pairs if spans
+        )
         return 2 * in_step > len(pairs) or not words.EVENT_NUMBER.search(headings[self._columns.number])
 
     def _lists_signals(self) -> bool:
@@ -196,8 +219,7 @@ def event_tables(tables: list[NumberedTable]) -> list[NumberedTable]:
     series = Counter(table.headings for table in chosen)
     for one, other in [*pairwise(tables), *pairwise(reversed(tables))]:
         beside = one in chosen and other.adjoins(one)
-        # In a series of tables, one on each topic, `Debug events` is just another topic.
-        next_topic = beside and series[other.headings] > 1 and not other.is_decoy
-        if next_topic or (other.standing == Standing.PLAUSIBLE and (beside or other.headings in series)):
+        if other not in chosen and other.goes_with(series[other.headings], beside=beside):
             chosen.add(other)
+            series[other.headings] += 1
     return [table for table in tables if table in chosen]

@@ -99,9 +99,16 @@ class _Sorter:
             members = list(run)
             inner = self.split(members, depth + 1) if title else [Group("", [each]) for each in members]
             for group in inner:
-                label = group.label or self._label("".join(title))
+                label = group.label or self._name(group, "".join(title))
                 _file(groups, "" if self._may_be_cores(group, "".join(title), groups) else label, group)
         return list(groups.values())
+
+    def _name(self, group: Group, title: str) -> str:
+        """What its tables' captions agree on names a unit better than a chapter on something broader."""
+        label = self._label(title)
+        captions = {self._label("".join(each.titles[:1])) for each in group.listings if each.label} - {""}
+        is_specific = label and ("PMU" in title or words.EVENT.search(title))
+        return label if is_specific or len(captions) != 1 else captions.pop()
 
     def _may_be_cores(self, group: Group, title: str, groups: dict[str, Group]) -> bool:
         """A core's own lists come first, under whatever titles, or else hold architectural events."""

@@ -105,13 +105,16 @@ class Manual:
         self._story += self._block(paragraphs, size, indent)
         return self
 
-    def table(self, caption, headings, rows, widths, spans=()):
-        """A row that is a single text spans the table. `spans` are further (first, last) cells to join."""
+    def table(self, caption, headings, rows, widths, spans=(), more=()):
+        """A row that is a single text spans the table. `spans` are further (first, last) cells to join.
+
+        `more` are reportlab's commands, such as for rules in a few places.
+        """
         style, size = self.style, self.style.size
         cells = [
             [self._paragraph(each, size, bold=True, alignment=style.centred_headings) for each in headings]
         ]
-        commands = [*RULES[style.rules], *(("SPAN", *span) for span in spans)]
+        commands = [*RULES[style.rules], *(("SPAN", *span) for span in spans), *more]
         commands += [(f"{side}PADDING", (0, 0), (LAST, LAST), style.padding) for side in ("LEFT", "RIGHT")]
         commands += [("VALIGN", (0, 0), (LAST, LAST), "MIDDLE" if style.middle else "TOP")]
         for number, row in enumerate(rows, 1):
