@@ -36,7 +36,7 @@ def spell(pmu: Pmu, event: Event) -> str | None:
 
 def _device_name(unit: Unit) -> str:
     name = unit.kernel_name or unit.name
-    return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else file_name(name)
+    return name if re.fullmatch(r"\w[\w-]*", name, re.ASCII) else file_name(name)
 
 
 def _cpu_files(pmu: Pmu) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -106,6 +106,7 @@ def test_of_two_events_with_one_file_name_the_one_that_is_really_called_so_stays
 
 
 @given(st.lists(hostile_text, min_size=1, max_size=6, unique=True), hostile_text)
+@example(["a"], "-")
 def test_no_name_leaves_the_folder_or_is_lost_silently(names, unit):
     units = {unit: Unit(unit, "uncore", kernel_name=unit, format={"event": "config:0-7"})}
     listed = tuple(event(name, number, unit=unit) for number, name in enumerate(names))
