@@ -120,7 +120,7 @@ class NumberedTable:
         """Whether these are the fields of a register, such as one with a bit for each common event."""
         headings = self.headings
         if not words.BIT.fullmatch(headings[0]):
-            return words.REGISTER.search(headings[self._columns.number]) is not None
+            return words.OTHER_NUMBER.search(headings[self._columns.number]) is not None
         pairs = [
             (row.text(0).strip("[]"), numbers.parse(row.text(self._columns.number))) for row in self._rows
         ]

@@ -34,10 +34,10 @@ NOT_A_LIST = _any_of(
 
 # Column headings
 EVENT_NUMBER = _any_of(r"\bev(?:en|n)?t[ _]?(?:num|no\b|id|code|ref|val|enc|index|sel|count|#)")
-NUMBER = _any_of(r"\b(?:number|num|no|code|value|encoding|id|index|hex|selector|events?)\b", r"#")
+NUMBER = _any_of(r"\b(?:number|num|no|code|value|encoding|id|index|hex|selector|events?)\b", r"#|\bbits? ?\[")
 NOT_THE_NUMBER = _any_of(
-    r"bus\b|\bbits?\b|position|offset|address|reset|width|size|mask|\bop[012c]|\bCR[nm]\b|page|counter\b",
-    r"\bmax|increment|PMUEVENT|trigger|version",
+    r"bus\b|\bbits?\b(?! ?\[)|position|offset|address|reset|width|size|mask|\bop[012c]|\bCR[nm]\b|page",
+    r"counter\b|\bmax|increment|PMUEVENT|trigger|version",
 )
 UNIT_MASK = _any_of(r"\bu(?:nit)?[ _-]?mask", r"sub-?event")
 MNEMONIC = _any_of(r"mnemonic", r"symbol")
@@ -45,7 +45,7 @@ PROSE = _any_of(r"descri|definition|meaning|function|details|summary|title|expla
 REMARKS = _any_of(r"\b(?:notes?|comments?|remarks?)\b")
 BLOCK = _any_of(r"(?:event )?(?:PMU|unit|block|source|interface|node|component|device)(?: type| name)?")
 SUPPORT = _any_of(r"(?:event )?(?:implemented|supported)\??")
-REGISTER = _any_of(r"\bregister")
+OTHER_NUMBER = _any_of(r"\bregister", r"^source")  # what else a column of numbers may count
 BIT = _any_of(r"bits?")
 
 # Cells

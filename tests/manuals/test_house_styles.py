@@ -23,6 +23,16 @@ def test_only_the_first_of_several_tables_mentions_the_pmu(read):
     assert units(read(manual)) == [(unit, code) for unit in ("slave", "master", "global") for code in (0, 1)]
 
 
+@pytest.mark.parametrize("heading", ["Bits[4:0]", "Number, code[4:0]"])
+def test_a_selector_of_two_fields(read, heading):
+    manual = chapter(title="CCI-990 Interconnect<br/>Technical Reference Manual")
+    ports = [["0x6", "The first port."], ["0x7", "The second port."]]
+    manual.table("Table 7-1 Origins of events", ["Source, code[7:5]", "Description"], ports, [140, 340])
+    rows = [["0x00", "Read handshake."], ["0x01", "Write handshake."]]
+    manual.table("Table 7-2 Port events", [heading, "Description"], rows, [140, 340])
+    assert units(read(manual)) == [("uncore", 0), ("uncore", 1)]
+
+
 def test_topics_that_stand_pages_apart(read):
     manual = chapter()
     for number, (topic, row) in enumerate(zip(["Fetch", "Load", "Debug", "Walk"], ROWS + MORE, strict=True)):
