@@ -184,3 +184,9 @@ def test_output_is_clean_until_the_source_moves_a_number(tmp_path_factory, codes
     assert workspace.audit(root / "generated") == []
     stored(root, snapshot([event("TALON_0", new), *events[1:]]))
     assert [each[3:] for each in said(workspace.audit(root / "generated"))] == [(hex(old[0]), hex(new))]
+
+
+def test_oprofiles_own_x86_names_prove_no_other_tool_wrong(tmp_path):
+    copy = snapshot([event("FAM_A", "event=0x10,umask=0x1")], t.intel("skylake", []).cpu, "oprofile")
+    header = t.intel_header(tmp_path, "skl", "FAM", 0xC1, {"A": "0x100"})
+    assert [each.rule for each in stored(tmp_path, copy).audit(header)] == ["sources-disagree"]

@@ -1,5 +1,7 @@
 """Updates of small libpfm4 headers."""
 
+import re
+
 import pytest
 
 from evgen.counters import Counters
@@ -147,3 +149,96 @@ def test_a_fix_that_would_change_another_event_is_withdrawn(tmp_path):
     }
     result, *_ = intel_update(tmp_path, intel_header(more=twin), right)
     assert not result.patch and "would also change another event" in reasons(result)["FAM.TWO"]
+
+
+def test_a_default_takes_its_entry_along_and_the_others_keep_their_number(tmp_path):
+    header = intel_header().replace("INTEL_X86_NCOMBO", "INTEL_X86_NCOMBO | INTEL_X86_DFL", 1)
+    _, _, come = intel_update(tmp_path, header, {"FAM.ONE": "event=0x3c,umask=0x1"})
+    assert come == [
+        ".ucode = 0x224,",
+        ".uflags = INTEL_X86_NCOMBO | INTEL_X86_CODE_OVERRIDE,",
+        ".code = 0x3c,",
+    ]
+
+
+def test_a_unit_mask_under_the_tables_own_name_is_not_added_again(tmp_path):
+    assert intel_update(tmp_path, intel_header(code="0x42").replace("TWO", "OWN"))[2] == [".code = 0x24,"]
+
+
+def test_a_unit_mask_that_needs_an_msr_of_its_own_is_explained(tmp_path):
+    result, *_ = intel_update(tmp_path, intel_header(), {"FAM.TWO": "event=0x24,umask=0x2,frontend=0x8"})
+    assert not result.patch and "extra MSR" in reasons(result)["FAM.TWO"]
+
+
+def test_an_edge_event_keeps_the_counter_mask_that_the_library_demands(tmp_path):
+    presets = " | INTEL_X86_MOD_EDGE | (1 << INTEL_X86_CMASK_BIT)"
+    header = intel_header(second=f".ucode = 0x800{presets}")
+    _, _, come = intel_update(tmp_path, header, {"FAM.TWO": "event=0x24,umask=0x2,edge=1"})
+    assert come == [f".ucode = 0x200{presets},"]
+
+
+def test_an_architectural_event_is_mended_although_the_vendor_has_no_such_name(tmp_path):
+    more = '\n  { .name = "INSTRUCTION_RETIRED", .desc = "x", .code = 0x86, .cntmsk = 0xf },'
+    assert intel_update(tmp_path, intel_header(more=more))[2] == [more.strip().replace("0x86", "0xc0")]
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        (intel_header().replace("0xf", "0x3"), ".cntmsk = 0xf,"),
+        (intel_header(second=".ucode = 0x200,\n    .ucntmsk = 0x1"), ".ucntmsk = 0xf,"),
+    ],
+)
+def test_counters_are_mended_on_request(tmp_path, header, line):
+    assert intel_update(tmp_path, header)[2] == []
+    assert intel_update(tmp_path, header, counters=True)[2] == [line]
+
+
+def arm_update(tmp_path, events, entries, cpu="neoverse-n1", **options):
+    """The names and numbers that the header ends with."""
+    text = arm_header(entries).replace("arm_n1_pe", "arm_cortex_a9_pe" if cpu == "cortex-a9" else "arm_n1_pe")
+    text = re.sub(r'"(\w+)=(\w+)",', r'"\1", .equiv = "\2",', text)
+    tree = write(tmp_path / "events", {"table.h": text})
+    updated(stored(tmp_path, snapshot(events, cpu)), tree, **options)
+    found = re.findall(r'(?s)\.name = "(\w+)".*?\.code = (\w+)', (tree / "table.h").read_text())
+    return {name: int(code, 0) for name, code in found}
+
+
+def test_the_architecture_mends_an_event_that_the_manual_lacks(tmp_path):
+    ends = arm_update(tmp_path, [event("L1D_CACHE", 0x04)], {"ITLB_WALK": 0x04})
+    assert ends == {"ITLB_WALK": 0x35, "L1D_CACHE": 0x04}
+
+
+def test_an_entry_is_no_stray_for_sharing_its_number_with_its_alias(tmp_path):
+    events = [event("L2D_TLB_REFILL", 0x2D, summary="L2D TLB req"), event("L2D_TLB", 0x2F)]
+    ends = arm_update(tmp_path, events, {"L2D_TLB_REQ": 0x2F, "L2D_TLB=L2D_TLB_REQ": 0x2F}, fix_only=True)
+    assert ends == {"L2D_TLB_REQ": 0x2F, "L2D_TLB": 0x2F}
+
+
+def test_an_alias_of_a_wrong_entry_hides_no_missing_event(tmp_path):
+    events = [event("L1D_CACHE", 0x04), event("L2D_TLB", 0x2F)]
+    assert arm_update(tmp_path, events, {"L2D_TLB": 0x04, "OLD=L2D_TLB": 0x2F})["L1D_CACHE"] == 0x04
+
+
+def test_a_stray_is_never_moved_to_an_event_that_the_core_lacks(tmp_path):
+    events = [event("BR_RETURN_RETIRED", 0x0E, summary="Own branch", state="unimplemented")]
+    assert arm_update(tmp_path, events, {"OWN_BRANCH": 0x5F}, "cortex-a9") == {"OWN_BRANCH": 0x5F}
+
+
+def test_a_name_that_evgen_made_up_leads_back_to_its_event(tmp_path):
+    events = [
+        event(f"SOME_STALL_{code:X}", code, derived=True, summary="Some stall") for code in (0xE2, 0xE5)
+    ]
+    ends = arm_update(tmp_path, events, {"SOME_STALL_E5": 0xE2, "SOME_STALL_E2": 0x96})
+    assert ends == {"SOME_STALL_E5": 0xE5, "SOME_STALL_E2": 0xE2}
+
+
+def test_of_two_entries_on_one_number_the_one_out_of_order_fills_its_gap(tmp_path):
+    events = [event(f"EVENT{code}", code) for code in range(0xC0, 0xC4)]
+    right = {"W": 0xC0, "X": 0xC1, "Y": 0xC2, "Z": 0xC3}
+    assert arm_update(tmp_path, events, right | {"Y": 0xC0}) == right
+
+
+def test_armv7s_second_cycle_event_gets_its_pseudo_code_back(tmp_path):
+    ends = arm_update(tmp_path, [event("CPU_CYCLES", 0x11)], {"CLOCK": 0x11, "CPU_CYCLES": 0xF7}, "cortex-a9")
+    assert ends == {"CLOCK": 0x11, "CPU_CYCLES": 0xFF}

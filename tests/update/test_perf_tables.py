@@ -9,7 +9,9 @@ import sys
 import pytest
 
 from evgen import EvgenError
+from evgen.counters import Counters
 from evgen.model import Cpu, Origin, Unit
+from evgen.update.perf import standard
 from tests.builders import INTEL, contents, event, snapshot, stored
 from tests.update.helpers import MAPFILE, git_apply, reasons, updated, write
 
@@ -271,3 +273,38 @@ def test_an_update_turns_the_check_of_a_downstream_tree_green(evgen, workspace, 
     assert "L1D_WAY" in evgen("check", status=1).stdout
     assert "Fix L1D_WAY" in evgen("update", "arch").stdout
     evgen("check")
+
+
+def intel_tree(root, table):
+    rows = MAPFILE + "GenuineIntel-6-8F,v1,sapphirerapids,core\n"
+    return write(root / "arch", {"x86/mapfile.csv": rows, "x86/sapphirerapids/other.json": table})
+
+
+def family(root, count, **fields):
+    """A workspace with the events FAM.U1 and up, and their entries."""
+    events = [event(f"FAM.U{n}", f"event=0x24,umask={n}", **fields) for n in range(1, count + 1)]
+    cpu = Cpu("sapphirerapids", "Sapphire Rapids", "x86", "Intel", ("GenuineIntel-6-8F",))
+    table = [{"EventCode": "0x24", "EventName": e.name, "UMask": hex(e.encoding.umask)} for e in events]
+    return stored(root, snapshot(events, cpu, "intel")), table
+
+
+@pytest.mark.parametrize(("kept", "added"), [(3, ["FAM.U4"]), (1, [])])
+def test_experimental_events_join_a_table_that_has_most_of_them(tmp_path, kept, added):
+    workspace, table = family(tmp_path, 4, details={"Experimental": "1"})
+    assert [each.event for each in updated(workspace, intel_tree(tmp_path, table[:kept])).changes] == added
+
+
+def test_counters_are_mended_on_request(tmp_path, evgen):
+    workspace, (entry,) = family(tmp_path, 1, counters=Counters(range(4)))
+    tree = intel_tree(tmp_path, [entry | {"Counter": "0,1"}])
+    assert not updated(workspace, tree).patch
+    assert "Set the counters of FAM.U1: 0-1 -> 0-3" in evgen("update", tree, "--counters").stdout
+    assert entries(tree, "x86/sapphirerapids/other.json") == [entry | {"Counter": "0,1,2,3"}]
+
+
+def test_a_file_that_changes_during_the_update_is_not_overwritten(workspace, tmp_path, monkeypatch):
+    tree = arm_tree(tmp_path, [OWN | {"EventCode": "0xC9"}])
+    monkeypatch.setattr(standard, "settle", lambda plan: write(tree, {f"{A76}/cache.json": [ACCESS]}))
+    with pytest.raises(EvgenError, match="changed it meanwhile"):
+        workspace.update(tree)
+    assert entries(tree) == [ACCESS]

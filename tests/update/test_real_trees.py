@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from evgen import Workspace
 from tests.builders import ROOT, contents
+from tests.core.test_docs import blocks, check_session
 from tests.libpfm.library import Library, copy_tree
 from tests.perf.real_perf import Perf, fake_sysfs, stock_tables
 from tests.update.helpers import changed_lines, updated
@@ -68,7 +69,8 @@ def test_libpfm4_encodes_sapphire_rapids_rightly_after_an_update(workspaces, con
     assert re.findall(r"ucntmsk = (\w+)", topdown) == ["0xffull", "0x1ull", "0x1ull", "0xffull"]
 
     # With every other kind of change on top, the library still has all its names, and the new ones.
-    more = workspace.update(tree, rename=True, reword=True)
+    more = workspace.update(tree, counters=True, rename=True, reword=True)
+    assert "wrong-counters" not in {each.rule for each in workspace.audit(header)}
     library = Library(tree, "x86_64")
     library.validate("spr")
     names = {f"TOPDOWN:{name}_SLOTS": (config, 0) for name, config in TOPDOWN.items()}
@@ -120,6 +122,18 @@ def test_perf_gains_extsel_and_a_cpu_that_was_removed(workspaces, consumers, tmp
     codes = {each.name.lower(): (each.code, 0) for each in workspaces["n2"].pmu("neoverse-n2").emitted()}
     assert len(codes) > 140 and {each["EventName"] for each in perf.listed(**neoverse)} >= set(codes)
     assert perf.encode(list(codes), **neoverse) == list(codes.values())
+
+
+def test_the_guide_shows_what_happens(corpus, consumers, tmp_path):
+    copy_tree(consumers / "libpfm4", tmp_path / "libpfm4")
+    (tmp_path / "perfmon").symlink_to(corpus / "intel")
+    shutil.copy(next(corpus.glob(f"trm/{MANUALS['a78']}")), tmp_path / "cortex-a78_trm.pdf")
+    for kind, text in blocks("docs/upstream.md"):
+        if kind == "console":
+            check_session(text, tmp_path)
+        else:
+            assert text in (tmp_path / "topdown.patch").read_text()
+    assert "0x04a4ull" in (tmp_path / "libpfm4/lib/events/intel_spr_events.h").read_text()
 
 
 def complaints(workspace, tree):
@@ -216,6 +230,7 @@ def test_random_damage_to_libpfm4s_tables_is_undone(
     assert complaints(workspace, path) <= before
     gone, _ = changed_lines(damaged, path.read_text())
     assert set(gone) <= set(changed_lines(text, damaged)[1]) and len(result.changes) <= len(indexes)
+    assert not workspace.update(path, dry_run=True).patch
 
 
 @pytest.fixture(scope="module")

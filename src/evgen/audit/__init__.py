@@ -7,12 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import architecture, consistency, identity, sources, verdicts
+from evgen.audit import architecture, consistency, identity, sources
 from evgen.audit.baseline import Baseline
 from evgen.audit.comparison import Comparison, compare, compare_with
 from evgen.audit.finding import SEVERITIES, Finding, finding
 from evgen.audit.formats import served_folder, stored
 from evgen.audit.table import Table
+from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
 from evgen.errors import EvgenError, InputError
 from evgen.parallel import run_all
@@ -92,7 +93,7 @@ def _as_given(file: str, given: Path) -> str:
 def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None = None) -> Iterator[Finding]:
     chosen = [each for each in comparisons if pmu in (None, each.listing.snapshot.cpu.id)]
     for comparison in chosen:
-        yield from verdicts.check(table, comparison)
+        yield from Verdicts(table, comparison).findings()
         yield from identity.check(table, comparison)
     # A fault of the table itself is reported for one of its CPUs, and not where a source has shown it better.
     compared = [each for each in chosen if each.reference and each.reference.others]

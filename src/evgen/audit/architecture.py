@@ -1,26 +1,20 @@
 """Checks a core's entries against its architecture and its driver, which needs nothing in the workspace."""
 
-import re
 from collections.abc import Iterator, Mapping
 
-from msgspec.structs import replace
-
-from evgen import arm, data
-from evgen.audit.comparison import Comparison
+from evgen import arm
+from evgen.audit.comparison import Comparison, Pair
 from evgen.audit.encodings import misencoded
 from evgen.audit.finding import Finding
-from evgen.audit.matching import by_name, by_number, intel
-from evgen.audit.reference import Standing
+from evgen.audit.matching import by_number, intel
+from evgen.audit.reference import Reference, Standing
 from evgen.audit.table import Subject, Table
 from evgen.audit.verdicts import uncountable
 from evgen.encoding import Encoding, EncodingError, pack
 from evgen.ingest.intel import models
 from evgen.layouts import with_driver
-from evgen.model import Cpu, Event, Origin
+from evgen.model import Cpu
 
-ARM_ARCHITECTURE = Origin("the Arm architecture")
-INTEL_ARCHITECTURE = Origin("Intel's architectural events")
-_LAST_OF_ARMV8_0 = 0x30  # later common events have names that some cores had already used for their own
 _EXTSEL = 0x100
 
 
@@ -29,61 +23,59 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot, reference = comparison.listing.snapshot, comparison.reference
     cpu = reference.pmu.cpu if reference else snapshot.cpu
     units = {unit.name: unit if unit.format else with_driver(cpu, unit) for unit in snapshot.units}
-    for verdict, entry, truth, _ in comparison.pairs:
-        if entry is None or verdict in ("wrong", "uncountable"):
+    for pair in comparison.pairs:
+        if pair.entry is None or pair.verdict in ("wrong", "uncountable"):
             continue
-        subject, unit = Subject(table, snapshot, entry), units[entry.unit]
-        if cpu.is_arm and unit.kind == "core":
-            is_proven = (
-                verdict == "right" and truth and reference and reference.standing(truth) is Standing.ABOVE
-            )
-            if not (is_proven and truth and by_number.name_key(truth.name) == by_number.name_key(entry.name)):
+        subject, unit = Subject(table, snapshot, pair.entry), units[pair.entry.unit]
+        if unit.kind == "core" and not _is_confirmed(pair, reference):
+            if cpu.is_arm:
                 yield from _arm(subject, cpu)
-        elif unit.kind == "core" and cpu.id in models.known() and not _is_confirmed(entry, verdict, truth):
-            yield from _intel(subject, unit.format)
-        if verdict != "right" and unit.format and table.format in ("perf-json", "libpfm", "sysfs"):
+            elif cpu.id in models.known():
+                yield from _intel(subject, unit.format)
+        if pair.verdict != "right" and unit.format and table.format in ("perf-json", "libpfm", "sysfs"):
             yield from _misfit(subject, unit.format, unit.kind == "uncore" and not cpu.is_arm)
 
 
-def _is_confirmed(entry: Event, verdict: str, truth: Event | None) -> bool:
-    return verdict == "right" and truth is not None and truth.name.upper() == entry.name.upper()
+def _is_confirmed(pair: Pair, reference: Reference | None) -> bool:
+    """Whether a source has the entry under its name; on Arm, a higher one, as tools copy names."""
+    verdict, entry, truth, _ = pair
+    if verdict != "right" or not (entry and truth and reference):
+        return False
+    if not reference.pmu.cpu.is_arm:
+        return truth.name.upper() == entry.name.upper()
+    is_namesake = by_number.name_key(truth.name) == by_number.name_key(entry.name)
+    return is_namesake and reference.standing(truth) is Standing.ABOVE
 
 
 def _arm(subject: Subject, cpu: Cpu) -> Iterator[Finding]:
     table, _, entry = subject
-    # A core of an unknown version is taken for the oldest one with PMUv3.
-    defined = arm.defined_events(replace(cpu, architecture="armv8-a") if cpu.architecture == "arm" else cpu)
+    defined, proof = by_number.defined_events(cpu), by_number.ARCHITECTURE
     if not defined or by_number.is_cycle_pseudo_code(entry, cpu):
         return
-    here = defined.get(entry.code)
+    here, owner = defined.get(entry.code), None if entry.derived else arm.named(entry.name)
     if here and here.trace_only and entry.state == "ok":
-        yield uncountable(subject, "trace-only", ARM_ARCHITECTURE)
-    owner = None if entry.derived else arm.named(entry.name)
-    if owner is None:
+        yield uncountable(subject, "trace-only", proof)
+    if owner and owner.code == entry.code and owner.recommended and arm.pmu_version(cpu) == "pmuv1":
+        problem = f"is later cores' name for {entry.code:#x}, a number that is private on the {cpu.name}"
+        yield subject.finding("misleading-name", problem, proof, found=hex(entry.code))
+    if (right := by_number.architectural_number(entry, cpu)) is None:
         return
-    if owner.code == entry.code:
-        if owner.recommended and arm.pmu_version(cpu) == "pmuv1":
-            problem = f"is later cores' name for {entry.code:#x}, a number that is private on the {cpu.name}"
-            yield subject.finding("misleading-name", problem, ARM_ARCHITECTURE, found=hex(entry.code))
-    elif owner.code in defined and (here or owner.recommended or owner.code <= _LAST_OF_ARMV8_0):
-        if table.format == "manual" and here:  # a misprint of the name, which evgen does not pass on
-            problem = f"is the architecture's name for {owner.code:#x}; {entry.code:#x} is {here.name}"
-            yield subject.finding("misleading-name", problem, ARM_ARCHITECTURE, found=hex(entry.code))
-        else:
-            yield misencoded(subject, Encoding(event=owner.code), ARM_ARCHITECTURE, {}, subject.places[-1])
+    if table.format == "manual" and here:  # a misprint of the name, which evgen does not pass on
+        problem = f"is the architecture's name for {right:#x}; {entry.code:#x} is {here.name}"
+        yield subject.finding("misleading-name", problem, proof, found=hex(entry.code))
+    else:
+        yield misencoded(subject, Encoding(event=right), proof, {}, subject.places[-1])
 
 
 def _intel(subject: Subject, fields: Mapping[str, str]) -> Iterator[Finding]:
-    name, own = subject.event.name, subject.event.encoding
-    patterns = data.toml("audit.toml")["fixed-counters"]
-    is_pseudo_code = own.event == 0 and 0 < own.umask <= len(patterns)
-    if is_pseudo_code and re.search(patterns[own.umask - 1], by_name.name_key(name)):
-        return
-    if (right := intel.architectural(name)) and own not in right:
-        yield misencoded(subject, right[0], INTEL_ARCHITECTURE, fields, subject.places[0])
-    elif is_pseudo_code:
-        problem = f"is {own}, which selects fixed counter {own.umask - 1}, and so another event"
-        yield subject.finding("wrong-encoding", problem, INTEL_ARCHITECTURE, found="0x0", field="event")
+    entry = subject.event
+    if right := intel.architectural_encoding(entry):
+        yield misencoded(subject, right, intel.ARCHITECTURE, fields, subject.places[0])
+    elif (counter := intel.pseudo_counter(entry.encoding)) is not None and not intel.is_own_pseudo_code(
+        entry
+    ):
+        problem = f"is {entry.encoding}, which selects fixed counter {counter}, and so another event"
+        yield subject.finding("wrong-encoding", problem, intel.ARCHITECTURE, found="0x0", field="event")
 
 
 def _misfit(subject: Subject, fields: Mapping[str, str], has_extsel: bool) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Pairs each entry of a table with the workspace's event. Findings and patches are both made from this."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evgen import arm, topdown
 from evgen.audit.matching import Match, matcher
 from evgen.audit.matching.by_number import is_useless_alone
-from evgen.audit.reference import Reference, Standing
+from evgen.audit.reference import Reference
 from evgen.audit.table import Listing, Table
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
@@ -76,7 +76,7 @@ def _pair(match: Match, reference: Reference) -> Pair:
         is_extra = reference.lists_unit(entry.unit) or (truth is not None and truth.withheld)
         withheld = truth if truth and truth.withheld else None
         return Pair("extra", entry, withheld) if is_extra and not excused else Pair("unknown", entry, None)
-    decides = reference.standing(truth) is Standing.ABOVE
+    decides = reference.decides(truth)
     if expected is not None:
         return Pair("wrong" if decides else "disputed", entry, truth, expected)
     if decides and truth.state in ("unimplemented", "trace-only") and entry.state in ("ok", "deprecated"):
@@ -84,18 +84,20 @@ def _pair(match: Match, reference: Reference) -> Pair:
     return Pair("right", entry, truth)
 
 
-def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Iterable[Event]) -> list[Event]:
+def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Sequence[Event]) -> list[Event]:
     """Those of the unmatched events that are not left out on purpose."""
     pmu = reference.pmu
     is_model = table.format == "perf-json" and table.path.is_dir()  # no other table holds every unit
     units = pmu.units if is_model else {unit.name for unit in listing.snapshot.units}
+    # Projects take all of Intel's experimental events, or none.
+    takes_experimental = _count_experimental(unmatched) * 2 < _count_experimental(pmu.events)
     wanted = [
         event
         for event in unmatched
         if event.state == "ok"
         and not event.withheld
         and event.unit in units
-        and "Experimental" not in event.details
+        and (takes_experimental or "Experimental" not in event.details)
         and reference.demands(event)
         and _is_customary(event, pmu, table.format)
     ]
@@ -110,6 +112,10 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: It
     except NotApplicableError:
         return []
     return [event for event in wanted if event.name not in omitted]
+
+
+def _count_experimental(events: Sequence[Event]) -> int:
+    return sum("Experimental" in each.details for each in events)
 
 
 def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:

@@ -38,11 +38,20 @@ class Reference:
         ]
         self._listed_units = {unit.name for source in lists for unit in source.units}
         self._lists = {event.origins[0].document for source in lists for event in source.events}
+        # oprofile's x86 names are its own, so its FLOPS need not be the FLOPS of another tool.
+        loose = [
+            each for each in pmu.sources if each.document.kind == "oprofile" != kind and not pmu.cpu.is_arm
+        ]
+        self._loosely_named = {event.origins[0].document for source in loose for event in source.events}
 
     def standing(self, event: Event) -> Standing:
         if _correction(event):
             return Standing.ABOVE
         return self._documents.get(event.origins[0].document, Standing.ABOVE)
+
+    def decides(self, event: Event) -> bool:
+        """Whether an entry that differs from the event is thereby wrong."""
+        return self.standing(event) is Standing.ABOVE and evidence(event).document not in self._loosely_named
 
     def knows(self, event: Event) -> bool:
         """Whether the event is one of the CPU's by some other word than the table's own."""

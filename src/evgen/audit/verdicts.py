@@ -1,57 +1,93 @@
 """Puts a comparison's pairs into words."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 
 from evgen.audit.comparison import Comparison, Pair
 from evgen.audit.encodings import misencoded, spelled
 from evgen.audit.finding import Finding, Place
-from evgen.audit.reference import Reference, Standing, evidence
+from evgen.audit.reference import Standing, evidence
 from evgen.audit.table import Subject, Table
 from evgen.counters import Counters
 from evgen.model import Event, Origin, Unit
 
 
-def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
-    pairs = comparison.pairs
-    right = [pair.entry for pair in pairs if pair.entry and pair.verdict == "right"]
-    sound = {table.locate(each)[-1] for each in right} if any(pair.expected for pair in pairs) else set()
-    return filter(None, (finding_of(table, comparison, pair, sound) for pair in pairs))
+class Verdicts:
+    def __init__(self, table: Table, comparison: Comparison) -> None:
+        self._table, self._pairs, self._reference = table, comparison.pairs, comparison.reference
+        self._snapshot = comparison.listing.snapshot
 
+    def findings(self) -> Iterator[Finding]:
+        return filter(None, map(self.finding, self._pairs))
 
-def finding_of(
-    table: Table, comparison: Comparison, pair: Pair, sound: Container[Place] = ()
-) -> Finding | None:
-    """What is amiss with a pair, if anything is.
-
-    Several entries may take their event number from one place. It is not to blame if it is among the
-    `sound` ones, which serve some entry rightly.
-    """
-    verdict, entry, truth, expected = pair
-    event, reference = entry or truth, comparison.reference
-    if event is None or reference is None:
-        return None
-    subject = Subject(table, comparison.listing.snapshot, event)
-    if verdict == "extra" or truth is None:
-        misplaced = _wrong_unit(subject, comparison, reference)
-        return misplaced or (_extra(subject, reference, truth) if verdict == "extra" else None)
-    if verdict == "missing":
-        code = spelled(truth.encoding)
-        return subject.finding(
-            "missing-event", f"({code}) is missing", evidence(truth), expected=code, place=table.start
-        )
-    if verdict == "uncountable":
-        return uncountable(subject, truth.state, evidence(truth))
-    unit = reference.pmu.units[truth.unit]
-    if expected is not None:
+    def finding(self, pair: Pair) -> Finding | None:
+        """What is amiss with a pair, if anything is."""
+        verdict, entry, truth, expected = pair
+        if (event := entry or truth) is None or self._reference is None:
+            return None
+        subject = Subject(self._table, self._snapshot, event)
+        if verdict == "extra" or truth is None:
+            return self._wrong_unit(subject) or (self._extra(subject, truth) if verdict == "extra" else None)
+        proof = evidence(truth)
+        if verdict == "missing":
+            code, start = spelled(truth.encoding), self._table.start
+            return subject.finding("missing-event", f"({code}) is missing", proof, expected=code, place=start)
+        if verdict == "uncountable":
+            return uncountable(subject, truth.state, proof)
+        if expected is None:
+            return self.wrong_counters(event, truth)
         rule = "wrong-encoding" if verdict == "wrong" else "sources-disagree"
-        place = subject.places[0 if subject.places[-1] in sound else -1]
-        return misencoded(
-            subject, expected, evidence(truth), unit.format, place, rule=rule, right_name=truth.name
+        place = subject.places[0 if subject.places[-1] in self._sound_places else -1]
+        fields = self._reference.pmu.units[truth.unit].format
+        return misencoded(subject, expected, proof, fields, place, rule=rule, right_name=truth.name)
+
+    def wrong_counters(self, entry: Event, truth: Event) -> Finding | None:
+        reference = self._reference
+        if reference is None or reference.pmu.cpu.is_arm or "equiv" in entry.details:
+            return None
+        if reference.standing(truth) is not Standing.ABOVE:
+            return None
+        subject = Subject(self._table, self._snapshot, entry)
+        return _wrong_counters(subject, truth, reference.pmu.units[truth.unit])
+
+    @cached_property
+    def _sound_places(self) -> set[Place]:
+        """A place that several entries take their number from is not to blame if it serves one rightly."""
+        right = (pair.entry for pair in self._pairs if pair.entry and pair.verdict == "right")
+        return {self._table.locate(each)[-1] for each in right}
+
+    def _wrong_unit(self, subject: Subject) -> Finding | None:
+        """An uncore event that the table has in one box, and lacks in the box that the vendor names."""
+        entry = subject.event
+        if (truth := self._missing.get(entry.name)) is None or self._reference is None:
+            return None
+        own = next(unit for unit in self._snapshot.units if unit.name == entry.unit)
+        if own.kind != "uncore" or own.label == self._reference.pmu.units[truth.unit].label:
+            return None
+        problem = f"is in the unit {entry.unit}, but should be in {truth.unit}"
+        return subject.finding(
+            "wrong-unit", problem, evidence(truth), found=entry.unit, expected=truth.unit, field="unit"
         )
-    is_alias = "equiv" in event.details
-    if not (reference.pmu.cpu.is_arm or is_alias) and reference.standing(truth) is Standing.ABOVE:
-        return _wrong_counters(subject, truth, unit)
-    return None
+
+    @cached_property
+    def _missing(self) -> dict[str, Event]:
+        return {pair.truth.name: pair.truth for pair in self._pairs if pair.truth and not pair.entry}
+
+    def _extra(self, subject: Subject, withheld: Event | None) -> Finding:
+        problem, proof = "no higher source lists it", self._lists.get(subject.event.unit)
+        if withheld and evidence(withheld) is not withheld.origins[0]:  # a correction dropped it
+            problem, proof = withheld.withheld, evidence(withheld)
+        code = spelled(subject.event.encoding)
+        return subject.finding("extra-event", f"({code}) is listed, but {problem}", proof, found=code)
+
+    @cached_property
+    def _lists(self) -> dict[str, Origin]:
+        """Where the highest source's list of each unit starts."""
+        events = (
+            [each for source in self._reference.above for each in source.events] if self._reference else []
+        )
+        firsts = {each.unit: each.origins[0] for each in reversed(events)}
+        return {unit: Origin(first.document, first.page) for unit, first in firsts.items()}
 
 
 def uncountable(subject: Subject, state: str, proof: Origin) -> Finding:
@@ -61,36 +97,6 @@ def uncountable(subject: Subject, state: str, proof: Origin) -> Finding:
     else:
         rule, problem = "not-implemented", f"the {subject.snapshot.cpu.name} does not implement it"
     return subject.finding(rule, f"({code}) is listed, but {problem}", proof, found=code)
-
-
-def _wrong_unit(subject: Subject, comparison: Comparison, reference: Reference) -> Finding | None:
-    """An uncore event that the table has in one box, and lacks in the box that the vendor names."""
-    _, snapshot, entry = subject
-    own = next(unit for unit in snapshot.units if unit.name == entry.unit)
-    missing = comparison.pairs[len(snapshot.events) :] if own.kind == "uncore" else ()
-    for truth in filter(None, (pair.truth for pair in missing)):
-        if truth.name == entry.name and reference.pmu.units[truth.unit].label != own.label:
-            problem = f"is in the unit {entry.unit}, but should be in {truth.unit}"
-            return subject.finding(
-                "wrong-unit", problem, evidence(truth), found=entry.unit, expected=truth.unit, field="unit"
-            )
-    return None
-
-
-def _extra(subject: Subject, reference: Reference, withheld: Event | None) -> Finding:
-    proof: Origin | None
-    if withheld and evidence(withheld) is not withheld.origins[0]:  # a correction dropped it
-        problem, proof = withheld.withheld, evidence(withheld)
-    else:
-        unit = subject.event.unit
-        first = next(
-            (each.origins[0] for source in reference.above for each in source.events if each.unit == unit),
-            None,
-        )
-        problem = "no higher source lists it"
-        proof = Origin(first.document, first.page) if first else None
-    code = spelled(subject.event.encoding)
-    return subject.finding("extra-event", f"({code}) is listed, but {problem}", proof, found=code)
 
 
 def _wrong_counters(subject: Subject, truth: Event, unit: Unit) -> Finding | None:

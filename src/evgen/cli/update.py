@@ -27,6 +27,9 @@ def update_command(
         list[str] | None,
         typer.Option("--event", metavar="NAME", help="Only this event, or family of events. Repeatable."),
     ] = None,
+    counters: Annotated[
+        bool, typer.Option("--counters", help="Also correct the counters that each event may use.")
+    ] = False,
     remove: Annotated[
         bool, typer.Option("--remove", help="Remove events that the CPU lacks or cannot count.")
     ] = False,
@@ -56,6 +59,7 @@ def update_command(
         dry_run=dry_run,
         fix_only=fix_only,
         events=events or (),
+        counters=counters,
         remove=remove,
         rename=rename,
         reword=reword,

@@ -39,6 +39,7 @@ def update(
     dry_run: bool = False,
     fix_only: bool = False,
     events: Sequence[str] = (),
+    counters: bool = False,
     remove: bool = False,
     rename: bool = False,
     reword: bool = False,
@@ -49,7 +50,13 @@ def update(
         raise EvgenError(catalog.nothing_yet())
     if not tree.exists():
         raise InputError(tree, "no such file or folder")
-    asked: dict[Action, bool] = {"add": not fix_only, "remove": remove, "rename": rename, "reword": reword}
+    asked: dict[Action, bool] = {
+        "add": not fix_only,
+        "constrain": counters,
+        "remove": remove,
+        "rename": rename,
+        "reword": reword,
+    }
     request = Request(
         Path(os.path.abspath(tree)),
         ids=frozenset(ids),
@@ -60,11 +67,16 @@ def update(
     )
     with nullcontext(Transaction()) if dry_run else transaction(request.root) as writer:
         plan = _plan(tree, catalog, request)
-        old = {path: inputs.read_bytes(path) if path.exists() else None for path in sorted(plan.edits)}
         if not dry_run:
-            new = {path: edits.apply(content or b"", plan.edits[path]) for path, content in old.items()}
-            writer.commit([writer.write(path, content) for path, content in new.items()])
-    return _result(plan, old, request)
+            writer.commit([writer.write(path, _edited(path, plan)) for path in sorted(plan.edits)])
+    return _result(plan, request)
+
+
+def _edited(path: Path, plan: Plan) -> bytes:
+    original = plan.originals[path]
+    if (inputs.read_bytes(path) if path.exists() else None) != original:
+        raise InputError(path, "something else changed it meanwhile; nothing was written, so try again")
+    return edits.apply(original or b"", plan.edits[path])
 
 
 def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
@@ -84,10 +96,11 @@ def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
     return plan
 
 
-def _result(plan: Plan, old: dict[Path, bytes | None], request: Request) -> UpdateResult:
+def _result(plan: Plan, request: Request) -> UpdateResult:
+    paths = sorted(plan.edits)
     diffs = [
-        list(edits.patch(os.fsencode(request.name(path)), content, plan.edits[path]))
-        for path, content in old.items()
+        list(edits.patch(os.fsencode(request.name(path)), plan.originals[path], plan.edits[path]))
+        for path in paths
     ]
     marks = b"".join([line[:1] for lines in diffs for line in lines[2:]])
     return UpdateResult(
@@ -95,7 +108,7 @@ def _result(plan: Plan, old: dict[Path, bytes | None], request: Request) -> Upda
         message=message.draft(plan.changes, plan.titles),
         changes=plan.changes,
         left_alone=list(dict.fromkeys(plan.left_alone)),
-        files=[request.name(path) for path in old],
+        files=[request.name(path) for path in paths],
         lines_added=marks.count(b"+"),
         lines_removed=marks.count(b"-"),
     )

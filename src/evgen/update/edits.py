@@ -69,8 +69,8 @@ def _blocks(content: bytes, edits: Iterable[Edit]) -> Iterator[_Block]:
         line, position = line + content.count(b"\n", position, start), start
         moved = (Edit(each.start - start, each.end - start, each.text) for each in group)
         old, new = _lines(content[start:end]), _lines(apply(content[start:end], moved))
-        head = common_length(old, new)
-        tail = common_length(old[head:][::-1], new[head:][::-1])
+        head = _common_length(old, new)
+        tail = _common_length(old[head:][::-1], new[head:][::-1])
         if old != new:
             yield _Block(line + head, line + len(old) - tail, new[head : len(new) - tail])
 
@@ -88,7 +88,7 @@ def _by_lines(content: bytes, edits: Iterable[Edit]) -> list[tuple[int, int, lis
     return groups
 
 
-def common_length(first: Sequence[object], second: Sequence[object]) -> int:
+def _common_length(first: Sequence[object], second: Sequence[object]) -> int:
     differing = (n for n, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
     return next(differing, min(len(first), len(second)))
 

@@ -14,7 +14,7 @@ from evgen.encoding import Encoding
 from evgen.model import Event, Origin, Pmu, Record
 from evgen.update.edits import Edit
 
-Action = Literal["fix", "add", "remove", "rename", "reword", "add-cpu"]
+Action = Literal["fix", "constrain", "add", "remove", "rename", "reword", "add-cpu"]
 
 
 class Change(Record, frozen=True):
@@ -24,7 +24,7 @@ class Change(Record, frozen=True):
     pmus: tuple[str, ...]  # every CPU that the table serves
     file: str  # relative to the tree
     event: str | None  # None for a new CPU
-    old: str | None  # an encoding, or a name
+    old: str | None  # an encoding, a list of counters, or a name
     new: str | None
     evidence: Origin | None
 
@@ -90,6 +90,7 @@ class Wish(NamedTuple):
     def as_change(self, file: str) -> Change:
         old, new = {
             "fix": (spelled(self.event.encoding), spelled(self.expected)),
+            "constrain": (str(self.event.counters), str(self.truth.counters)),
             "add": (None, spelled(self.expected)),
             "remove": (spelled(self.event.encoding), None),
             "rename": (self.event.name, self.truth.name),
@@ -111,6 +112,7 @@ class Plan:
     """Edits to files as they are now. Those of different tables never overlap."""
 
     edits: dict[Path, list[Edit]] = field(default_factory=dict)
+    originals: dict[Path, bytes | None] = field(default_factory=dict)  # as they were read; None if new
     standard: list[StandardEvent] = field(default_factory=list)  # many tables share those files
     changes: list[Change] = field(default_factory=list)
     left_alone: list[LeftAlone] = field(default_factory=list)
@@ -118,12 +120,13 @@ class Plan:
     matched: set[str] = field(default_factory=set)  # those of the request's events that exist
     titles: dict[str, str] = field(default_factory=dict)  # of the documents in `changes`
 
-    def edit(self, path: Path, edits: Iterable[Edit]) -> None:
+    def edit(self, path: Path, original: bytes | None, edits: Iterable[Edit]) -> None:
         if edits := list(edits):
             self.edits.setdefault(path, []).extend(edits)
+            self.originals.setdefault(path, original)
 
     def create(self, path: Path, content: bytes) -> None:
-        self.edit(path, [Edit(0, 0, content)])
+        self.edit(path, None, [Edit(0, 0, content)])
 
     def grant(self, request: Request, wish: Wish, path: Path) -> None:
         self.changes.append(wish.as_change(request.name(path)))
@@ -148,7 +151,7 @@ class Plan:
 
     def absorb(self, other: "Plan") -> None:
         for path, edits in other.edits.items():
-            self.edit(path, edits)
+            self.edit(path, other.originals[path], edits)
         self.standard += other.standard
         self.changes += other.changes
         self.left_alone += other.left_alone

@@ -1,13 +1,14 @@
 """Edits an array of records, be they JSON objects or C initializers, in the style of those that it has."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from evgen.update.commas import FRONT, CommaList, Span, space_before
-from evgen.update.edits import Edit, newline_of
+from evgen.update.edits import Edit
 
 Fields = Mapping[str, str]  # key -> its value, as the file would spell it
 
@@ -36,10 +37,15 @@ class Records:
     """Collects changes to one array. Nothing is worked out until `edits` is called."""
 
     def __init__(
-        self, content: bytes, opener: int, spans: Sequence[Span], members: Callable[[int], Sequence[Member]]
+        self,
+        content: bytes,
+        newline: bytes,
+        opener: int,
+        spans: Sequence[Span],
+        members: Callable[[int], Sequence[Member]],
     ) -> None:
         self._content, self._spans, self.members = content, spans, cache(members)
-        self._list = CommaList(content, opener, spans, newline_of(content) + b"    ")
+        self._list = CommaList(content, opener, spans, newline + b"    ")
         self._values: dict[int, dict[str, str | None]] = {}
         self._orders: dict[int, Sequence[str]] = {}
         self.removed: set[int] = set()
@@ -120,12 +126,17 @@ def usual_order(orders: Iterable[Sequence[str]]) -> list[str]:
     return keys
 
 
-def place_among(ranks: Mapping[int, Any], rank: Any) -> int:
-    """The record after which a new one goes: the one that ranks just below it."""
-    below = [index for index, each in ranks.items() if each <= rank]
-    if below:
-        return max(below, key=lambda index: (ranks[index], index))
-    return min(ranks, key=lambda index: (ranks[index], index), default=0) - 1
+class Ranking:
+    """The ranks of records, such as their names or numbers, by index."""
+
+    def __init__(self, ranks: Mapping[int, Any]) -> None:
+        self._sorted = sorted((rank, index) for index, rank in ranks.items())
+
+    def place(self, rank: Any) -> int:
+        """The record after which a new one goes: the one that ranks just below it."""
+        if below := bisect_right(self._sorted, rank, key=lambda each: each[0]):
+            return self._sorted[below - 1][1]
+        return self._sorted[0][1] - 1 if self._sorted else FRONT
 
 
 def sortedness(ranks: Sequence[Any]) -> int:

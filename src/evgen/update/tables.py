@@ -33,7 +33,6 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
         result.left_alone += [_unparsed(each, request) for each in faults]
         result.matched |= request.events  # they may well be in there
         return result
-    report_errors(loaded.findings, request, result)
     tables = [table for table in loaded.tables if not wanted.isdisjoint(_cpu_ids(table))]
     found = [wish for table in tables for wish in wishes(table, catalog, request, result)]
     if found and job.source.format == "libpfm":
@@ -44,6 +43,8 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
         from evgen.update import perf
 
         perf.edit(job.source.path, found, request, result)
+    mended = {each.event for each in result.changes if each.action in ("fix", "remove")}
+    report_errors((each for each in loaded.findings if each.event not in mended), request, result)
     return result
 
 

@@ -5,19 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evgen import arm
-from evgen.audit import identity
+from evgen.audit import architecture, consistency, identity
 from evgen.audit.comparison import Comparison, Pair, compare_with
 from evgen.audit.finding import Finding, Place
-from evgen.audit.matching import by_name
+from evgen.audit.matching import by_name, by_number, intel
 from evgen.audit.reference import Reference, Standing, evidence
 from evgen.audit.table import Table
-from evgen.audit.verdicts import finding_of
+from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
 from evgen.merge.rank import VENDOR_KINDS
 from evgen.model import Cpu, Event
 from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
-
-_ACTIONS: dict[str, Action] = {"wrong": "fix", "missing": "add", "extra": "remove", "uncountable": "remove"}
 
 
 class _Vote(NamedTuple):
@@ -73,20 +71,27 @@ def _votes(
     if reference is None:
         return
     plan.cite(reference.pmu)
-    report_errors(identity.check(table, comparison), request, plan)
+    for check in (identity.check, architecture.check, consistency.check):
+        report_errors(check(table, comparison), request, plan)
+    verdicts = Verdicts(table, comparison)
     for pair in comparison.pairs:
         if request.events:
             plan.matched |= (named := request.events & _names(pair.entry, pair.truth))
             if not named:
                 continue
-        for action, outcome in _needs(pair, reference, table.format, request):
-            event = pair.entry or pair.truth
+        entry, truth = pair.entry, pair.truth
+        is_compared = pair.verdict == "wrong" or (pair.verdict == "right" and "constrain" in request.actions)
+        counters = verdicts.wrong_counters(entry, truth) if entry and truth and is_compared else None
+        needs = list(_needs(pair, reference, table.format, request))
+        if counters and "constrain" in request.actions:
+            needs.append(("constrain", counters.expected))
+        for action, outcome in needs:
+            event = entry or truth
             assert event
-            subject = _subject(event) if pair.entry else (event.unit, outcome)
-            finding = finding_of(table, comparison, pair) if action == _ACTIONS.get(pair.verdict) else None
-            as_mended = pair._replace(verdict="right", expected=None)
-            counters = action == "fix" and finding_of(table, comparison, as_mended) is not None
-            yield action, subject, _Vote(reference, pair, outcome, finding, counters)
+            subject = _subject(event) if entry else (event.unit, outcome)
+            finding = verdicts.finding(pair) if action in ("fix", "add", "remove") else None
+            finding = counters if action == "constrain" else finding
+            yield action, subject, _Vote(reference, pair, outcome, finding, counters is not None)
     if request.events:  # an event that is left out on purpose is no misspelling
         plan.matched |= request.events & _names(*reference.pmu.events)
 
@@ -159,6 +164,8 @@ def _rests_on_a_copy(vote: _Vote, format: str) -> bool:
     """Projects copy from one another, mistakes included. A version of the table itself is no such copy."""
     truth = vote.pair.truth
     if truth and evidence(truth) is not truth.origins[0]:  # a correction
+        return False
+    if truth and evidence(truth) in (by_number.ARCHITECTURE, intel.ARCHITECTURE):
         return False
     kinds = {source.document.kind for source in vote.reference.above}
     return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, format))

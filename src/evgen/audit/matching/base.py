@@ -1,12 +1,12 @@
 """What the two ways of matching share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from evgen.audit.reference import Reference
 from evgen.encoding import Config, Encoding, EncodingError, pack
-from evgen.model import Event, Snapshot
+from evgen.model import Event, Origin, Snapshot
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -16,6 +16,21 @@ class Match(NamedTuple):
     truth: Event | None = None
     expected: Encoding | None = None  # None if the entry counts what `truth` does
     excused: bool = False  # a tool's own device, such as an alias, which no vendor would list
+
+
+def overruled(entry: Event, right: Encoding, architecture: Origin) -> Match:
+    """An entry that no source names, and that the architecture encodes otherwise."""
+    return Match(entry, Event(entry.name, right, (architecture,), entry.unit), right)
+
+
+def offered(matches: Sequence[Match]) -> set[tuple[str, Encoding]]:
+    """What the table counts once it is mended. An alias of a wrong entry will go with that entry."""
+    wrong = {each.entry.encoding for each in matches if each.expected}
+    return {
+        (truth.unit, truth.encoding)
+        for entry, truth, expected, _ in matches
+        if truth and (expected or "equiv" not in entry.details or entry.encoding not in wrong)
+    }
 
 
 class Matcher(ABC):

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from evgen.audit.matching import intel
-from evgen.audit.matching.base import Match, Matcher, grouped
+from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
 from evgen.encoding import Config, Encoding
+from evgen.ingest.intel import models
 from evgen.model import Event
 
 _SEPARATORS = re.compile(r"[^A-Z0-9]+")
@@ -27,7 +28,10 @@ class NameMatcher(Matcher):
             namesakes = exact.get((entry.unit, entry.name.upper()))
             if not namesakes or not self._agrees(entry, namesakes[0]):
                 namesakes = self._namesakes(entry, namesakes or [])
-            matches.append(self._judged(entry, namesakes) if namesakes else self._by_encoding(entry))
+            if namesakes:
+                matches.append(self._judged(entry, namesakes))
+            else:
+                matches.append(self._by_architecture(entry) or self._by_encoding(entry))
         return matches, list(self._unmatched(matches))
 
     @cached_property
@@ -89,7 +93,10 @@ class NameMatcher(Matcher):
                 return Match(entry, truth)
         truth = namesakes[0]
         ways = intel.ways(truth)
-        return Match(entry, truth, ways[min(_offcore_register(entry) or 0, len(ways) - 1)])
+        right = ways[min(_offcore_register(entry) or 0, len(ways) - 1)]
+        if self.format == "libpfm" and entry.encoding.term("cmask") == 1:
+            right = intel.with_edge_threshold(right)
+        return Match(entry, truth, right)
 
     def _agrees(self, entry: Event, truth: Event) -> bool:
         if not self.reference.knows(truth):
@@ -110,6 +117,12 @@ class NameMatcher(Matcher):
         equivalents = intel.equivalents(entry, truth, twins, offcore, self.pmu.id, self.format)
         return any(self.same_bits(entry, each) for each in equivalents)
 
+    def _by_architecture(self, entry: Event) -> Match | None:
+        right, unit = intel.architectural_encoding(entry), self.pmu.units.get(entry.unit)
+        if right and unit and unit.kind == "core" and self.pmu.id in models.known():
+            return overruled(entry, right, intel.ARCHITECTURE)
+        return None
+
     def _by_encoding(self, entry: Event) -> Match:
         truth = self._encodings.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
         register, codes = _offcore_register(entry), self._offcore.get(entry.unit, [])
@@ -127,7 +140,7 @@ class NameMatcher(Matcher):
         return entry.derived or "equiv" in entry.details or (self.format == "sysfs" and "-" in entry.name)
 
     def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
-        offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}
+        counted = offered(matches)
         named = {id(each.truth) for each in matches}
         # libpfm4 and oprofile let the user put together what the vendor lists one by one.
         open_terms = {each.entry.details.get("parameter") for each in matches}
@@ -135,7 +148,7 @@ class NameMatcher(Matcher):
             open_terms.add("offcore_rsp")
         by_name = self.format in ("intel", "perf-json")
         for event in self.pmu.events:
-            is_offered = id(event) in named or (not by_name and (event.unit, event.encoding) in offered)
+            is_offered = id(event) in named or (not by_name and (event.unit, event.encoding) in counted)
             if not is_offered and open_terms.isdisjoint(event.encoding):
                 yield event
 

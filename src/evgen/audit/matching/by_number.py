@@ -2,16 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from evgen import arm
-from evgen.audit.matching.base import Match, Matcher, grouped
+from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
 from evgen.audit.matching.wording import Stray, intended
 from evgen.encoding import Encoding
-from evgen.model import Cpu, Event, Pmu
+from evgen.model import Cpu, Event, Origin, Pmu
 
+ARCHITECTURE = Origin("the Arm architecture")
+_MOST_ROUNDS = 8
 _CYCLES = Encoding(event=arm.CPU_CYCLES)
+_LAST_OF_ARMV8_0 = 0x30  # later common events have names that some cores had already used for their own
 
 
 def name_key(name: str) -> str:
@@ -34,10 +39,31 @@ def is_useless_alone(event: Event, pmu: Pmu) -> bool:
     return is_core and event.code in (0x00, 0x1E) and arm.pmu_version(pmu.cpu) is not None
 
 
+def defined_events(cpu: Cpu) -> Mapping[int, arm.ArchEvent]:
+    """A core of an unknown version is taken for the oldest one with PMUv3."""
+    return arm.defined_events(replace(cpu, architecture="armv8-a") if cpu.architecture == "arm" else cpu)
+
+
+def architectural_number(entry: Event, cpu: Cpu) -> int | None:
+    """The number that goes with a core event's name, if the entry has another."""
+    owner = None if entry.derived or is_cycle_pseudo_code(entry, cpu) else arm.named(entry.name)
+    if owner is None or owner.code == entry.code or owner.code not in (defined := defined_events(cpu)):
+        return None
+    is_certain = entry.code in defined or owner.recommended or owner.code <= _LAST_OF_ARMV8_0
+    return owner.code if is_certain else None
+
+
 class NumberMatcher(Matcher):
     def match(self) -> tuple[list[Match], list[Event]]:
-        matches = [self._by_name(entry) or self._by_number(entry) for entry in self.entries]
-        matches = self._with_strays_placed(matches)
+        matches = [
+            self._by_name(entry) or self._by_architecture(entry) or self._by_number(entry)
+            for entry in self.entries
+        ]
+        # An entry that finds its event may leave another entry, or another event, without a rival.
+        for _ in range(_MOST_ROUNDS):
+            if not (placed := self._placed_strays(matches)):
+                break
+            matches = [placed.get(index, each) for index, each in enumerate(matches)]
         return matches, self._unmatched(matches)
 
     @cached_property
@@ -69,7 +95,25 @@ class NumberMatcher(Matcher):
         if not namesakes:
             return None
         agreeing = next((each for each in namesakes if self.same_bits(entry, each.encoding)), None)
-        return Match(entry, agreeing) if agreeing else Match(entry, namesakes[0], namesakes[0].encoding)
+        return Match(entry, agreeing) if agreeing else Match(entry, namesakes[0], self._right(namesakes[0]))
+
+    def _right(self, truth: Event) -> Encoding:
+        """libpfm4 allows a number once, so where it lists Armv7's cycles twice, one has the pseudo-code."""
+        if self.format == "libpfm" and truth.encoding == _CYCLES:
+            pseudo = replace(truth, encoding=Encoding(event=arm.CYCLE_COUNTER_PSEUDO_CODE), counters=None)
+            if is_cycle_pseudo_code(pseudo, self.pmu.cpu) and any(
+                each.encoding == _CYCLES for each in self.entries
+            ):
+                return pseudo.encoding
+        return truth.encoding
+
+    def _by_architecture(self, entry: Event) -> Match | None:
+        """In a manual it is the name that is misprinted, and not the number."""
+        unit = self.pmu.units.get(entry.unit)
+        if self.format == "manual" or unit is None or unit.kind != "core":
+            return None
+        code = architectural_number(entry, self.pmu.cpu)
+        return None if code is None else overruled(entry, Encoding(event=code), ARCHITECTURE)
 
     def _by_number(self, entry: Event) -> Match:
         found = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
@@ -77,34 +121,32 @@ class NumberMatcher(Matcher):
         return Match(entry, found[0] if found else None, excused=excused)
 
     def _unmatched(self, matches: Sequence[Match]) -> list[Event]:
-        offered = {(each.truth.unit, each.truth.encoding) for each in matches if each.truth}
-        offered |= {(each.entry.unit, each.entry.encoding) for each in matches if each.excused}
-        return [each for each in self.pmu.events if (each.unit, each.encoding) not in offered]
-
-    def _with_strays_placed(self, matches: list[Match]) -> list[Match]:
-        """An entry on an unknown or shared number may read like an event that the table lacks."""
-        uses = Counter((each.entry.unit, each.entry.encoding) for each in matches if each.expected is None)
-        strays = {
-            index: Stray(entry, owner, self._slot(index))
-            for index, (entry, truth, expected, _) in enumerate(matches)
-            if not (expected or self._is_vouched_for(entry))
-            and (
-                not (owner := truth if truth and self.reference.knows(truth) else None)
-                or uses[entry.unit, entry.encoding] > 1
-            )
+        counted = offered(matches) | {
+            (each.entry.unit, each.entry.encoding) for each in matches if each.excused
         }
-        absent = [
-            each for each in self._unmatched(matches) if self.reference.demands(each) and not each.withheld
-        ]
-        positions = list(strays)
-        for index, truth in intended(list(strays.values()), absent):
-            matches[positions[index]] = Match(self.entries[positions[index]], truth, truth.encoding)
-        return matches
+        return [each for each in self.pmu.events if (each.unit, each.encoding) not in counted]
 
-    def _slot(self, index: int) -> range:
-        before = self.entries[index - 1].code if index else -1
-        after = self.entries[index + 1].code if index + 1 < len(self.entries) else before + 2
-        return range(before + 1, after)
+    def _placed_strays(self, matches: Sequence[Match]) -> dict[int, Match]:
+        """An entry on an unknown or shared number may read like an event that the table lacks."""
+        countable = {id(each) for each in self.pmu.emitted() if self.reference.demands(each)}
+        absent = [each for each in self._unmatched(matches) if id(each) in countable]
+        names = {each.name.upper() for each in self.pmu.events if id(each) in countable}
+        absent_names = {each.name.upper() for each in absent}
+        mended = [each.expected or each.entry.encoding for each in matches]
+        numbered = zip(self.entries, mended, strict=True)
+        uses = Counter((entry.unit, number) for entry, number in numbered if "equiv" not in entry.details)
+        strays = {}
+        for index, (entry, truth, expected, _) in enumerate(matches):
+            owner = truth if truth and self.reference.knows(truth) else None
+            is_astray = owner is None or uses[entry.unit, entry.encoding] > 1
+            if not entry.derived and entry.name.upper() in names:  # it can be no other than its namesake
+                is_astray = entry.name.upper() in absent_names
+            if is_astray and not (expected or self._is_vouched_for(entry)):
+                strays[index] = Stray(entry, owner, _slot(mended, index))
+        return {
+            index: Match(self.entries[index], truth, truth.encoding)
+            for index, truth in intended(strays, absent)
+        }
 
     def _is_vouched_for(self, entry: Event) -> bool:
         """Whether the entry is a tool's own device, or has a name that is known at its number."""
@@ -116,3 +158,10 @@ class NumberMatcher(Matcher):
         return (entry.unit, name_key(entry.name)) in self._names or (
             owner is not None and owner.code == entry.code
         )
+
+
+def _slot(numbers: Sequence[Encoding], index: int) -> range:
+    """The numbers that would be in order between an entry's neighbours."""
+    before = numbers[index - 1].code if index else -1
+    after = numbers[index + 1].code if index + 1 < len(numbers) else before + 2
+    return range(before + 1, after)

@@ -8,8 +8,9 @@ from evgen import data
 from evgen.encoding import Encoding
 from evgen.formats import perf
 from evgen.layouts import fits
-from evgen.model import Event
+from evgen.model import Event, Origin
 
+ARCHITECTURE = Origin("Intel's architectural events")
 _FE_THRESHOLD = 0xFFF << 8
 
 
@@ -41,12 +42,39 @@ def _architectural() -> dict[str, list[Encoding]]:
     }
 
 
+def pseudo_counter(encoding: Encoding) -> int | None:
+    """The fixed counter that the encoding is the pseudo-code of."""
+    is_pseudo_code = encoding.event == 0 and 0 < encoding.umask <= len(_fixed_counter_names())
+    return encoding.umask - 1 if is_pseudo_code else None
+
+
+def is_own_pseudo_code(entry: Event) -> bool:
+    """Whether the entry selects a fixed counter that counts what its name says."""
+    counter, name = pseudo_counter(entry.encoding), re.sub(r"[\W_]+", "_", entry.name.upper()).strip("_")
+    return counter is not None and re.search(_fixed_counter_names()[counter], name) is not None
+
+
+def _fixed_counter_names() -> list[str]:
+    return list(data.toml("audit.toml")["fixed-counters"])
+
+
+def architectural_encoding(entry: Event) -> Encoding | None:
+    """The encoding that goes with a core event's name, if the entry counts something else."""
+    right = architectural(entry.name)
+    return right[0] if right and entry.encoding not in right and not is_own_pseudo_code(entry) else None
+
+
 def twin_names(event: Event) -> list[str]:
     """The names under which Intel lists the same count for PEBS, or for a general counter."""
     stem = re.sub(r"_(PEBS|PS)$", "", event.name)
     names = [stem, f"{stem}_PEBS", f"{stem}_PS"]
     # REF_P counts another clock than REF does.
     return [*names, f"{stem}_P"] if pseudo_codes(event) and not stem.endswith(".REF") else names
+
+
+def with_edge_threshold(encoding: Encoding) -> Encoding:
+    """libpfm4 demands a counter mask with `edge`, and 1 detects the same edges as none."""
+    return encoding.replace(cmask=1) if "edge" in encoding and "cmask" not in encoding else encoding
 
 
 def equivalents(
@@ -63,8 +91,8 @@ def equivalents(
         and perf.keeps_meaning(entry.name, right)
     ):
         yield forced
-    if format == "libpfm" and "edge" in right and "cmask" not in right:
-        yield right.replace(cmask=1)  # the library demands it, and it detects the same edges
+    if format == "libpfm":
+        yield with_edge_threshold(right)
     if "offcore_rsp" in own and offcore and selector(right) not in offcore:
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
     if "Filter" in truth.details and "config1" not in right:

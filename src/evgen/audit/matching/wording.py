@@ -1,7 +1,7 @@
 """Tells which event an entry is meant to be, where neither its name nor its number does."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evgen.model import Event
@@ -11,6 +11,7 @@ MIN_LEAD = 0.1  # over the next best reading, the entry's present number include
 ORDER_BONUS = 0.4  # for the event whose number would put the entry back into the table's order
 MAX_TRIALS = 250_000  # beyond this many pairs, the two lists are not versions of one another
 
+_CERTAIN = 2.0
 _FILLER = frozenset({"a", "an", "the", "of", "this", "event", "counter", "counts", "number", "each", "is"})
 _SYNONYMS = {"ld": "read", "rd": "read", "st": "write", "wr": "write", "load": "read", "store": "write"}
 
@@ -25,13 +26,13 @@ class Stray(NamedTuple):
     slot: range  # the numbers that would be in order between its neighbours'
 
 
-def intended(strays: Sequence[Stray], absent: Sequence[Event]) -> Iterator[tuple[int, Event]]:
+def intended(strays: Mapping[int, Stray], absent: Sequence[Event]) -> Iterator[tuple[int, Event]]:
     """The index of each stray that reads clearly like one absent event, and more so than the others do."""
     if not strays or not absent or len(strays) * len(absent) > MAX_TRIALS:
         return
     candidates = [(event, _phrases(event)) for event in absent]
     claims: dict[int, tuple[float, int]] = {}
-    for index, stray in enumerate(strays):
+    for index, stray in strays.items():
         own = _phrases(stray.entry)
         scores = [_score(stray, own, *candidate) for candidate in candidates]
         best = scores.index(max(scores))
@@ -45,8 +46,14 @@ def intended(strays: Sequence[Stray], absent: Sequence[Event]) -> Iterator[tuple
 def _score(stray: Stray, own: _Phrases, event: Event, phrases: _Phrases) -> float:
     if event.unit != stray.entry.unit:
         return 0
-    restores_order = event.code in stray.slot and stray.entry.code not in stray.slot
-    return _likeness(own, phrases) + ORDER_BONUS * restores_order
+    # A name that evgen made up, and that has found its way into the table.
+    if not stray.entry.derived and event.name.upper() == stray.entry.name.upper():
+        return _CERTAIN
+    if event.code not in stray.slot or stray.entry.code in stray.slot:
+        return _likeness(own, phrases)
+    # Of two entries on one number one is surely wrong, so there a gap of a single number says enough.
+    is_only_gap = stray.owner is not None and len(stray.slot) == 1
+    return _likeness(own, phrases) + (MIN_LIKENESS if is_only_gap else ORDER_BONUS)
 
 
 def _phrases(event: Event) -> _Phrases:

@@ -14,7 +14,7 @@ from evgen.update.libpfm.intel import IntelEditor
 from evgen.update.plan import CannotError, Plan, Request, Wish
 
 # A rename copies the entry as it is to be.
-_ORDER = ("fix", "reword", "rename", "remove", "add")
+_ORDER = ("fix", "constrain", "reword", "rename", "remove", "add")
 
 
 class _Attempt(NamedTuple):
@@ -31,7 +31,7 @@ def edit(path: Path, options: ReadOptions, wishes: Sequence[Wish], request: Requ
     outcome = proof.Outcome(header, found)
     if unmet := [each for each in wishes if aliases.is_alias_fix(each) and not outcome.holds(each)]:
         found, granted, refused = _settle(header, [*direct, *aliases.resolved(header, unmet)], request)
-    plan.edit(path, found)
+    plan.edit(path, header.source.content, found)
     for wish in granted:
         plan.grant(request, wish, path)
     for wish, reason in refused:

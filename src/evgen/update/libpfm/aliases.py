@@ -1,11 +1,11 @@
 """An alias encodes what it leads to, so that is usually the entry to mend."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from evgen.encoding import Encoding
 from evgen.formats.libpfm import name_key
-from evgen.ingest.libpfm import Header
+from evgen.ingest.libpfm import Header, Table
 from evgen.model import Event
 from evgen.update.libpfm.proof import is_for
 from evgen.update.plan import Wish
@@ -17,31 +17,35 @@ def is_alias_fix(wish: Wish) -> bool:
 
 def resolved(header: Header, wishes: Sequence[Wish]) -> Iterator[Wish]:
     """For each wrong alias, the wish to mend its target or, if that is another event, the alias itself."""
+    for table in header.tables:
+        if own := [each for each in wishes if is_for(table, each)]:
+            yield from _resolved(table, own)
+
+
+def _resolved(table: Table, wishes: Sequence[Wish]) -> Iterator[Wish]:
+    events = {name_key(row.event.mnemonic or ""): row.event for row in table.rows}
+    vendors_names = {name_key(each.name) for each in wishes[0].pmu.emitted()}
     mended = set()
     for wish in wishes:
-        target = _target(header, wish)
-        if target is None or not _is_only_known_by(target, wish):
+        target = _target(events, wish.event)
+        # Under a name of libpfm4's own, only the alias says which of the vendor's events the target is.
+        if target is None or name_key(target.name) in vendors_names or not _shares_fault(target, wish):
             yield wish
-        elif (wish.table, target.name) not in mended:
-            mended.add((wish.table, target.name))
+        elif target.name not in mended:
+            mended.add(target.name)
             yield wish._replace(event=target, expected=_expected(target, wish))
 
 
-def _target(header: Header, wish: Wish) -> Event | None:
+def _target(events: Mapping[str, Event], alias: Event) -> Event | None:
     """The event that the alias leads to, without any modifiers."""
-    words = [each for each in re.split("[:.]", wish.event.details["equiv"]) if "=" not in each]
-    rows = (row for table in header.tables if is_for(table, wish) for row in table.rows)
-    events = {name_key(row.event.mnemonic or ""): row.event for row in rows}
+    words = [each for each in re.split("[:.]", alias.details["equiv"]) if "=" not in each]
     names = (name_key(".".join(words[:length])) for length in (2, 1))
-    return next((events[name] for name in names if name in events and events[name] != wish.event), None)
+    return next((events[name] for name in names if name in events and events[name] != alias), None)
 
 
-def _is_only_known_by(target: Event, alias: Wish) -> bool:
-    """Whether the target has a name of libpfm4's own, and the alias says what the vendor calls it."""
-    is_listed = any(name_key(each.name) == name_key(target.name) for each in alias.pmu.emitted())
+def _shares_fault(target: Event, alias: Wish) -> bool:
     is_same = target.encoding.replace(ldlat=0) == alias.event.encoding.replace(ldlat=0)
-    is_wrong = _expected(target, alias) != target.encoding
-    return is_same and is_wrong and not is_listed and "equiv" not in target.details
+    return is_same and _expected(target, alias) != target.encoding and "equiv" not in target.details
 
 
 def _expected(target: Event, alias: Wish) -> Encoding:

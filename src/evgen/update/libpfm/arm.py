@@ -9,7 +9,7 @@ from evgen.codegen.libpfm import arm
 from evgen.formats.libpfm import plain_name
 from evgen.update.libpfm.editor import Editor
 from evgen.update.plan import CannotError, Wish
-from evgen.update.records import place_among
+from evgen.update.records import Ranking
 
 
 class ArmEditor(Editor):
@@ -24,7 +24,7 @@ class ArmEditor(Editor):
         self.array.check_free(name)
         code = self._free_code(wish)
         fields = arm.entry_fields(wish.truth, name, code, self.table.names)
-        after = place_among(self._codes, code)
+        after = self._ranking.place(code)
         # The neighbour knows best which modifiers this version of the library has for the core.
         if modmsk := self.array.written(max(after, 0), "modmsk"):
             fields["modmsk"] = modmsk
@@ -51,6 +51,10 @@ class ArmEditor(Editor):
         codes = {self.array.index(row.entry): row.event.code for row in rows}
         mended = (each for each in self.wishes if each.action == "fix")
         return codes | {self.array.index(self.row(each).entry): each.expected.code for each in mended}
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self._codes)
 
     @cached_property
     def _uses(self) -> Counter[int]:

@@ -7,7 +7,7 @@ from evgen.ingest.libpfm import intel
 from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
 from evgen.ingest.libpfm.c_values import Values
 from evgen.update import numbers
-from evgen.update.edits import Edit
+from evgen.update.edits import Edit, newline_of
 from evgen.update.plan import CannotError
 from evgen.update.records import Fields, Member, Records, in_order, usual_order
 
@@ -16,18 +16,19 @@ _MOST_MODELS = 64
 
 
 class Array:
-    def __init__(self, source: Source, variable: Variable) -> None:
+    def __init__(self, source: Source, variable: Variable, newline: bytes) -> None:
         self.variable, self.entries = variable, source.entries(variable)
         self._strings = Values(source, {})
         self._places = {entry.span.start: index for index, entry in enumerate(self.entries)}
         spans = [(entry.span.start, entry.span.end) for entry in self.entries]
-        self.records = Records(source.content, variable.body.start_byte, spans, self._members)
+        self.records = Records(source.content, newline, variable.body.start_byte, spans, self._members)
         self.name_field, self.text_field, self.alias_field = (
             ("uname", "udesc", "uequiv")
             if variable.type == "intel_x86_umask_t"
             else ("name", "desc", "equiv")
         )
         self.names = [self.string(index, self.name_field).upper() for index in range(len(self.entries))]
+        self.by_name = {name: index for index, name in reversed([*enumerate(self.names)])}
         self._taken = set(self.names)
 
     def index(self, entry: Entry) -> int:
@@ -102,14 +103,14 @@ class Arrays:
     """All the arrays of a header that an update has looked at."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
+        self.source, self.newline = source, newline_of(source.content)
         self._values = Values(source, intel.CONSTANTS)
         self._open: dict[str, Array] = {}
         self.additions: list[Edit] = []  # whole new arrays
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._open:
-            self._open[name] = Array(self.source, self.source.variables[name])
+            self._open[name] = Array(self.source, self.source.variables[name], self.newline)
         return self._open[name]
 
     def number(self, array: Array, index: int, field: str) -> int:

@@ -75,7 +75,7 @@ class Editor(ABC):
         """Users' scripts depend on the old name, so it stays as an alias."""
         array, index = self.own_place(wish)
         name = self.new_name(wish)
-        if name.upper() in array.names:  # as an alias, or the vendor's name would not have led here
+        if name.upper() in array.by_name:  # as an alias, or the vendor's name would not have led here
             return False
         array.check_free(name)
         alias = array.records.fields(index) | {array.alias_field: c_string(name)}

@@ -1,7 +1,9 @@
 """Edits an `intel_x86_entry_t` table and its arrays of unit masks."""
 
 import re
-from functools import cached_property, reduce
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, cached_property, reduce
 from operator import and_, or_
 
 from msgspec.structs import replace
@@ -9,22 +11,30 @@ from msgspec.structs import replace
 from evgen.codegen.libpfm.intel import counter_mask
 from evgen.codegen.libpfm.intel_names import obstacle
 from evgen.codegen.text import c_string
-from evgen.encoding import Config
+from evgen.encoding import Config, Encoding
 from evgen.formats.libpfm import name_key, split_name
+from evgen.ingest.libpfm import Table
 from evgen.ingest.libpfm.intel_encoder import Flag
 from evgen.ingest.libpfm.rows import Row
 from evgen.update.libpfm import registers
-from evgen.update.libpfm.arrays import Array, with_flag
+from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, Editor
 from evgen.update.libpfm.intel_additions import Additions
 from evgen.update.plan import CannotError, Wish
 
 _MSR = Flag.NHM_OFFCORE | Flag.FRONTEND
+_MSR_TERMS = {"frontend", "offcore_rsp"}
 _OVERRIDE = "INTEL_X86_CODE_OVERRIDE"
 _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 
 
 class IntelEditor(Editor):
+    def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
+        super().__init__(arrays, table, wishes)
+        self._additions = Additions(self)
+        self._code, self._groups = cache(self._mended_code), cache(self._bits_by_group)
+        self._shared_counters = cache(self._mended_counters)
+
     def fix(self, wish: Wish) -> bool:
         row, config = self.row(wish), self._config(wish)
         array, index = self.place(row)
@@ -32,24 +42,32 @@ class IntelEditor(Editor):
         if "equiv" in row.event.details:
             changes = self._alias_changes(wish, row, config)
         else:
-            old_code = self.arrays.number(self.array, entry, "code")
-            code = self._entry_code(row, config, old_code)
+            code = self._code(entry) if row.umask else config.config
             changes = self._umask_changes(wish, row, config, code) if row.umask else {}
-            if code != old_code:
-                written = registers.rewritten(self.array, entry, "code", old_code, code)
-                self.array.set(entry, {"code": written}, ("name", "desc", "code"))
+            self._set_code(entry, code)
         # A unit mask that leaves its entry's event number leaves its counters too.
-        if (
-            wish.wrong_counters
-            and _OVERRIDE in (changes.get("uflags") or "")
-            and not self._flags(row) & Flag.CODE_OVERRIDE
-        ):
-            mask = counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
-            changes["ucntmsk"] = self.array.number(entry, "cntmsk", mask, "0x0ull")
+        leaves = _OVERRIDE in (changes.get("uflags") or "") and not self._flags(row) & Flag.CODE_OVERRIDE
+        if leaves and wish.wrong_counters:
+            changes["ucntmsk"] = self.array.number(entry, "cntmsk", _counters(wish), "0x0ull")
         array.set(index, changes, _UMASK_FIELDS)
         return True
 
+    def constrain(self, wish: Wish) -> bool:
+        row, mask = self.row(wish), _counters(wish)
+        entry = self.array.index(row.entry)
+        written = self.array.number(entry, "cntmsk", mask, "0x0ull")
+        if not self._own_counters(row) and self._shared_counters(entry) == mask:
+            self.array.set(entry, {"cntmsk": written})
+        elif row.umask:
+            array, index = self.own_place(wish)
+            array.set(index, {"ucntmsk": written}, _UMASK_FIELDS)
+        else:
+            raise CannotError("libpfm4's validator allows one entry with this number and these counters")
+        return True
+
     def add(self, wish: Wish) -> bool:
+        if wish.expected in self._regained:
+            return False
         self._additions.add(wish, self._config(wish))
         return True
 
@@ -81,8 +99,43 @@ class IntelEditor(Editor):
         raise CannotError("the vendor's name belongs to another entry, and an alias cannot lead there")
 
     @cached_property
-    def _additions(self) -> Additions:
-        return Additions(self)
+    def _members(self) -> dict[int, list[Row]]:
+        """Each entry's events, without aliases."""
+        members: dict[int, list[Row]] = {}
+        for row in self.table.rows:
+            if "equiv" not in row.event.details:
+                members.setdefault(self.array.index(row.entry), []).append(row)
+        return members
+
+    def _own_counters(self, row: Row) -> int:
+        return self.arrays.number(*self.place(row), "ucntmsk") if row.umask else 0
+
+    def _mended_counters(self, entry: int) -> int | None:
+        """The entry's new mask, if all the events that take it agree, and the validator allows it."""
+        reliant = (each for each in self._members[entry] if not self._own_counters(each))
+        masks = {
+            self._constraints.get(id(row))
+            for row in reliant
+            if id(row) in self._constraints or not self._follows(row)
+        }
+        mask = masks.pop() if len(masks) == 1 else None
+        code = self.arrays.number(self.array, entry, "code")
+        if mask is None or self._identities[code, mask]:
+            return None
+        self._identities[code, mask] += 1
+        return mask
+
+    @cached_property
+    def _constraints(self) -> dict[int, int]:
+        return {id(self.row(each)): _counters(each) for each in self.wishes if each.action == "constrain"}
+
+    @cached_property
+    def _identities(self) -> Counter[tuple[int, int]]:
+        """The validator allows one entry for each code and `cntmsk`."""
+        number = self.arrays.number
+        return Counter(
+            (number(self.array, e, "code"), number(self.array, e, "cntmsk")) for e in self._members
+        )
 
     @cached_property
     def _fixes(self) -> dict[int, Config]:
@@ -102,40 +155,75 @@ class IntelEditor(Editor):
             raise CannotError(NEW_LAYOUT)
         overrides = config.config & 0xFF != self.arrays.number(self.array, entry, "code") & 0xFF
         old, new = self.arrays.number(array, index, "ucode"), config.config & ~(0 if overrides else 0xFF)
-        return {
+        changes = {
             "uequiv": None,
             "ucode": registers.rewritten(array, index, "ucode", old, new),
             "uflags": with_flag(array.written(index, "uflags"), _OVERRIDE, wanted=overrides),
             "modhw": _modhw(array.written(index, "modhw"), 0, new),
         }
+        counters = self._own_counters(row) or self.arrays.number(self.array, entry, "cntmsk")
+        if wish.truth.counters and counters != _counters(wish):
+            changes["ucntmsk"] = self.array.number(entry, "cntmsk", _counters(wish), "0x0ull")
+        return changes
 
     def _config(self, wish: Wish) -> Config:
         event = replace(wish.truth, encoding=wish.expected)
         config = wish.pmu.config(event)
         if (cause := obstacle(event, config, self.table.names)) or config is None:
             raise CannotError(cause)
+        if wish.action == "fix" and wish.expected.keys() & _MSR_TERMS - wish.event.encoding.keys():
+            entry = self.array.index(self.row(wish).entry)
+            if not self.arrays.number(self.array, entry, "flags") & _MSR:
+                raise CannotError("it needs an extra MSR, which libpfm4 sets for a whole entry or not at all")
         return config
 
-    def _entry_code(self, row: Row, config: Config, code: int) -> int:
-        """The entry's code changes if the unit masks that take it agree on another, and none is right."""
-        if row.umask is None:
-            return config.config
-        reliant = [
-            each
-            for each in self.table.rows
-            if each.entry is row.entry
-            and "equiv" not in each.event.details
-            and not self._flags(each) & Flag.CODE_OVERRIDE
-        ]
-        wanted = [self._fixes[id(each)].config for each in reliant if id(each) in self._fixes]
-        is_held = any(id(each) not in self._fixes and not self._follows(each) for each in reliant)
-        if self.arrays.number(self.array, self.array.index(row.entry), "flags") & _MSR:
+    def _mended_code(self, entry: int) -> int:
+        """The code changes for the default's sake, or if all the unit masks that take it agree on another."""
+        code, reliant = self.arrays.number(self.array, entry, "code"), self._reliant(entry)
+        wrong = [each for each in reliant if id(each) in self._fixes]
+        wanted = [self._fixes[id(each)].config for each in wrong]
+        is_held = bool(self._holders(entry))
+        if self.arrays.number(self.array, entry, "flags") & _MSR:
             return wanted[0] if len(set(wanted)) == 1 and not is_held else code
-        defaults = [e for e in reliant if id(e) in self._fixes and self._flags(e) & Flag.DFL]
-        numbers = {self._fixes[id(each)].config & 0xFF for each in defaults} or {e & 0xFF for e in wanted}
-        number = numbers.pop() if len(numbers) == 1 and not is_held else code & 0xFF
+        numbers = {self._fixes[id(each)].config & 0xFF for each in wrong if self._flags(each) & Flag.DFL}
+        if not numbers and not is_held:
+            numbers = {each & 0xFF for each in wanted}
+        number = numbers.pop() if len(numbers) == 1 else code & 0xFF
         # The library adds the entry's own unit mask bits to every unit mask, so a stray one must go.
         return reduce(and_, wanted, code) & ~0xFF | number
+
+    def _set_code(self, entry: int, code: int) -> None:
+        """The unit masks that are right with the old event number keep it, as their own."""
+        old = self.arrays.number(self.array, entry, "code")
+        written = registers.rewritten(self.array, entry, "code", old, code)
+        if code == old or self.array.records.fields(entry).get("code") == written:
+            return
+        self.array.set(entry, {"code": written}, ("name", "desc", "code"))
+        for row in self._holders(entry) if (old ^ code) & 0xFF else ():
+            array, index = self.place(row)
+            ucode = self.arrays.number(array, index, "ucode")
+            changes = {"uflags": with_flag(array.written(index, "uflags"), _OVERRIDE)}
+            if (own := ucode & ~0xFF | old & 0xFF) != ucode:
+                changes["ucode"] = registers.rewritten(array, index, "ucode", ucode, own)
+            array.set(index, changes, _UMASK_FIELDS)
+
+    @cached_property
+    def _regained(self) -> set[Encoding]:
+        """What the table's own unit masks encode once their entries have the right number."""
+        return {
+            row.event.encoding.replace(event=self._code(entry) & 0xFF)
+            for entry in self._members
+            for row in self._reliant(entry)
+            if self._follows(row)
+        }
+
+    def _reliant(self, entry: int) -> list[Row]:
+        """The unit masks that take the entry's event number."""
+        return [e for e in self._members[entry] if e.umask and not self._flags(e) & Flag.CODE_OVERRIDE]
+
+    def _holders(self, entry: int) -> list[Row]:
+        """Those of them that are right as they are."""
+        return [e for e in self._reliant(entry) if id(e) not in self._fixes and not self._follows(e)]
 
     def _follows(self, row: Row) -> bool:
         """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
@@ -177,9 +265,19 @@ class IntelEditor(Editor):
         return changes
 
     def _other_groups(self, array: Array, index: int) -> int:
-        groups = [self.arrays.number(array, each, "grpid") for each in range(len(array.entries))]
-        others = (each for each, group in enumerate(groups) if group != groups[index])
-        return reduce(or_, (self.arrays.number(array, each, "ucode") for each in others), 0)
+        own = self.arrays.number(array, index, "grpid")
+        return reduce(or_, (bits for group, bits in self._groups(array).items() if group != own), 0)
+
+    def _bits_by_group(self, array: Array) -> dict[int, int]:
+        groups: dict[int, int] = {}
+        for index in range(len(array.entries)):
+            group = self.arrays.number(array, index, "grpid")
+            groups[group] = groups.get(group, 0) | self.arrays.number(array, index, "ucode")
+        return groups
+
+
+def _counters(wish: Wish) -> int:
+    return counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
 
 
 def _modhw(written: str, old: int, new: int) -> str | None:

@@ -1,6 +1,7 @@
 """Adds Intel's events to a table: as unit masks of their family's entry, or in a new entry."""
 
 import re
+from functools import cache, cached_property
 
 from evgen.codegen.libpfm import intel
 from evgen.codegen.libpfm.intel_names import Member, families
@@ -8,14 +9,15 @@ from evgen.codegen.libpfm.table import Entry
 from evgen.codegen.text import c_string
 from evgen.encoding import Config
 from evgen.formats.libpfm import split_name
+from evgen.ingest.libpfm.c_source import Variable
 from evgen.ingest.libpfm.intel_encoder import Flag
 from evgen.update.commas import space_before
-from evgen.update.edits import Edit, newline_of
+from evgen.update.edits import Edit
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, SHARED, Editor
 from evgen.update.plan import CannotError, Wish
-from evgen.update.records import place_among, sortedness
+from evgen.update.records import Ranking, sortedness
 
 _MSR_FLAGS = {"INTEL_X86_NHM_OFFCORE": Flag.NHM_OFFCORE, "INTEL_X86_FRONTEND": Flag.FRONTEND}
 
@@ -24,13 +26,13 @@ class Additions:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._number = editor, editor.array, editor.arrays.number
         self._homeless: list[Wish] = []
+        self._ranking = cache(self._ranking_of)
 
     def add(self, wish: Wish, config: Config) -> None:
         family, umask = split_name(wish.truth.name)
-        if family.upper() not in self._entries.names:
+        if (entry := self._entries.by_name.get(family.upper())) is None:
             self._homeless.append(wish)
             return
-        entry = self._entries.names.index(family.upper())
         array = self._editor.umasks(entry)
         if array is None or umask is None or not array.entries:
             raise CannotError(NEW_LAYOUT)
@@ -79,13 +81,18 @@ class Additions:
             raise CannotError(SHARED)
 
     def _position(self, array: Array, name: str, config: Config) -> tuple[int, tuple[int, str]]:
+        by_name, ranking = self._ranking(array)
+        if by_name:
+            return ranking.place(name.upper()), (0, name)
+        own = (config.config1 or config.config >> 8) & 0xFF
+        return ranking.place(own), (own, name)
+
+    def _ranking_of(self, array: Array) -> tuple[bool, Ranking]:
         """By name or by unit mask, whichever order the array keeps better."""
         names = dict(enumerate(array.names))
         codes = {index: self._number(array, index, "ucode") >> 8 & 0xFF for index in names}
-        if sortedness([*names.values()]) >= sortedness([*codes.values()]):
-            return place_among(names, name.upper()), (0, name)
-        own = (config.config1 or config.config >> 8) & 0xFF
-        return place_among(codes, own), (own, name)
+        by_name = sortedness([*names.values()]) >= sortedness([*codes.values()])
+        return by_name, Ranking(names if by_name else codes)
 
     def _latency_mask(self, entry: int, member: Member) -> str:
         """A threshold has no field, so it is an alias of the unit mask that takes any."""
@@ -104,15 +111,25 @@ class Additions:
             return new.fields
         arrays, source = self._editor.arrays, self._editor.arrays.source
         name = new.fields["umasks"]
-        while re.search(rb"\b%s\b" % name.encode(), source.content):
+        while name.encode() in self._words:
             name += "_umasks"
-        line = newline_of(source.content)
-        others = [each for each in source.variables.values() if each.type == "intel_x86_umask_t"]
-        above = [each for each in others if each.span.end <= self._entries.variable.span.start]
-        model = arrays[above[-1].name] if above and arrays[above[-1].name].entries else self._entries
+        line = arrays.newline
+        above = self._last_umasks
+        model = arrays[above.name] if above and arrays[above.name].entries else self._entries
         lead = space_before(source.content, model.entries[0].span.start)
         body = b"".join(lead + model.write(umask, 0) + b"," for umask in new.umasks)
         text = b"static const intel_x86_umask_t %s[]={%s%s};" % (name.encode(), body, line)
-        at = above[-1].span.end if above else self._entries.variable.span.start
+        at = above.span.end if above else self._entries.variable.span.start
         arrays.additions.append(Edit(at, at, line * 2 + text if above else text + line * 2))
         return new.fields | {"umasks": name, "numasks": f"LIBPFM_ARRAY_SIZE({name})"}
+
+    @cached_property
+    def _words(self) -> set[bytes]:
+        return set(re.findall(rb"\w+", self._editor.arrays.source.content))
+
+    @cached_property
+    def _last_umasks(self) -> Variable | None:
+        """The array of unit masks that is nearest above the table."""
+        variables, start = self._editor.arrays.source.variables.values(), self._entries.variable.span.start
+        above = [each for each in variables if each.type == "intel_x86_umask_t" and each.span.end <= start]
+        return above[-1] if above else None

@@ -75,7 +75,8 @@ class Library:
             # What is left of an earlier version of the core is used again.
             symbol = max(re.findall(r"[\w.]+", line.text.partition("/*")[0].partition("\n")[0]), key=len)
             if not re.search(rb"\b%s\b" % re.escape(symbol.encode()), content):
-                plan.edit(path, [Edit(at, at, line.text.encode().replace(b"\n", newline_of(content)))])
+                text = line.text.encode().replace(b"\n", newline_of(content))
+                plan.edit(path, content, [Edit(at, at, text)])
 
     @cached_property
     def _descriptors(self) -> list[descriptors.Descriptor]:

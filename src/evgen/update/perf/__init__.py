@@ -35,7 +35,7 @@ def edit(path: Path, wishes: Sequence[Wish], request: Request, plan: Plan) -> No
         if file.is_new:
             plan.create(file.path, edits.apply(file.content, file.edits()))
         else:
-            plan.edit(file.path, file.edits())
+            plan.edit(file.path, file.content, file.edits())
 
 
 class _Model:
@@ -74,6 +74,11 @@ class _Model:
         file.set(index, {"ArchStdEvent": None, **own})
         return file.path
 
+    def constrain(self, wish: Wish) -> Path:
+        file, index = self._find(wish)
+        file.set(index, {"Counter": entry(wish.pmu, wish.truth).get("Counter")})
+        return file.path
+
     def add(self, wish: Wish) -> Path:
         pmu, event = wish.pmu, self._placement.respelled(wish.truth)
         name = self._free_name(event)
@@ -84,7 +89,7 @@ class _Model:
         self._standard.provide(pmu, [event], self._request, self._plan)
         values = entry(pmu, event, self._standard.codes)
         after, rank = self._placement.position(file, pmu, event)
-        like = min(file.events, key=lambda index: abs(index - after), default=None)
+        like = file.nearest_event(after)
         if kin and "Unit" in values:
             values["Unit"] = str(file.entries[kin.place].values["Unit"])
         customary = self._customary_keys["ArchStdEvent" in values]

@@ -1,6 +1,7 @@
 """One of perf's JSON files under edit, and its habits."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -27,8 +28,9 @@ class File:
             found = table.members(table.entries[index])
             return [Member(each.key, each.key_span.start, *each.value_span) for each in found]
 
+        spans = [each.span for each in self.entries]
         self.records = Records(
-            self.content, self.content.index(b"["), [e.span for e in self.entries], members
+            self.content, newline_of(self.content), self.content.index(b"["), spans, members
         )
 
     def name(self, index: int) -> str:
@@ -43,6 +45,10 @@ class File:
     @cached_property
     def events(self) -> Sequence[int]:
         return [index for index in range(len(self.entries)) if self.name(index)]
+
+    def nearest_event(self, index: int) -> int | None:
+        middle = bisect_left(self.events, index)
+        return min(self.events[max(middle - 1, 0) : middle + 1], key=lambda e: abs(e - index), default=None)
 
     def set(self, index: int, values: Mapping[str, str | None], order: Sequence[str] = ()) -> None:
         """Change an entry's keys. `order` places those that the file has nowhere."""

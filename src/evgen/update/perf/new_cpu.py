@@ -17,7 +17,7 @@ from evgen.model import Cpu, Pmu
 from evgen.update.edits import Edit, newline_of
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
-from evgen.update.records import place_among
+from evgen.update.records import Ranking
 
 _ARCHITECTURES = ("arm", "arm64", "x86")
 _MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)
@@ -61,7 +61,7 @@ class Architecture:
         folder = self._top / mapfile.folder(pmu.cpu)
         for path in (self.path, folder):
             request.check_writable(path)
-        plan.edit(self.path, self._row_edits(pmu, dangling))
+        plan.edit(self.path, self._content, self._row_edits(pmu, dangling))
         if folder.is_dir() and tree.table_files(folder):  # only its row was lacking
             if pmu.id not in plan.served.get(folder, ()):
                 raise CannotError(f"{request.name(folder)} is in use for another CPU")
@@ -106,7 +106,7 @@ class Architecture:
         found, line_end = [], newline_of(content)
         for row in mapfile.rows(pmu):
             rank = _padded(row.partition(",")[0]) if pmu.cpu.is_arm else folder
-            at = starts[place_among(ranks, rank)] if ranks else len(content)
+            at = starts[Ranking(ranks).place(rank)] if ranks else len(content)
             # jevents.py skips the first line, so a row never goes there.
             is_mid_line = at == 0 or content[at - 1 : at] != b"\n"
             at = at or len(content.partition(b"\n")[0].rstrip(b"\r"))

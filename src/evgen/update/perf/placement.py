@@ -1,5 +1,6 @@
 """Where in a model's files a new event goes: with its nearest kin, in the order that their file keeps."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,10 +11,11 @@ from evgen.audit.matching.by_name import name_key
 from evgen.codegen.perf_json.topics import topic
 from evgen.ingest.perf_json import events
 from evgen.model import Event, Pmu
-from evgen.update.edits import common_length
 from evgen.update.perf.file import File
 from evgen.update.perf.standard import code_of
-from evgen.update.records import place_among, sortedness
+from evgen.update.records import Ranking, sortedness
+
+_NEAREST = 128  # entries on each side of an Arm event's number, among which its kin is sought
 
 
 class Sibling(NamedTuple):
@@ -24,6 +26,25 @@ class Sibling(NamedTuple):
     code: int
 
 
+class _Topic:
+    """The entries that would share one file in a new table."""
+
+    def __init__(self, siblings: Sequence[Sibling]) -> None:
+        self._by_code = sorted(siblings, key=lambda each: each.code)
+        self._by_prefix = {
+            each.name[:length]: each for each in reversed(siblings) for length in range(len(each.name) + 1)
+        }
+
+    def by_name(self, name: str) -> Sibling:
+        """The first of those whose names start most like this one."""
+        prefixes = (name[:length] for length in range(len(name), -1, -1))
+        return next(self._by_prefix[each] for each in prefixes if each in self._by_prefix)
+
+    def near(self, code: int) -> Sequence[Sibling]:
+        middle = bisect_left(self._by_code, code, key=lambda each: each.code)
+        return self._by_code[max(middle - _NEAREST, 0) : middle + _NEAREST]
+
+
 class Placement:
     def __init__(self, files: Sequence[File], standard: Mapping[str, int]) -> None:
         self.siblings = [
@@ -32,46 +53,49 @@ class Placement:
             for index in file.events
             for name in [file.name(index)]
         ]
-        self._families = sorted({each.name.partition(".")[0] for each in self.siblings})
+        self._families = {each.name.partition(".")[0] for each in self.siblings}
+        self._spellings = {name_key(each): each for each in sorted(self._families, reverse=True)}
         self._topics = {file.path.stem for file in files}
         self._ranks = cache(self._ranks_in)
-        self._kin: dict[str, dict[str, list[Sibling]]] = {}
+        self._kin: dict[str, dict[str, _Topic]] = {}
 
     def respelled(self, event: Event) -> Event:
         """The event under the table's word for its family, where Intel has had several."""
         family, dot, rest = event.name.partition(".")
-        if not dot or family.upper() in self._families:
-            return event
-        same = (each for each in self._families if name_key(each) == name_key(family))
         is_second_msr = family.endswith("_1")
-        return event if is_second_msr else replace(event, name=f"{next(same, family)}.{rest}")
+        if not dot or family.upper() in self._families or is_second_msr:
+            return event
+        return replace(event, name=f"{self._spellings.get(name_key(family), family)}.{rest}")
 
     def kin(self, pmu: Pmu, event: Event) -> Sibling | None:
         """The entry most like the event, among those that would share its topic in a new table."""
         if event.unit not in self._kin:
-            by_topic = self._kin[event.unit] = {}
+            by_topic: dict[str, list[Sibling]] = {}
             for each in self.siblings:
                 if each.unit == event.unit:
                     by_topic.setdefault(topic(pmu, replace(event, name=each.name)), []).append(each)
+            self._kin[event.unit] = {name: _Topic(siblings) for name, siblings in by_topic.items()}
         name, own = event.name.upper(), topic(pmu, event)
-        candidates = self._kin[event.unit].get(own, ())
+        if (candidates := self._kin[event.unit].get(own)) is None:
+            return None
         if not pmu.cpu.is_arm:
-            return max(candidates, key=lambda each: common_length(name, each.name), default=None)
-        best = max(candidates, key=lambda each: _arm_likeness(event, own, each), default=None)
-        is_distant = best and _first_word(best.name) != _first_word(name) and best.file.path.stem != own
+            return candidates.by_name(name)
+        best = max(candidates.near(event.code), key=lambda each: _arm_likeness(event, own, each))
+        is_distant = _first_word(best.name) != _first_word(name) and best.file.path.stem != own
         return None if is_distant and own in self._topics else best
 
     def position(self, file: File, pmu: Pmu, event: Event) -> tuple[int, Any]:
         """The entry after which the event goes, and its rank among other new ones there."""
-        by_name, ranks = self._ranks(file, not pmu.cpu.is_arm)
+        by_name, ranking = self._ranks(file, not pmu.cpu.is_arm)
         rank = event.name.upper() if by_name else event.code
-        return place_among(ranks, rank) if ranks else len(file.entries) - 1, (rank, event.name)
+        return ranking.place(rank) if file.events else len(file.entries) - 1, (rank, event.name)
 
-    def _ranks_in(self, file: File, prefers_names: bool) -> tuple[bool, dict[int, Any]]:
+    def _ranks_in(self, file: File, prefers_names: bool) -> tuple[bool, Ranking]:
         own = [each for each in self.siblings if each.file is file]
         names, codes = {e.place: e.name for e in own}, {e.place: e.code for e in own}
         lead = sortedness([*names.values()]) - sortedness([*codes.values()])
-        return (True, names) if lead > 0 or (lead == 0 and prefers_names) else (False, codes)
+        by_name = lead > 0 or (lead == 0 and prefers_names)
+        return by_name, Ranking(names if by_name else codes)
 
 
 def unit_of(file: File, index: int) -> str:

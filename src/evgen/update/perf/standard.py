@@ -10,7 +10,7 @@ from evgen.ingest.perf_json import encodings, tree
 from evgen.model import Event, Pmu
 from evgen.update.perf.file import File
 from evgen.update.plan import CannotError, Plan, Request, StandardEvent
-from evgen.update.records import place_among
+from evgen.update.records import Ranking
 
 _COMMON, _RECOMMENDED = "common-and-microarch.json", "recommended.json"
 
@@ -56,15 +56,15 @@ def settle(plan: Plan) -> None:
         file = File(path)
         places = {file.name(index): index for index in file.events}
         needs = {each.name: each for each in reversed(plan.standard) if each.path == path}
-        codes = {index: code for index in file.events if (code := code_of(file, index)) is not None}
+        codes = Ranking({index: code for index in file.events if (code := code_of(file, index)) is not None})
         for _, name, code, summary in needs.values():
             if name in places:
                 file.set(places[name], {"EventCode": hex(code)})
                 continue
-            after = place_among(codes, code)
+            after = codes.place(code)
             like = max(after, file.events[0]) if file.events else None
             values = {"EventCode": f"0x{code:02X}", "EventName": name, "BriefDescription": summary}
             if like is not None and "PublicDescription" in file.entries[like].values:
                 values = {"PublicDescription": summary} | values
             file.records.insert(after, file.write(values, like), code)
-        plan.edit(path, file.edits())
+        plan.edit(path, file.content, file.edits())
