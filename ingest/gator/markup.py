@@ -79,7 +79,7 @@ def parse(text: str, path: Path) -> Element:
 def _explain(error: etree.XMLSyntaxError, body: str) -> str:
     if "<!DOCTYPE" in body.split("\n")[(error.lineno or 1) - 1]:
         return "gator's files have no DOCTYPE, and evgen reads no DTD or entities"
-    problem = re.sub(r", line \d+, column \d+$", "", error.msg or "").strip()
+    problem = re.sub(r", use XML_PARSE_HUGE option|, line \d+, column \d+$", "", error.msg or "").strip()
     return "malformed XML: " + problem.replace(_WRAPPER, "the end of the file")
 
 

@@ -108,7 +108,7 @@ def transaction(root: Path) -> Iterator[Transaction]:
                 if not (staging / "journal").exists():
                     shutil.rmtree(staging)
     except OSError as error:
-        where = root if not error.filename or STAGING in str(error.filename) else error.filename
+        where = root.absolute() if not error.filename or STAGING in str(error.filename) else error.filename
         raise EvgenError(f"{where}: cannot write: {(error.strerror or str(error)).lower()}") from None
 
 

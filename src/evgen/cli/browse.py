@@ -96,7 +96,8 @@ def list_command(
         # A column that says the same in every row only takes room from the summary.
         dull = {"PMU": rows[0][0], "Unit": rows[0][1], "State": "ok", "Summary": ""}
         shown = [n for n, name in enumerate(headings) if any(row[n] != dull.get(name) for row in rows)]
-        print_table([headings[n] for n in shown], ([row[n] for n in shown] for row in rows))
+        wrappable = ((*row[:2], row[2].replace(",", ", "), *row[3:]) for row in rows)
+        print_table([headings[n] for n in shown], ([row[n] for n in shown] for row in wrappable))
         note(f"{count(len(rows), 'event')} of {rows[0][0] if 0 not in shown else 'several PMUs'}")
     else:
         print_table(headings, rows)

@@ -75,7 +75,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
-        table.add_column(heading, overflow="fold", style="bold" if heading in ("Name", "PMU") else "")
+        is_key = heading in ("Name", "PMU")  # kept whole, to be copied
+        table.add_column(heading, overflow="fold", no_wrap=is_key, style="bold" if is_key else "")
     for row in everything:
         table.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(table)
