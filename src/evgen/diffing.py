@@ -74,13 +74,8 @@ def _compare(cpu: Cpu, old: list[Event], new: list[Event]) -> Iterator[Differenc
     name_key = by_number.name_key if cpu.is_arm else by_name.name_key
 
     def number(event: Event) -> Encoding:
-        if cpu.is_arm:
-            return (
-                Encoding(event=arm.CPU_CYCLES)
-                if by_number.is_cycle_pseudo_code(event, cpu)
-                else event.encoding
-            )
-        return event.encoding
+        is_pseudo_code = cpu.is_arm and by_number.is_cycle_pseudo_code(event, cpu)
+        return Encoding(event=arm.CPU_CYCLES) if is_pseudo_code else event.encoding
 
     def name(event: Event) -> Hashable:
         return id(event) if event.derived else name_key(event.name)

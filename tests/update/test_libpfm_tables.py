@@ -242,3 +242,15 @@ def test_of_two_entries_on_one_number_the_one_out_of_order_fills_its_gap(tmp_pat
 def test_armv7s_second_cycle_event_gets_its_pseudo_code_back(tmp_path):
     ends = arm_update(tmp_path, [event("CPU_CYCLES", 0x11)], {"CLOCK": 0x11, "CPU_CYCLES": 0xF7}, "cortex-a9")
     assert ends == {"CLOCK": 0x11, "CPU_CYCLES": 0xFF}
+
+
+def test_entries_that_share_unit_masks_gain_one_only_together(tmp_path):
+    header = intel_header(
+        more='\n  { .name = "KIN", .code = 0x25, .cntmsk = 0xf, .ngrp = 1, .numasks = 2, .umasks = masks },'
+    )
+    one = {"FAM.THREE": "event=0x24,umask=0x4"}
+    for right in (one, one | {"KIN.THREE": "event=0x25,umask=0x8"}):
+        assert not intel_update(tmp_path, header, right)[0].patch
+    result, _, come = intel_update(tmp_path, header, one | {"KIN.THREE": "event=0x25,umask=0x4"})
+    assert len(result.changes) == 2 and come.count('{ .uname = "THREE",') == 1
+    assert sum(".numasks = 3" in each for each in come) == 2

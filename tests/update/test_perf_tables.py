@@ -308,3 +308,13 @@ def test_a_file_that_changes_during_the_update_is_not_overwritten(workspace, tmp
     with pytest.raises(EvgenError, match="changed it meanwhile"):
         workspace.update(tree)
     assert entries(tree) == [ACCESS]
+
+
+def test_an_event_in_the_wrong_box_is_moved_and_not_added_again(tmp_path):
+    cpu = Cpu("sapphirerapids", "Sapphire Rapids", "x86", "Intel", ("GenuineIntel-6-8F",))
+    units = [Unit("cha", "uncore", label="CHA")]
+    workspace = stored(tmp_path, snapshot([event("UNC_A", 0x35, unit="cha")], cpu, "intel", units))
+    right = {"EventCode": "0x35", "EventName": "UNC_A", "Unit": "CHA"}
+    tree = intel_tree(tmp_path, [right | {"Unit": "iMC"}])
+    assert "Move UNC_A from the unit imc to cha" in updated(workspace, tree).message
+    assert entries(tree, "x86/sapphirerapids/other.json") == [right]

@@ -85,6 +85,18 @@ def test_libpfm4_encodes_sapphire_rapids_rightly_after_an_update(workspaces, con
     assert len(added) > 20 and library.encode("spr", names) == names
 
 
+def test_libpfm4_still_validates_when_its_older_tables_are_updated(corpus, consumers, tmp_path):
+    workspace, tree = Workspace(tmp_path), copy_tree(consumers / "libpfm4", tmp_path / "libpfm4")
+    workspace.ingest([corpus / "intel" / each for each in ("GLM", "SLM", "KNL")])
+    assert "OFFCORE_RESPONSE" not in [each.event for each in updated(workspace, tree, counters=True).changes]
+    library = Library(tree, "x86_64")
+    for name in ("glm", "slm", "knl"):
+        library.validate(name)
+    cycles = {"": 0x3C, ":CORE_P": 0x3C, ":REF": 0x13C, ":CORE": 0x200, ":REF_TSC": 0x300}
+    right = {f"CPU_CLK_UNHALTED{umask}": (config, 0) for umask, config in cycles.items()}
+    assert library.encode("glm", right) == right
+
+
 def test_one_command_adds_a_core_to_libpfm4(workspaces, consumers, tmp_path):
     workspace, tree = workspaces["a78"], copy_tree(consumers / "libpfm4", tmp_path / "libpfm4")
     result = updated(workspace, tree)

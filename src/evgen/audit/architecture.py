@@ -10,9 +10,9 @@ from evgen.audit.matching import by_number, intel
 from evgen.audit.reference import Reference, Standing
 from evgen.audit.table import Subject, Table
 from evgen.audit.verdicts import uncountable
-from evgen.encoding import Encoding, EncodingError, pack
-from evgen.ingest.intel import models
-from evgen.layouts import with_driver
+from evgen.encoding import Encoding
+from evgen.formats.intel import known as intel_models
+from evgen.layouts import misfit, with_driver
 from evgen.model import Cpu
 
 _EXTSEL = 0x100
@@ -30,7 +30,7 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
         if unit.kind == "core" and not _is_confirmed(pair, reference):
             if cpu.is_arm:
                 yield from _arm(subject, cpu)
-            elif cpu.id in models.known():
+            elif cpu.id in intel_models():
                 yield from _intel(subject, unit.format)
         if pair.verdict != "right" and unit.format and table.format in ("perf-json", "libpfm", "sysfs"):
             yield from _misfit(subject, unit.format, unit.kind == "uncore" and not cpu.is_arm)
@@ -81,7 +81,5 @@ def _intel(subject: Subject, fields: Mapping[str, str]) -> Iterator[Finding]:
 def _misfit(subject: Subject, fields: Mapping[str, str], has_extsel: bool) -> Iterator[Finding]:
     """Intel's ExtSel is right even in a unit whose driver lacks the bit."""
     own = subject.event.encoding
-    try:
-        pack(own.replace(event=own.event & ~_EXTSEL) if has_extsel else own, fields)
-    except EncodingError as error:
-        yield subject.finding("unusable", f"is {own}, but {error}", found=str(own))
+    if problem := misfit(own.replace(event=own.event & ~_EXTSEL) if has_extsel else own, fields):
+        yield subject.finding("unusable", f"is {own}, but {problem}", found=str(own))

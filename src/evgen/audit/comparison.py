@@ -134,12 +134,9 @@ def _without_entries_for_siblings(comparisons: list[Comparison]) -> list[Compari
     }
 
     def revised(pair: Pair) -> Pair:
-        unimplemented = pair.verdict == "uncountable" and pair.truth and pair.truth.state == "unimplemented"
-        return (
-            Pair("unknown", pair.entry, None)
-            if unimplemented and pair.entry and _key(pair.entry) in useful
-            else pair
-        )
+        verdict, entry, truth, _ = pair
+        is_unimplemented = verdict == "uncountable" and truth and truth.state == "unimplemented"
+        return Pair("unknown", entry, None) if is_unimplemented and entry and _key(entry) in useful else pair
 
     return [each._replace(pairs=list(map(revised, each.pairs))) for each in comparisons]
 

@@ -40,7 +40,7 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
 def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
     if table.format in _END_OF_NAME:
         has_no_umasks = table.format == "libpfm" and snapshot.cpu.is_arm
-        pattern = re.compile(_END_OF_NAME[table.format] + r"|\." * has_no_umasks)
+        pattern = re.compile(_END_OF_NAME[table.format] + (r"|\." if has_no_umasks else ""))
         for entry in snapshot.events:
             if odd := pattern.search(entry.name):
                 problem = f"cannot be asked for, as `{odd[0][-1]}` ends a name"
@@ -108,11 +108,8 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
         # libpfm4's validation refuses even an alias, unless it is declared as one.
         if is_repeat or (is_alias and table.format != "libpfm") or not share_a_counter(entry, keeper):
             continue
-        subject, code, home = (
-            Subject(table, snapshot, entry),
-            spelled(entry.encoding),
-            _other_number(entry, snapshot.cpu),
-        )
+        subject, code = Subject(table, snapshot, entry), spelled(entry.encoding)
+        home = _other_number(entry, snapshot.cpu)
         problem = f"is {code}, and so is {keeper.name}" + (f"; Arm has that name at {home}" if home else "")
         yield subject.finding(
             "duplicate-code",

@@ -9,7 +9,7 @@ from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
 from evgen.audit.finding import Finding, finding
 from evgen.audit.table import Subject, Table
-from evgen.ingest.intel import models
+from evgen.formats.intel import known as intel_models
 from evgen.model import Cpu, Origin, Snapshot
 
 
@@ -70,7 +70,7 @@ def _right_ids(comparison: Comparison) -> tuple[Sequence[str], Origin | None]:
     for source in reference.above if reference else ():
         if source.cpu.cpu_ids:
             return source.cpu.cpu_ids, _document(source)
-    model = models.known().get(cpu.id)
+    model = intel_models().get(cpu.id)
     known = cores.by_id(cpu.id) or (model and model.cpu)
     return known.cpu_ids if known else (), None
 
@@ -90,7 +90,7 @@ def _owner(cpu_id: str, cpu: Cpu) -> Cpu | None:
     if cpu.is_arm:
         owner = cores.by_midr(cpu_id)
     else:
-        known = (model.cpu for model in models.known().values())
+        known = (model.cpu for model in intel_models().values())
         owner = next((each for each in known if any(_overlap(cpu_id, other) for other in each.cpu_ids)), None)
     return owner if owner and owner.id != cpu.id else None
 

@@ -19,16 +19,15 @@ def _merged(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
     """Each finding with its whole message. What is said alike of several CPUs is said once."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for each in findings:
-        groups.setdefault((each.rule, each.file, each.line, each.page, each.unit, each.message), []).append(
-            each
-        )
+        key = each.rule, each.file, each.line, each.page, each.unit, each.message
+        groups.setdefault(key, []).append(each)
     for group in groups.values():
         first = group[0]
         pmus = ", ".join(dict.fromkeys(each.pmu for each in group if each.pmu))
         unit = f"/{first.unit}" if first.unit not in (None, "cpu") else ""
         is_unnamed = first.event and first.event not in first.message
-        subjects = [f"{pmus}{unit}"] * bool(pmus) + [f"{first.event}"] * bool(is_unnamed)
-        yield first, ": ".join([*subjects, with_evidence(first).message])
+        parts = (pmus and pmus + unit, first.event if is_unnamed else None, with_evidence(first).message)
+        yield first, ": ".join(filter(None, parts))
 
 
 def with_evidence(found: Finding) -> Finding:

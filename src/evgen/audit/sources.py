@@ -1,7 +1,6 @@
 """From the user's paths to tables."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +10,9 @@ from evgen.audit.formats import loader, served_folder
 from evgen.audit.table import Loaded, Table
 from evgen.catalog import Catalog
 from evgen.errors import EvgenError, InputError, NoEventsError, unknown
+from evgen.formats.intel import known as intel_models
 from evgen.ingest import ReadOptions
 from evgen.ingest.detect import Source, find_sources
-from evgen.ingest.intel import models
 
 
 class Job(NamedTuple):
@@ -65,18 +64,13 @@ def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
             return loaded
     except InputError:
         pass  # it may only lack a name; any other fault comes up again
-    if pmu not in catalog.ids() and not cores.by_id(pmu) and pmu not in models.known():
+    if pmu not in catalog.ids() and not cores.by_id(pmu) and pmu not in intel_models():
         raise EvgenError(unknown("PMU", pmu, catalog.ids()))
     return read(job.source, ReadOptions(pmu))
 
 
 def _serves(table: Table, pmu: str) -> bool:
     return any(listing.snapshot.cpu.id == pmu for listing in table.listings)
-
-
-def tables(path: Path, catalog: Catalog, pmu: str | None = None) -> Iterator[Loaded]:
-    """Each source below `path`, loaded."""
-    return (load(job, pmu and pmu_id(pmu, catalog), catalog) for job in jobs(path))
 
 
 def size(job: Job) -> int:

@@ -16,6 +16,7 @@ class Verdicts:
     def __init__(self, table: Table, comparison: Comparison) -> None:
         self._table, self._pairs, self._reference = table, comparison.pairs, comparison.reference
         self._snapshot = comparison.listing.snapshot
+        self._units = {unit.name: unit for unit in self._snapshot.units}
 
     def findings(self) -> Iterator[Finding]:
         return filter(None, map(self.finding, self._pairs))
@@ -27,7 +28,8 @@ class Verdicts:
             return None
         subject = Subject(self._table, self._snapshot, event)
         if verdict == "extra" or truth is None:
-            return self._wrong_unit(subject) or (self._extra(subject, truth) if verdict == "extra" else None)
+            misplaced = self._wrong_unit(subject, self.elsewhere(pair))
+            return misplaced or (self._extra(subject, truth) if verdict == "extra" else None)
         proof = evidence(truth)
         if verdict == "missing":
             code, start = spelled(truth.encoding), self._table.start
@@ -56,13 +58,19 @@ class Verdicts:
         right = (pair.entry for pair in self._pairs if pair.entry and pair.verdict == "right")
         return {self._table.locate(each)[-1] for each in right}
 
-    def _wrong_unit(self, subject: Subject) -> Finding | None:
-        """An uncore event that the table has in one box, and lacks in the box that the vendor names."""
-        entry = subject.event
-        if (truth := self._missing.get(entry.name)) is None or self._reference is None:
+    def elsewhere(self, pair: Pair) -> Event | None:
+        """For an entry that its uncore box lacks: its namesake in another box, which the table lacks."""
+        verdict, entry, truth, _ = pair
+        if entry is None or (truth and verdict != "extra") or self._units[entry.unit].kind != "uncore":
             return None
-        own = next(unit for unit in self._snapshot.units if unit.name == entry.unit)
-        if own.kind != "uncore" or own.label == self._reference.pmu.units[truth.unit].label:
+        return self._missing.get(entry.name)
+
+    def _wrong_unit(self, subject: Subject, truth: Event | None) -> Finding | None:
+        """It is no error to name the box as the vendor does, although the kernel has another name."""
+        entry = subject.event
+        if truth is None or self._reference is None:
+            return None
+        if self._units[entry.unit].label == self._reference.pmu.units[truth.unit].label:
             return None
         problem = f"is in the unit {entry.unit}, but should be in {truth.unit}"
         return subject.finding(

@@ -61,7 +61,7 @@ def update(
         Path(os.path.abspath(tree)),
         ids=frozenset(ids),
         pmu=None if pmu is None else catalog.resolve(pmu),
-        actions=frozenset(["fix", *(action for action, wanted in asked.items() if wanted)]),
+        actions=frozenset(["fix", "move", *(action for action, wanted in asked.items() if wanted)]),
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
         baseline=Baseline(baseline) if baseline else None,
     )

@@ -9,7 +9,7 @@ from evgen.update.plan import Action, Change
 
 WIDTH = 72
 
-_ACTIONS: tuple[Action, ...] = ("add-cpu", "fix", "constrain", "add", "remove", "rename", "reword")
+_ACTIONS: tuple[Action, ...] = ("add-cpu", "fix", "move", "constrain", "add", "remove", "rename", "reword")
 _MOST_NAMES = 3
 
 
@@ -59,6 +59,7 @@ def _line(change: Change) -> str:
     deed = {
         "add-cpu": f"Add the CPU, with the id {new}",
         "fix": f"Fix {name}: {old} -> {new}",
+        "move": f"Move {name} from the unit {old} to {new}",
         "constrain": f"Set the counters of {name}: {old} -> {new}",
         "add": f"Add {name}: {new}",
         "remove": f"Remove {name}: {old}",

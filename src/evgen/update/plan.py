@@ -14,7 +14,7 @@ from evgen.encoding import Encoding
 from evgen.model import Event, Origin, Pmu, Record
 from evgen.update.edits import Edit
 
-Action = Literal["fix", "constrain", "add", "remove", "rename", "reword", "add-cpu"]
+Action = Literal["fix", "move", "constrain", "add", "remove", "rename", "reword", "add-cpu"]
 
 
 class Change(Record, frozen=True):
@@ -24,7 +24,7 @@ class Change(Record, frozen=True):
     pmus: tuple[str, ...]  # every CPU that the table serves
     file: str  # relative to the tree
     event: str | None  # None for a new CPU
-    old: str | None  # an encoding, a list of counters, or a name
+    old: str | None  # an encoding, a unit, a list of counters, or a name
     new: str | None
     evidence: Origin | None
 
@@ -90,6 +90,7 @@ class Wish(NamedTuple):
     def as_change(self, file: str) -> Change:
         old, new = {
             "fix": (spelled(self.event.encoding), spelled(self.expected)),
+            "move": (self.event.unit, self.truth.unit),
             "constrain": (str(self.event.counters), str(self.truth.counters)),
             "add": (None, spelled(self.expected)),
             "remove": (spelled(self.event.encoding), None),

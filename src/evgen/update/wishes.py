@@ -67,33 +67,43 @@ def report_errors(findings: Iterable[Finding], request: Request, plan: Plan) -> 
 def _votes(
     table: Table, comparison: Comparison, request: Request, plan: Plan
 ) -> Iterator[tuple[Action, Hashable, _Vote]]:
-    reference = comparison.reference
-    if reference is None:
+    if (reference := comparison.reference) is None:
         return
     plan.cite(reference.pmu)
     for check in (identity.check, architecture.check, consistency.check):
         report_errors(check(table, comparison), request, plan)
     verdicts = Verdicts(table, comparison)
-    for pair in comparison.pairs:
-        if request.events:
-            plan.matched |= (named := request.events & _names(pair.entry, pair.truth))
-            if not named:
-                continue
-        entry, truth = pair.entry, pair.truth
-        is_compared = pair.verdict == "wrong" or (pair.verdict == "right" and "constrain" in request.actions)
-        counters = verdicts.wrong_counters(entry, truth) if entry and truth and is_compared else None
-        needs = list(_needs(pair, reference, table.format, request))
-        if counters and "constrain" in request.actions:
-            needs.append(("constrain", counters.expected))
-        for action, outcome in needs:
-            event = entry or truth
-            assert event
-            subject = _subject(event) if entry else (event.unit, outcome)
-            finding = verdicts.finding(pair) if action in ("fix", "add", "remove") else None
-            finding = counters if action == "constrain" else finding
-            yield action, subject, _Vote(reference, pair, outcome, finding, counters is not None)
-    if request.events:  # an event that is left out on purpose is no misspelling
-        plan.matched |= request.events & _names(*reference.pmu.events)
+    moved = set()
+    for pair in _chosen(comparison, reference, request, plan):
+        if (entry := pair.entry) and table.format == "perf-json" and (home := verdicts.elsewhere(pair)):
+            moved.add(id(home))
+            right = Pair("wrong", entry, home, home.encoding)
+            yield "move", _subject(entry), _Vote(reference, right, home.unit, verdicts.finding(pair), False)
+        elif id(pair.truth) not in moved:  # the missing events come last
+            yield from _event_votes(pair, reference, verdicts, table.format, request)
+
+
+def _event_votes(
+    pair: Pair, reference: Reference, verdicts: Verdicts, format: str, request: Request
+) -> Iterator[tuple[Action, Hashable, _Vote]]:
+    verdict, entry, truth, _ = pair
+    counters = None
+    if entry and truth and (verdict == "wrong" or (verdict == "right" and "constrain" in request.actions)):
+        counters = verdicts.wrong_counters(entry, truth)
+    if entry and counters and "constrain" in request.actions:
+        yield "constrain", _subject(entry), _Vote(reference, pair, counters.expected, counters, True)
+    for action, outcome in _needs(pair, reference, format, request):
+        finding = None if action in ("rename", "reword") else verdicts.finding(pair)
+        vote = _Vote(reference, pair, outcome, finding, counters is not None)
+        yield action, _subject(entry) if entry else outcome, vote
+
+
+def _chosen(comparison: Comparison, reference: Reference, request: Request, plan: Plan) -> Sequence[Pair]:
+    """The pairs that `--event` leaves. An event that is left out on purpose is no misspelling."""
+    if not request.events:
+        return comparison.pairs
+    plan.matched |= request.events & _names(*reference.pmu.events, *comparison.listing.snapshot.events)
+    return [each for each in comparison.pairs if request.events & _names(each.entry, each.truth)]
 
 
 def _needs(
@@ -101,7 +111,7 @@ def _needs(
 ) -> Iterator[tuple[Action, Hashable]]:
     verdict, entry, truth, expected = pair
     if verdict == "missing" and truth and "add" in request.actions:
-        yield "add", (truth.encoding, None if truth.derived else truth.name.upper())
+        yield "add", (truth.unit, truth.encoding, None if truth.derived else truth.name.upper())
     elif verdict == "wrong":
         yield "fix", expected
     elif verdict == "uncountable" or (verdict == "extra" and "remove" in request.actions):

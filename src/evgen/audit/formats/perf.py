@@ -12,9 +12,9 @@ from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.formats.vendor import unmatchable_id
 from evgen.audit.table import Listing, Loaded, Table, locator
 from evgen.errors import InputError
+from evgen.formats.intel import known as intel_models
 from evgen.ingest import ReadOptions, perf_json
 from evgen.ingest.detect import Source
-from evgen.ingest.intel import models
 from evgen.ingest.perf_json import Inspection, tree
 from evgen.ingest.perf_json.mapfile import Row
 from evgen.model import Cpu, Snapshot
@@ -91,7 +91,7 @@ def _stated_ids(found: Inspection, snapshot: Snapshot) -> dict[str, Place]:
 def _mapfile_faults(found: Inspection) -> Iterator[Finding]:
     top = found.place.top
     cpu = found.snapshots[0].cpu if found.snapshots else None
-    has_ids = cpu and (cpu.cpu_ids or cpu.id in models.known())
+    has_ids = cpu and (cpu.cpu_ids or cpu.id in intel_models())
     if top and cpu and has_ids and not found.rows and (top / tree.MAPFILE).is_file():
         message = f"no row names {found.place.model}, so perf gives its events to no CPU"
         yield replace(finding("missing-cpu-id", Place(top / tree.MAPFILE, 1), message), pmu=cpu.id)

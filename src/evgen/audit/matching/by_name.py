@@ -7,7 +7,7 @@ from functools import cached_property
 from evgen.audit.matching import intel
 from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
 from evgen.encoding import Config, Encoding
-from evgen.ingest.intel import models
+from evgen.formats.intel import known as intel_models
 from evgen.model import Event
 
 _SEPARATORS = re.compile(r"[^A-Z0-9]+")
@@ -119,7 +119,7 @@ class NameMatcher(Matcher):
 
     def _by_architecture(self, entry: Event) -> Match | None:
         right, unit = intel.architectural_encoding(entry), self.pmu.units.get(entry.unit)
-        if right and unit and unit.kind == "core" and self.pmu.id in models.known():
+        if right and unit and unit.kind == "core" and self.pmu.id in intel_models():
             return overruled(entry, right, intel.ARCHITECTURE)
         return None
 
@@ -146,6 +146,7 @@ class NameMatcher(Matcher):
         open_terms = {each.entry.details.get("parameter") for each in matches}
         if any(each.excused and _offcore_register(each.entry) is not None for each in matches):
             open_terms.add("offcore_rsp")
+            counted |= {(unit, code) for unit, codes in self._offcore.items() for code in codes}
         by_name = self.format in ("intel", "perf-json")
         for event in self.pmu.events:
             is_offered = id(event) in named or (not by_name and (event.unit, event.encoding) in counted)

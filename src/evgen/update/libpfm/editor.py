@@ -21,6 +21,7 @@ class Editor(ABC):
     def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
         self.arrays, self.table, self.wishes = arrays, table, wishes
         self.array = arrays[table.array.name]
+        self._numbers: dict[tuple[int, str], int] = {}
         self._rows = {(row.event.origins, row.event.name): row for row in table.rows}
 
     @abstractmethod
@@ -36,6 +37,17 @@ class Editor(ABC):
     def finish(self) -> None:  # noqa: B027
         """Called once, after the last action."""
 
+    def set_number(self, entry: int, field: str, value: int, written: str) -> None:
+        self._numbers[entry, field] = value
+        self.array.set(entry, {field: written}, ("name", "desc", "code"))
+
+    def field(self, entry: int, name: str) -> int:
+        """A number of an entry, as the header has it."""
+        return self.arrays.number(self.array, entry, name)
+
+    def mended_field(self, entry: int, name: str) -> int:
+        return self._numbers.get((entry, name), self.field(entry, name))
+
     def row(self, wish: Wish) -> Row:
         return self._rows[wish.event.origins, wish.event.name]
 
@@ -49,16 +61,13 @@ class Editor(ABC):
         """As `place`, for a change that no other event may see."""
         row = self.row(wish)
         array, index = self.place(row)
-        if row.umask and not self.is_sole_owner(self.array.index(row.entry), array):
+        if row.umask and self.owners(array) != [self.array.index(row.entry)]:
             raise CannotError(SHARED)
         return array, index
 
-    def is_sole_owner(self, entry: int, umasks: Array) -> bool:
-        return [each for each in self.users(umasks) if not self.array.string(each, "equiv")] == [entry]
-
-    def users(self, umasks: Array) -> list[int]:
-        """The entries that have these unit masks, aliases included."""
-        return self._users.get(umasks.variable.name, [])
+    def owners(self, umasks: Array) -> list[int]:
+        """The entries that have these unit masks, without aliases."""
+        return [each for each in self._users[umasks.variable.name] if not self.array.string(each, "equiv")]
 
     def umasks(self, entry: int) -> Array | None:
         name = self.array.written(entry, "umasks")

@@ -1,14 +1,12 @@
 """Edits an `intel_x86_entry_t` table and its arrays of unit masks."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property, reduce
 from operator import and_, or_
 
 from msgspec.structs import replace
 
-from evgen.codegen.libpfm.intel import counter_mask
 from evgen.codegen.libpfm.intel_names import obstacle
 from evgen.codegen.text import c_string
 from evgen.encoding import Config, Encoding
@@ -20,6 +18,7 @@ from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, Editor
 from evgen.update.libpfm.intel_additions import Additions
+from evgen.update.libpfm.intel_counters import Constraints
 from evgen.update.plan import CannotError, Wish
 
 _MSR = Flag.NHM_OFFCORE | Flag.FRONTEND
@@ -31,9 +30,8 @@ _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 class IntelEditor(Editor):
     def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
         super().__init__(arrays, table, wishes)
-        self._additions = Additions(self)
+        self._additions, self._constraints = Additions(self), Constraints(self)
         self._code, self._groups = cache(self._mended_code), cache(self._bits_by_group)
-        self._shared_counters = cache(self._mended_counters)
 
     def fix(self, wish: Wish) -> bool:
         row, config = self.row(wish), self._config(wish)
@@ -48,21 +46,12 @@ class IntelEditor(Editor):
         # A unit mask that leaves its entry's event number leaves its counters too.
         leaves = _OVERRIDE in (changes.get("uflags") or "") and not self._flags(row) & Flag.CODE_OVERRIDE
         if leaves and wish.wrong_counters:
-            changes["ucntmsk"] = self.array.number(entry, "cntmsk", _counters(wish), "0x0ull")
+            changes |= self._constraints.of_new_encoding(wish)
         array.set(index, changes, _UMASK_FIELDS)
         return True
 
     def constrain(self, wish: Wish) -> bool:
-        row, mask = self.row(wish), _counters(wish)
-        entry = self.array.index(row.entry)
-        written = self.array.number(entry, "cntmsk", mask, "0x0ull")
-        if not self._own_counters(row) and self._shared_counters(entry) == mask:
-            self.array.set(entry, {"cntmsk": written})
-        elif row.umask:
-            array, index = self.own_place(wish)
-            array.set(index, {"ucntmsk": written}, _UMASK_FIELDS)
-        else:
-            raise CannotError("libpfm4's validator allows one entry with this number and these counters")
+        self._constraints.mend(wish)
         return True
 
     def add(self, wish: Wish) -> bool:
@@ -85,7 +74,7 @@ class IntelEditor(Editor):
             flags = {each: self.arrays.number(array, each, "uflags") for each in array.kept()}
             own = flags.pop(index, 0)
             loses_pebs = own & ~reduce(or_, flags.values(), 0) & Flag.PEBS
-            is_combined = self.arrays.number(self.array, self.array.index(row.entry), "ngrp") > 1
+            is_combined = self.field(self.array.index(row.entry), "ngrp") > 1
             if own & Flag.DFL or len(flags) < 2 or loses_pebs or is_combined:
                 raise CannotError(NEW_LAYOUT)
         return super().remove(wish)
@@ -99,43 +88,13 @@ class IntelEditor(Editor):
         raise CannotError("the vendor's name belongs to another entry, and an alias cannot lead there")
 
     @cached_property
-    def _members(self) -> dict[int, list[Row]]:
+    def members(self) -> dict[int, list[Row]]:
         """Each entry's events, without aliases."""
         members: dict[int, list[Row]] = {}
         for row in self.table.rows:
             if "equiv" not in row.event.details:
                 members.setdefault(self.array.index(row.entry), []).append(row)
         return members
-
-    def _own_counters(self, row: Row) -> int:
-        return self.arrays.number(*self.place(row), "ucntmsk") if row.umask else 0
-
-    def _mended_counters(self, entry: int) -> int | None:
-        """The entry's new mask, if all the events that take it agree, and the validator allows it."""
-        reliant = (each for each in self._members[entry] if not self._own_counters(each))
-        masks = {
-            self._constraints.get(id(row))
-            for row in reliant
-            if id(row) in self._constraints or not self._follows(row)
-        }
-        mask = masks.pop() if len(masks) == 1 else None
-        code = self.arrays.number(self.array, entry, "code")
-        if mask is None or self._identities[code, mask]:
-            return None
-        self._identities[code, mask] += 1
-        return mask
-
-    @cached_property
-    def _constraints(self) -> dict[int, int]:
-        return {id(self.row(each)): _counters(each) for each in self.wishes if each.action == "constrain"}
-
-    @cached_property
-    def _identities(self) -> Counter[tuple[int, int]]:
-        """The validator allows one entry for each code and `cntmsk`."""
-        number = self.arrays.number
-        return Counter(
-            (number(self.array, e, "code"), number(self.array, e, "cntmsk")) for e in self._members
-        )
 
     @cached_property
     def _fixes(self) -> dict[int, Config]:
@@ -153,7 +112,7 @@ class IntelEditor(Editor):
             return {array.alias_field: c_string(re.sub(r"ldlat=\w+", threshold, alias))}
         if not row.umask or not alias or config.config1:
             raise CannotError(NEW_LAYOUT)
-        overrides = config.config & 0xFF != self.arrays.number(self.array, entry, "code") & 0xFF
+        overrides = config.config & 0xFF != self.field(entry, "code") & 0xFF
         old, new = self.arrays.number(array, index, "ucode"), config.config & ~(0 if overrides else 0xFF)
         changes = {
             "uequiv": None,
@@ -161,10 +120,7 @@ class IntelEditor(Editor):
             "uflags": with_flag(array.written(index, "uflags"), _OVERRIDE, wanted=overrides),
             "modhw": _modhw(array.written(index, "modhw"), 0, new),
         }
-        counters = self._own_counters(row) or self.arrays.number(self.array, entry, "cntmsk")
-        if wish.truth.counters and counters != _counters(wish):
-            changes["ucntmsk"] = self.array.number(entry, "cntmsk", _counters(wish), "0x0ull")
-        return changes
+        return changes | self._constraints.of_new_encoding(wish)
 
     def _config(self, wish: Wish) -> Config:
         event = replace(wish.truth, encoding=wish.expected)
@@ -173,17 +129,17 @@ class IntelEditor(Editor):
             raise CannotError(cause)
         if wish.action == "fix" and wish.expected.keys() & _MSR_TERMS - wish.event.encoding.keys():
             entry = self.array.index(self.row(wish).entry)
-            if not self.arrays.number(self.array, entry, "flags") & _MSR:
+            if not self.field(entry, "flags") & _MSR:
                 raise CannotError("it needs an extra MSR, which libpfm4 sets for a whole entry or not at all")
         return config
 
     def _mended_code(self, entry: int) -> int:
         """The code changes for the default's sake, or if all the unit masks that take it agree on another."""
-        code, reliant = self.arrays.number(self.array, entry, "code"), self._reliant(entry)
+        code, reliant = self.field(entry, "code"), self._reliant(entry)
         wrong = [each for each in reliant if id(each) in self._fixes]
         wanted = [self._fixes[id(each)].config for each in wrong]
         is_held = bool(self._holders(entry))
-        if self.arrays.number(self.array, entry, "flags") & _MSR:
+        if self.field(entry, "flags") & _MSR:
             return wanted[0] if len(set(wanted)) == 1 and not is_held else code
         numbers = {self._fixes[id(each)].config & 0xFF for each in wrong if self._flags(each) & Flag.DFL}
         if not numbers and not is_held:
@@ -194,11 +150,10 @@ class IntelEditor(Editor):
 
     def _set_code(self, entry: int, code: int) -> None:
         """The unit masks that are right with the old event number keep it, as their own."""
-        old = self.arrays.number(self.array, entry, "code")
-        written = registers.rewritten(self.array, entry, "code", old, code)
-        if code == old or self.array.records.fields(entry).get("code") == written:
+        old = self.field(entry, "code")
+        if code == self.mended_field(entry, "code"):
             return
-        self.array.set(entry, {"code": written}, ("name", "desc", "code"))
+        self.set_number(entry, "code", code, registers.rewritten(self.array, entry, "code", old, code))
         for row in self._holders(entry) if (old ^ code) & 0xFF else ():
             array, index = self.place(row)
             ucode = self.arrays.number(array, index, "ucode")
@@ -212,20 +167,20 @@ class IntelEditor(Editor):
         """What the table's own unit masks encode once their entries have the right number."""
         return {
             row.event.encoding.replace(event=self._code(entry) & 0xFF)
-            for entry in self._members
+            for entry in self.members
             for row in self._reliant(entry)
-            if self._follows(row)
+            if self.is_unlisted(row)
         }
 
     def _reliant(self, entry: int) -> list[Row]:
         """The unit masks that take the entry's event number."""
-        return [e for e in self._members[entry] if e.umask and not self._flags(e) & Flag.CODE_OVERRIDE]
+        return [e for e in self.members[entry] if e.umask and not self._flags(e) & Flag.CODE_OVERRIDE]
 
     def _holders(self, entry: int) -> list[Row]:
         """Those of them that are right as they are."""
-        return [e for e in self._reliant(entry) if id(e) not in self._fixes and not self._follows(e)]
+        return [e for e in self._reliant(entry) if id(e) not in self._fixes and not self.is_unlisted(e)]
 
-    def _follows(self, row: Row) -> bool:
+    def is_unlisted(self, row: Row) -> bool:
         """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
         return row.event.encoding not in self._listed and name_key(row.event.name) not in self._listed
 
@@ -241,12 +196,12 @@ class IntelEditor(Editor):
         array, index = self.place(row)
         entry = self.array.index(row.entry)
         old, flags = self.arrays.number(array, index, "ucode"), self._flags(row)
-        is_msr = self.arrays.number(self.array, entry, "flags") & _MSR
+        is_msr = self.field(entry, "flags") & _MSR
         found = wish.pmu.config(row.event) or Config(old & ~0xFF, old >> 8)
         ours, right = (found.config1 << 8, config.config1 << 8) if is_msr else (found.config, config.config)
         stray, lacking = ours & ~right & ~0xFF, right & ~ours & ~0xFF
         if not is_msr:  # the bits that the entry's code no longer gives
-            lacking |= right & self.arrays.number(self.array, entry, "code") & ~code & ~0xFF
+            lacking |= right & self.field(entry, "code") & ~code & ~0xFF
         if (stray | lacking) & self._other_groups(array, index):
             raise CannotError("the wrong bits belong to another group of unit masks, which users combine")
         new = old & ~stray | lacking
@@ -274,10 +229,6 @@ class IntelEditor(Editor):
             group = self.arrays.number(array, index, "grpid")
             groups[group] = groups.get(group, 0) | self.arrays.number(array, index, "ucode")
         return groups
-
-
-def _counters(wish: Wish) -> int:
-    return counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
 
 
 def _modhw(written: str, old: int, new: int) -> str | None:

@@ -26,6 +26,8 @@ class Additions:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._number = editor, editor.array, editor.arrays.number
         self._homeless: list[Wish] = []
+        names = (split_name(each.truth.name) for each in editor.wishes if each.action == "add")
+        self._wanted = {(family.upper(), umask) for family, umask in names}
         self._ranking = cache(self._ranking_of)
 
     def add(self, wish: Wish, config: Config) -> None:
@@ -36,10 +38,19 @@ class Additions:
         array = self._editor.umasks(entry)
         if array is None or umask is None or not array.entries:
             raise CannotError(NEW_LAYOUT)
-        array.check_free(umask)
         member = Member(wish.truth, config, umask)
-        self._check_fits(entry, array, member)
-        code, cntmsk = (self._number(self._entries, entry, field) for field in ("code", "cntmsk"))
+        self._check_fits(entry, member)
+        # Entries that share their unit masks, as loads and stores do, gain one only together.
+        owners = self._editor.owners(array)
+        if entry not in owners or any((self._entries.names[e], umask) not in self._wanted for e in owners):
+            raise CannotError(SHARED)
+        if entry == owners[0]:
+            self._insert(wish, member, entry, array, umask)
+
+    def _insert(self, wish: Wish, member: Member, entry: int, array: Array, umask: str) -> None:
+        array.check_free(umask)
+        config = member.config
+        code, cntmsk = (self._editor.mended_field(entry, field) for field in ("code", "cntmsk"))
         unit = wish.pmu.units[wish.truth.unit]
         fields = intel.umask_fields(member, unit, code, cntmsk, msr=bool(member.msr_flag))
         after, rank = self._position(array, umask, config)
@@ -50,9 +61,10 @@ class Additions:
         if member.threshold:
             fields["uequiv"] = c_string(f"{self._latency_mask(entry, member)}:ldlat={member.threshold}")
         array.insert(after, fields, rank)
-        if wish.truth.precise != "no":  # the validator wants the flag on the entry too
-            flags = with_flag(self._entries.records.fields(entry).get("flags", ""), "INTEL_X86_PEBS")
-            self._entries.set(entry, {"flags": flags})
+        if wish.truth.precise != "no":  # the validator wants the flag on the entries too
+            for owner in self._editor.owners(array):
+                flags = with_flag(self._entries.records.fields(owner).get("flags", ""), "INTEL_X86_PEBS")
+                self._entries.set(owner, {"flags": flags})
 
     def finish(self) -> None:
         """New entries go last, so that every old one keeps its index."""
@@ -60,25 +72,21 @@ class Additions:
             return
         pmu, names = self._homeless[0].pmu, self._editor.table.names
         entries, last = self._entries, len(self._entries.entries) - 1
-        owners = {
-            (self._number(entries, index, "code"), self._number(entries, index, "cntmsk")): name
-            for index, name in enumerate(entries.names)
-        }
+        field = self._editor.mended_field
+        owners = {(field(e, "code"), field(e, "cntmsk")): name for e, name in enumerate(entries.names)}
         for family in families(pmu, names, [each.truth for each in self._homeless])[0]:
             new = intel.entry(
                 family, names._replace(array=entries.variable.name), pmu.units[names.unit], owners
             )
             entries.insert(last, self._with_array(new), (0, family.name))
 
-    def _check_fits(self, entry: int, array: Array, member: Member) -> None:
-        flags, code = (self._number(self._entries, entry, field) for field in ("flags", "code"))
+    def _check_fits(self, entry: int, member: Member) -> None:
+        flags, code = (self._editor.mended_field(entry, field) for field in ("flags", "code"))
         msr = next((name for name, flag in _MSR_FLAGS.items() if flags & flag), None)
         config = member.config.config
         shares_code = config >> 8 == code >> 8 if msr else not code & ~config & ~0xFF
-        if msr != member.msr_flag or not shares_code or self._number(self._entries, entry, "ngrp") != 1:
+        if msr != member.msr_flag or not shares_code or self._editor.field(entry, "ngrp") != 1:
             raise CannotError(NEW_LAYOUT)
-        if not self._editor.is_sole_owner(entry, array):
-            raise CannotError(SHARED)
 
     def _position(self, array: Array, name: str, config: Config) -> tuple[int, tuple[int, str]]:
         by_name, ranking = self._ranking(array)

@@ -74,6 +74,12 @@ class _Model:
         file.set(index, {"ArchStdEvent": None, **own})
         return file.path
 
+    def move(self, wish: Wish) -> Path:
+        file, index = self._find(wish)
+        unit = entry(wish.pmu, wish.truth).get("Unit")
+        file.set(index, {**mended(file.entries[index].values, wish), "Unit": unit})
+        return file.path
+
     def constrain(self, wish: Wish) -> Path:
         file, index = self._find(wish)
         file.set(index, {"Counter": entry(wish.pmu, wish.truth).get("Counter")})

@@ -1,0 +1,65 @@
+"""Mends the counters of Intel's events: an entry's `cntmsk`, or the `ucntmsk` that supersedes it."""
+
+from collections import Counter
+from functools import cache
+from typing import TYPE_CHECKING
+
+from evgen.codegen.libpfm.intel import counter_mask
+from evgen.ingest.libpfm.rows import Row
+from evgen.update.plan import CannotError, Wish
+
+if TYPE_CHECKING:
+    from evgen.update.libpfm.intel import IntelEditor
+
+_ORDER = ("uname", "udesc", "ucode", "uflags", "ucntmsk")
+
+
+class Constraints:
+    def __init__(self, editor: "IntelEditor") -> None:
+        self._editor, self._entries, self._field = editor, editor.array, editor.field
+        self._wanted = {id(editor.row(e)): _mask(e) for e in editor.wishes if e.action == "constrain"}
+        self._entry_mask = cache(self._mended_mask)
+        # The validator allows one entry for each code and `cntmsk`.
+        self._taken = Counter(
+            (self._field(each, "code"), self._field(each, "cntmsk")) for each in editor.members
+        )
+
+    def mend(self, wish: Wish) -> None:
+        row = self._editor.row(wish)
+        entry = self._entries.index(row.entry)
+        if not self._own_mask(row) and self._entry_mask(entry) == _mask(wish):
+            self._editor.set_number(entry, "cntmsk", _mask(wish), self._written(entry, wish))
+        elif row.umask:
+            array, index = self._editor.own_place(wish)
+            array.set(index, {"ucntmsk": self._written(entry, wish)}, _ORDER)
+        else:
+            raise CannotError("libpfm4's validator allows one entry with this number and these counters")
+
+    def of_new_encoding(self, wish: Wish) -> dict[str, str]:
+        """The field, if one is needed, for a unit mask that gains an encoding of its own."""
+        row = self._editor.row(wish)
+        entry = self._entries.index(row.entry)
+        is_right = (self._own_mask(row) or self._field(entry, "cntmsk")) == _mask(wish)
+        return {} if is_right or not wish.truth.counters else {"ucntmsk": self._written(entry, wish)}
+
+    def _mended_mask(self, entry: int) -> int | None:
+        """The entry's new mask, if the vendor's events that take it agree, and the validator allows it."""
+        reliant = (row for row in self._editor.members[entry] if not self._own_mask(row))
+        judged = (row for row in reliant if id(row) in self._wanted or not self._editor.is_unlisted(row))
+        masks = {self._wanted.get(id(row)) for row in judged}
+        mask = masks.pop() if len(masks) == 1 else None
+        code = self._editor.mended_field(entry, "code")
+        if mask is None or self._taken[code, mask]:
+            return None
+        self._taken[code, mask] += 1
+        return mask
+
+    def _own_mask(self, row: Row) -> int:
+        return self._editor.arrays.number(*self._editor.place(row), "ucntmsk") if row.umask else 0
+
+    def _written(self, entry: int, wish: Wish) -> str:
+        return self._entries.number(entry, "cntmsk", _mask(wish), "0x0ull")
+
+
+def _mask(wish: Wish) -> int:
+    return counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
