@@ -91,9 +91,9 @@ static const intel_x86_entry_t intel_spr_pe[]={{
 """
 
 
-def intel_update(tmp_path, header, listed=(), **options):
+def intel_update(tmp_path, header, listed=(), precise="no", **options):
     events = {"FAM.ONE": "event=0x24,umask=0x1", "FAM.TWO": "event=0x24,umask=0x2"} | dict(listed)
-    rest = {"counters": Counters(range(4)), "summary": "x"}
+    rest = {"counters": Counters(range(4)), "summary": "x", "precise": precise}
     cpu = Cpu("sapphirerapids", "Sapphire Rapids", "x86", "Intel", ("GenuineIntel-6-8F",))
     source = snapshot([event(*each, **rest) for each in events.items()], cpu, "intel", [Unit(counters=4)])
     tree = write(tmp_path / "events", {SPR: header})
@@ -131,6 +131,12 @@ def test_a_new_unit_mask_joins_its_entry_and_is_counted(tmp_path):
     assert gone == [".numasks = 2,"] and {'{ .uname = "THREE",', ".ucode = 0x400,", ".numasks = 3,"} < set(
         come
     )
+
+
+@pytest.mark.parametrize(("precise", "flags"), [("able", 0), ("only", 2)])
+def test_an_entry_gains_pebs_only_for_an_event_that_needs_it(tmp_path, precise, flags):
+    _, _, come = intel_update(tmp_path, intel_header(), {"FAM.THREE": "event=0x24,umask=0x4"}, precise)
+    assert '{ .uname = "THREE",' in come and sum("INTEL_X86_PEBS" in each for each in come) == flags
 
 
 def test_a_new_family_gets_an_entry_at_the_end(tmp_path):

@@ -60,8 +60,11 @@ class Additions:
             fields["ucode"] = registers.rewritten_msr(array, like, config.config1 << 8 | own_code)
         if member.threshold:
             fields["uequiv"] = c_string(f"{self._latency_mask(entry, member)}:ldlat={member.threshold}")
+        # The validator wants PEBS on both or neither. An entry is changed only for an event that needs it.
+        if wish.truth.precise == "able" and not self._editor.field(entry, "flags") & Flag.PEBS:
+            fields["uflags"] = with_flag(fields["uflags"], "INTEL_X86_PEBS", wanted=False) or "0"
         array.insert(after, fields, rank)
-        if wish.truth.precise != "no":  # the validator wants the flag on the entries too
+        if wish.truth.precise == "only":
             for owner in self._editor.owners(array):
                 flags = with_flag(self._entries.records.fields(owner).get("flags", ""), "INTEL_X86_PEBS")
                 self._entries.set(owner, {"flags": flags})
