@@ -139,6 +139,11 @@ def test_an_entry_gains_pebs_only_for_an_event_that_needs_it(tmp_path, precise, 
     assert '{ .uname = "THREE",' in come and sum("INTEL_X86_PEBS" in each for each in come) == flags
 
 
+def test_of_two_names_for_one_count_only_the_one_in_a_known_family_is_added(tmp_path):
+    twins = dict.fromkeys(["A.THREE", "FAM.THREE", "FAM.V3"], "event=0x24,umask=0x4")
+    assert [each.event for each in intel_update(tmp_path, intel_header(), twins)[0].changes] == ["FAM.THREE"]
+
+
 def test_a_new_family_gets_an_entry_at_the_end(tmp_path):
     _, gone, come = intel_update(tmp_path, intel_header(), {"A.B": "event=0x30,umask=0x4"})
     assert not gone and ".umasks = intel_spr_a," in come

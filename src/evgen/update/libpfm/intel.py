@@ -55,7 +55,7 @@ class IntelEditor(Editor):
         return True
 
     def add(self, wish: Wish) -> bool:
-        if wish.expected in self._regained:
+        if wish.expected in self._regained or self._additions.is_second_name(wish):
             return False
         self._additions.add(wish, self._config(wish))
         return True

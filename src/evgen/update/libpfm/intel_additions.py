@@ -26,13 +26,20 @@ class Additions:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._number = editor, editor.array, editor.arrays.number
         self._homeless: list[Wish] = []
-        names = (split_name(each.truth.name) for each in editor.wishes if each.action == "add")
+        wishes = [each for each in editor.wishes if each.action == "add"]
+        names = (split_name(each.truth.name) for each in wishes)
         self._wanted = {(family.upper(), umask) for family, umask in names}
         self._ranking = cache(self._ranking_of)
+        by_preference = sorted(wishes, key=lambda each: self._entry_of(each) is None)
+        self._first = {(each.expected, each.truth.counters): each for each in reversed(by_preference)}
+
+    def is_second_name(self, wish: Wish) -> bool:
+        """Of Intel's names for one count the table needs one, best in a family that it has."""
+        return self._first[wish.expected, wish.truth.counters] is not wish
 
     def add(self, wish: Wish, config: Config) -> None:
-        family, umask = split_name(wish.truth.name)
-        if (entry := self._entries.by_name.get(family.upper())) is None:
+        _, umask = split_name(wish.truth.name)
+        if (entry := self._entry_of(wish)) is None:
             self._homeless.append(wish)
             return
         array = self._editor.umasks(entry)
@@ -46,6 +53,9 @@ class Additions:
             raise CannotError(SHARED)
         if entry == owners[0]:
             self._insert(wish, member, entry, array, umask)
+
+    def _entry_of(self, wish: Wish) -> int | None:
+        return self._entries.by_name.get(split_name(wish.truth.name)[0].upper())
 
     def _insert(self, wish: Wish, member: Member, entry: int, array: Array, umask: str) -> None:
         array.check_free(umask)
