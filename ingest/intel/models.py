@@ -17,7 +17,7 @@ from evgen.ingest.intel.records import EventFile
 from evgen.model import Cpu
 from evgen.naming import slug
 
-__all__ = ["Identity", "Use", "by_content", "by_mapfile", "known"]
+__all__ = ["Identity", "Use", "by_content", "by_mapfile"]
 
 _FILE_NAME = re.compile(r"([a-z0-9][a-z0-9-]*)_(?:[a-z0-9]+_)?(?:un)?core(?![a-z])", re.IGNORECASE)
 

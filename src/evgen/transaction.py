@@ -8,6 +8,7 @@ import errno
 import fcntl
 import os
 import shutil
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -82,8 +83,9 @@ class Transaction(Record, frozen=True):
                 raise InputError(folder, "permission denied")
         draft = self.staging / "draft"
         draft.write_bytes(msgspec.json.encode(_Journal(self.staging.stat().st_ino, steps)))
-        draft.replace(self.staging / "journal")
-        _replay(self.staging)
+        with _uninterrupted():
+            draft.replace(self.staging / "journal")
+            _replay(self.staging)
 
 
 @contextmanager
@@ -120,6 +122,15 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _replay(staging: Path) -> None:

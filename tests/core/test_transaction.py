@@ -20,7 +20,7 @@ def replace(*paths):
     global left
     left -= 1
     if left < 0:
-        os.kill(os.getpid(), 9)
+        os.kill(os.getpid(), int(sys.argv[2]))
     rename(*paths)
 os.replace = replace
 with transaction(pathlib.Path()) as changes:
@@ -28,11 +28,11 @@ with transaction(pathlib.Path()) as changes:
 """
 
 
-def kill_at_rename(folder, number):
+def kill_at_rename(folder, number, how=signal.SIGKILL):
     for name in "abc":
         (folder / name).write_bytes(b"old")
-    killed = subprocess.run([sys.executable, "-c", KILLED_AT_RENAME, str(number)], cwd=folder)
-    assert killed.returncode == -signal.SIGKILL
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_RENAME, str(number), str(how.value)], cwd=folder)
+    assert killed.returncode == -how
 
 
 def recovered(folder):
@@ -45,6 +45,11 @@ def recovered(folder):
 def test_after_a_kill_all_files_change_or_none(tmp_path, number, outcome):
     kill_at_rename(tmp_path, number)
     assert recovered(tmp_path) == dict.fromkeys("abc", outcome)
+
+
+def test_a_polite_signal_waits_until_all_files_are_in_place(tmp_path):
+    kill_at_rename(tmp_path, 1, signal.SIGTERM)
+    assert [(tmp_path / name).read_bytes() for name in "abc"] == [b"new"] * 3
 
 
 def test_recovery_spares_a_file_edited_meanwhile(tmp_path):

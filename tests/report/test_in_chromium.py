@@ -1,6 +1,7 @@
 """The report as a reader meets it: from disk, in a real browser."""
 
 import io
+import re
 import shutil
 from statistics import correlation
 
@@ -33,7 +34,7 @@ def hostile(kind, code):
     origin = Origin(HOSTILE, pointer=HOSTILE + kind)
     texts = {"summary": HOSTILE, "notes": (HOSTILE,), "details": {HOSTILE: HOSTILE}, "errata": (HOSTILE,)}
     one = event(HOSTILE, code, unit=HOSTILE, origins=(origin,), aliases=(HOSTILE + "2",), **texts)
-    cpu = Cpu("hostile", HOSTILE, HOSTILE, HOSTILE, (HOSTILE,), HOSTILE)
+    cpu = Cpu("hostile", HOSTILE, HOSTILE, HOSTILE, (re.sub(r"[\s,]", "/", HOSTILE),), HOSTILE)
     facts = dict.fromkeys(("id", "title", "licence", "revision", "location", "sha256"), HOSTILE)
     made = snapshot([one], cpu, kind, [Unit(HOSTILE)], **facts)
     return replace(made, skipped=(Skipped(HOSTILE, origin, HOSTILE),))

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from evgen.ingest.intel.models import known
+from evgen.formats.intel import known
 from evgen.layouts import with_driver
 from evgen.model import Unit
 

@@ -15,12 +15,14 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)
     try:
-        _run()
+        status = _run()
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+        status = 128 + signal.SIGINT
+    # All is written and flushed. Taking the heap apart would be a twentieth of a short run.
+    os._exit(status)
 
 
-def _run() -> None:
+def _run() -> int:
     from evgen.cli.app import application
     from evgen.cli.terminal import complain
     from evgen.errors import EvgenError
@@ -30,14 +32,13 @@ def _run() -> None:
             application(sys.argv[1:])(prog_name="evgen")
         finally:
             sys.stdout.flush()
+            sys.stderr.flush()
+    except SystemExit as end:
+        return int(end.code or 0)
     except EvgenError as error:
         complain(str(error))
-        sys.exit(2)
     except MemoryError:
         complain("out of memory")
-        sys.exit(2)
     except OSError as error:
         complain(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}")
-        os._exit(2)  # without another attempt to flush
-    finally:
-        gc.freeze()  # or the interpreter's exit would collect after all
+    return 2

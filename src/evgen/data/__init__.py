@@ -1,6 +1,5 @@
 """Facts about architectures, cores and drivers. Each file says what it holds and where that comes from."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,8 @@ FOLDER = Path(__file__).parent
 
 @cache
 def toml(name: str) -> dict[str, Any]:
+    import tomllib
+
     return tomllib.loads((FOLDER / name).read_text("utf-8"))
 
 
