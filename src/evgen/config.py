@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from evgen import inputs
+from evgen import inputs, toml_files
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.errors import InputError, unknown
 from evgen.ingest import READERS
@@ -52,9 +52,6 @@ def load(root: Path) -> Config:
     path = root / FILE_NAME
     if not path.exists():
         return Config()
-
-    from evgen import toml_files
-
     text = inputs.read_text(path)
     config = toml_files.parse(text, path, Config)
     choices: list[tuple[str, str, Mapping[str, str], list[str | None]]] = [

@@ -1,7 +1,6 @@
-"""Reading the TOML that users write, with errors that name the line or the key."""
+"""The TOML that users write: read with errors that name the line or the key, and drafted for them."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +13,8 @@ Shape = TypeVar("Shape")
 
 
 def parse(text: str, path: Path, shape: type[Shape]) -> Shape:
+    import tomllib
+
     try:
         return msgspec.convert(tomllib.loads(text), shape, dec_hook=_parse_value)
     except msgspec.ValidationError as error:
@@ -28,6 +29,11 @@ def parse(text: str, path: Path, shape: type[Shape]) -> Shape:
         line = re.search(r"at line (\d+)", str(error))
         problem = re.sub(r" \(at line .*", "", str(error))
         raise InputError(path, f"not valid TOML: {problem}", int(line[1]) if line else None) from None
+
+
+def quoted(text: str) -> str:
+    """A TOML string, which is a JSON string that holds no DEL."""
+    return msgspec.json.encode(text).decode().replace("\x7f", "\\u007f")
 
 
 def table_lines(text: str, name: str) -> list[int]:

@@ -37,11 +37,6 @@ def test_every_span_holds_its_value(objects, indent, line_end, encoding):
         assert [at(each.value_span) for each in members] == list(entry.values.values())
 
 
-def test_the_line_of_a_key():
-    table = parse(b'[\n{"a": "1",\n\n "b": "2"}]', Path("t.json"))
-    assert [table.line_of(table.entries[0], key) for key in "abc"] == [2, 4, 2]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
@@ -84,10 +83,8 @@ def entries_for(findings: Iterable[Finding], path: Path, reason: str) -> list[st
         file = Path(os.path.relpath(each.file, path.parent)).as_posix()
         values = asdict(Accepted(each.rule, file, reason, each.pmu, each.event, each.found))
         values["reason"] = values.pop("reason")  # it reads best at the end
-        lines = [f"{key} = {_quoted(value)}\n" for key, value in values.items() if value is not None]
+        lines = [
+            f"{key} = {toml_files.quoted(value)}\n" for key, value in values.items() if value is not None
+        ]
         tables.append("".join(["[[accept]]\n", *lines]))
     return list(dict.fromkeys(tables))
-
-
-def _quoted(text: str) -> str:
-    return msgspec.json.encode(text).decode().replace("\x7f", "\\u007f")

@@ -32,7 +32,7 @@ def jobs(given: Path) -> list[Job]:
 def pmu_id(name: str, catalog: Catalog) -> str:
     """The id that the user means, which the workspace need not have."""
     core = cores.by_name(name)
-    return core.id if core and name.lower() not in catalog.ids() else name.lower()
+    return core.id if core and not catalog.has(name.lower()) else name.lower()
 
 
 def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
@@ -64,7 +64,7 @@ def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
             return loaded
     except InputError:
         pass  # it may only lack a name; any other fault comes up again
-    if pmu not in catalog.ids() and not cores.by_id(pmu) and pmu not in intel_models():
+    if not (catalog.has(pmu) or cores.by_id(pmu) or pmu in intel_models()):
         raise EvgenError(unknown("PMU", pmu, catalog.ids()))
     return read(job.source, ReadOptions(pmu))
 

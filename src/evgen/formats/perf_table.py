@@ -57,11 +57,6 @@ class Table(NamedTuple):
                 tokens.append(Span(*token.span()))
         return members
 
-    def line_of(self, entry: Entry, key: str) -> int:
-        """The line of one of the entry's keys, or the entry's own if it has no such key."""
-        starts = {member.key: member.key_span.start for member in self.members(entry)}
-        return entry.line + self.content.count(b"\n", entry.span.start, starts.get(key, entry.span.start))
-
 
 def parse(content: bytes, path: Path) -> Table:
     """Raises InputError unless the content is a JSON array of objects."""

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-import msgspec
-
 from evgen import arm
 from evgen.model import Contradiction, Event, Pmu
+from evgen.toml_files import quoted
 
 
 def share_a_counter(first: Event, second: Event) -> bool:
@@ -50,7 +49,7 @@ def _one_name(pmu: Pmu, events: list[Event]) -> Contradiction:
     name = events[0].name
     places = " and ".join(f"{event.encoding} ({event.origins[0]})" for event in events)
     drafts = [
-        _draft(pmu, "rename", event, f"to = {_quoted(f'{name}_{number}')}", f"{name} is listed twice.")
+        _draft(pmu, "rename", event, f"to = {quoted(f'{name}_{number}')}", f"{name} is listed twice.")
         for number, event in enumerate(events[1:], 2)
     ]
     return Contradiction(f"{name} is both {places}", tuple(events), "\n".join(drafts))
@@ -76,14 +75,10 @@ def _draft(pmu: Pmu, action: str, event: Event, change: str, reason: str) -> str
     old = f"code = {event.code:#x}" if plain else f'encoding = "{event.encoding}"'
     lines = [
         f"[[{action}]]",
-        f"event = {_quoted(event.name)}",
-        f"unit = {_quoted(event.unit)}" if len(pmu.units) > 1 else "",
+        f"event = {quoted(event.name)}",
+        f"unit = {quoted(event.unit)}" if len(pmu.units) > 1 else "",
         f"old = {{ {old} }}",
         change,
-        f"reason = {_quoted(reason)}",
+        f"reason = {quoted(reason)}",
     ]
     return "".join(f"{line}\n" for line in lines if line)
-
-
-def _quoted(text: str) -> str:
-    return msgspec.json.encode(text).decode()
