@@ -17,7 +17,7 @@ from evgen.errors import EvgenError, InputError, unknown
 from evgen.model import Event, Pmu
 
 if TYPE_CHECKING:
-    from evgen.audit import Finding
+    from evgen.audit.finding import Finding, Severity
     from evgen.diffing import Difference
     from evgen.parallel import Progress
     from evgen.pipeline.emitting import EmitResult
@@ -161,6 +161,26 @@ class Workspace:
         from evgen.audit import audit
 
         return audit(_paths(paths), self.catalog, pmu=pmu, baseline=self._baseline(baseline))
+
+    def accept(
+        self,
+        paths: StrPath | Iterable[StrPath] = (),
+        *,
+        reason: str,
+        severity: Severity = "warning",
+        pmu: str | None = None,
+        baseline: StrPath | None = None,
+    ) -> int:
+        """Add the present findings of at least this severity to the baseline. Returns how many."""
+        from evgen.audit import audit
+        from evgen.audit.baseline import extend
+        from evgen.audit.finding import at_least
+
+        path = self._baseline(baseline)
+        if path is None or not reason.strip():
+            raise EvgenError("--accept needs a reason, and a baseline from --baseline or evgen.toml")
+        found = audit(_paths(paths), self.catalog, pmu=pmu, baseline=path if path.exists() else None)
+        return extend(path, at_least(severity, found), reason)
 
     def update(
         self,

@@ -1,6 +1,7 @@
 """Generated C on the real kernel: its headers, its style checker, and a booted machine."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -160,30 +161,12 @@ def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, tmp_path
     assert changing <= {word for row in data.rows("kernel-macros.txt") for word in row}
 
 
-def novel_statements(text, seen):
-    """The file without table entries that differ from earlier ones only in their words and numbers."""
-
-    def keep_if_new(match):
-        shape = re.sub(r"\b(?![A-Z_]+\()\w+", "x", re.sub(r"(?s)/\*.*?\*/", "", match[0]))
-        new = shape not in seen
-        seen.add(shape)
-        return match[0] * new
-
-    entry = r"(?m)^(?:[A-Z_]+ATTR\w*\([^;]*;|\t(?:&|EVENT_PTR).*|\t/\*(?s:.*?)\*/\n\t[^\n]*(?:\n\t\t.*)*)\n"
-    return re.sub(entry, keep_if_new, text)
-
-
-def test_checkpatch_finds_no_error(everything, hostile, consumers, tmp_path):
-    # checkpatch reads about 1,400 lines a second, and the corpus gives a quarter of a million.
-    seen, paths = set(), []
-    for path in everything.paths:
-        before = len(seen)
-        text = novel_statements(path.read_text(), seen)
-        if len(seen) > before:
-            paths.append(tmp_path / path.name)
-            paths[-1].write_text(text)
-    complaints = kbuild.checkpatch(consumers, paths + hostile.paths)
-    assert [line for line in complaints if " ERROR:" in line] == []
+def test_checkpatch_finds_no_error(everything, hostile, consumers):
+    # It reads about 1,400 lines a second, and the corpus gives a quarter of a million.
+    paths = [*everything.paths, *hostile.paths]
+    with ThreadPoolExecutor() as pool:
+        parts = pool.map(lambda start: kbuild.checkpatch(consumers, paths[start::4]), range(4))
+        assert [line for part in parts for line in part if " ERROR:" in line] == []
 
 
 def test_checkpatch_has_nothing_at_all_to_say_of_an_arm_core(everything, consumers):

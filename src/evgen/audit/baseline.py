@@ -12,6 +12,7 @@ from evgen import inputs, toml_files
 from evgen.audit.finding import RULES, Finding, Place, finding
 from evgen.errors import InputError, unknown
 from evgen.model import Record
+from evgen.transaction import transaction
 
 
 class Accepted(Record, frozen=True):
@@ -76,7 +77,17 @@ class Baseline:
         ]
 
 
-def entries_for(findings: Iterable[Finding], path: Path, reason: str) -> list[str]:
+def extend(path: Path, findings: Iterable[Finding], reason: str) -> int:
+    """Append entries that accept the findings, and say how many."""
+    entries = _entries_for((each for each in findings if each.rule != "stale-baseline"), path, reason)
+    with transaction(path.parent) as changes:
+        old = inputs.read_text(path) if path.exists() else ""
+        old += "\n" * (old != "" and not old.endswith("\n"))
+        changes.commit([changes.write(path, "\n".join(filter(None, [old, *entries])).encode())])
+    return len(entries)
+
+
+def _entries_for(findings: Iterable[Finding], path: Path, reason: str) -> list[str]:
     """The TOML tables that accept these findings, for the baseline at `path`."""
     tables = []
     for each in findings:

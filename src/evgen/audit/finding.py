@@ -1,5 +1,6 @@
 """What an audit reports, and the rules that it reports under."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -69,6 +70,10 @@ class Finding(Struct, frozen=True, kw_only=True, gc=False):
     field: str | None = None  # what `found` and `expected` are values of, such as `umask`
     page: int | None = None
     evidence: Origin | None = None
+
+
+def at_least(severity: Severity, findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if SEVERITIES.index(each.severity) <= SEVERITIES.index(severity)]
 
 
 class Place(NamedTuple):

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evgen import EvgenError
 from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import count, note, print_json, print_json_array, say
 
@@ -63,14 +62,11 @@ def audit_command(
       evgen audit ~/libpfm4 --baseline accepted.toml --accept "older than this gate"
     """
     here = workspace()
-    baseline = baseline or here.catalog.baseline
-    if accept is not None and (baseline is None or not accept.strip()):
-        raise EvgenError("--accept needs a reason, and a baseline from --baseline or evgen.toml")
-    if accept is not None and baseline is not None:
-        from evgen.audit import audit
-
-        found = audit(paths or [], here.catalog, pmu=pmu, baseline=baseline if baseline.exists() else None)
-        _accept(_at_least(severity, found), baseline, accept)
+    if accept is not None:
+        accepted = here.accept(
+            paths or [], reason=accept, severity=severity.value, pmu=pmu, baseline=baseline
+        )
+        note(f"Accepted {count(accepted, 'finding')} in {baseline or here.catalog.baseline}.")
         return
     findings = here.audit(paths or [], pmu=pmu, baseline=baseline)
     print_findings(findings, Form.json if json else form, severity)
@@ -81,8 +77,9 @@ def audit_command(
 
 def print_findings(findings: Sequence[Finding], form: Form, severity: Level = Level.warning) -> None:
     from evgen.audit import output
+    from evgen.audit.finding import at_least
 
-    shown = _at_least(severity, findings)
+    shown = at_least(severity.value, findings)
     if form is Form.json:
         print_json_array(map(output.with_evidence, shown))
     elif form is Form.sarif:
@@ -100,21 +97,3 @@ def summary(findings: Sequence[Finding]) -> str:
         names = ", ".join(alone) if len(alone) <= 4 else f"{len(alone)} PMUs (--severity note names them)"
         text += f" No other source is ingested for {names}; ingest one, or name the PMU with --pmu."
     return text
-
-
-def _at_least(severity: Level, findings: Sequence[Finding]) -> list[Finding]:
-    levels = list(Level)
-    return [each for each in findings if each.severity in levels[: levels.index(severity) + 1]]
-
-
-def _accept(findings: Sequence[Finding], baseline: Path, reason: str) -> None:
-    from evgen import inputs
-    from evgen.audit.baseline import entries_for
-    from evgen.transaction import transaction
-
-    entries = entries_for((each for each in findings if each.rule != "stale-baseline"), baseline, reason)
-    with transaction(baseline.parent) as changes:
-        old = inputs.read_text(baseline) if baseline.exists() else ""
-        old += "\n" * (old != "" and not old.endswith("\n"))
-        changes.commit([changes.write(baseline, "\n".join(filter(None, [old, *entries])).encode())])
-    note(f"Accepted {count(len(entries), 'finding')} in {baseline}.")
