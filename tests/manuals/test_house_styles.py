@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.manuals.test_layouts import HEADINGS, ROWS, WIDTHS, chapter, facts, skips, units
+from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, skips, units
 from tests.manuals.typesetter import LAST, Manual, Style
 
 MORE = [["0x40", "STORE_MISS", "Store that misses."], ["0x41", "WALK_DONE", "Walk that ends."]]

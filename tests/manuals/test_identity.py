@@ -5,7 +5,7 @@ import pytest
 from evgen.errors import InputError
 from evgen.model import Cpu
 from evgen.naming import natural_key
-from tests.manuals.test_layouts import HEADINGS, ROWS, WIDTHS
+from tests.manuals.samples import HEADINGS, ROWS, WIDTHS
 from tests.manuals.typesetter import Manual
 
 TRM = "<br/>Technical Reference Manual"

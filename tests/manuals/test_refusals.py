@@ -8,7 +8,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 
 from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, trm
-from tests.manuals.test_layouts import HEADINGS, ROWS, WIDTHS, chapter, listed
+from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, listed
 from tests.manuals.typesetter import Manual
 
 MANY = [[f"{code:#x}", f"EVENT_{code}", "It counts."] for code in range(90)]
