@@ -89,7 +89,7 @@ def _cpu_ids(file: _File, path: Path) -> list[str]:
     numbers = {
         arm_json.number(each, 0xFFFFF, path, pointer) for pointer, each in printed.items() if each is not None
     }
-    return [cores.midr(each >> 12, each & 0xFFF) for each in sorted(numbers)]
+    return [cores.midr_of_cpuid(each) for each in sorted(numbers)]
 
 
 def _revision(file: _File) -> str | None:

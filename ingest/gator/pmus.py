@@ -76,10 +76,9 @@ def _listed_core(entry: Element) -> Identity:
 
 
 def _midr(element: Element, attribute: str) -> str:
-    implementer, part = divmod(element.number(attribute), 1 << 12)
-    if implementer > 0xFF:
+    if (cpuid := element.number(attribute)) > 0xFFFFF:
         raise element.error("a cpuid is implementer << 12 | part, such as 0x41d08")
-    return cores.midr(implementer, part)
+    return cores.midr_of_cpuid(cpuid)
 
 
 def _architecture(profile: str) -> str:

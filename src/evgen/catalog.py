@@ -20,6 +20,10 @@ class Catalog(Record, frozen=True):
         return self.sources.parent
 
     @property
+    def generated(self) -> Path:
+        return self.root / "generated"
+
+    @property
     def baseline(self) -> Path | None:
         return self.config.baseline and self.root / self.config.baseline
 

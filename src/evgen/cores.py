@@ -17,6 +17,11 @@ def midr(implementer: int, part: int) -> str:
     return f"{implementer << 24 | 0xF << 16 | part << 4:#010x}"
 
 
+def midr_of_cpuid(cpuid: int) -> str:
+    """The same from `implementer << 12 | part`, as Arm's data and gator write it."""
+    return midr(*divmod(cpuid, 1 << 12))
+
+
 def split_midr(cpu_id: str) -> tuple[int, int]:
     """The implementer and the part number."""
     value = int(cpu_id, 16)
@@ -47,8 +52,7 @@ def _key(name: str) -> str:
 def _tables() -> tuple[Mapping[str, Cpu], Mapping[str, Cpu]]:
     ids, names = {}, {}
     for name, vendor, architecture, parts, *other_names in data.rows("arm-cores.txt"):
-        numbers = [int(part, 16) for part in parts.split(",") if part != "-"]
-        cpu_ids = tuple(midr(number >> 12, number & 0xFFF) for number in numbers)
+        cpu_ids = tuple(midr_of_cpuid(int(part, 16)) for part in parts.split(",") if part != "-")
         cpu = Cpu(slug(name), name.replace("_", " "), architecture, vendor, cpu_ids)
         ids[cpu.id] = cpu
         names.update({_key(each): cpu for each in (name, *other_names)})

@@ -80,12 +80,14 @@ def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> lis
 
 def _overrides(pmu: Pmu) -> dict[str, str]:
     """The user's choices, checked, under the names of HARDWARE and CACHE."""
+    if not pmu.generic:
+        return {}
+    usable = [each for each in pmu.emitted() if pmu.units[each.unit].kind == "core"]
     checked = {}
     for generic, name in pmu.generic.items():
         where = f"[generic] in the corrections of {pmu.id}"
         if generic.lower() not in _SPELLINGS:
             raise EvgenError(f"{where}: {unknown('generic event', generic, _SPELLINGS.values())}")
-        usable = [each for each in pmu.emitted() if pmu.units[each.unit].kind == "core"]
         if name and not _called(name, usable):
             raise EvgenError(f"{where}: {unknown('core event', name, (each.name for each in usable))}")
         checked[_SPELLINGS[generic.lower()]] = name

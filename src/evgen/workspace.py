@@ -94,11 +94,13 @@ class Workspace:
 
     def pmu(self, name: str) -> Pmu:
         """One PMU, merged and corrected."""
-        return self.catalog.load(self.catalog.resolve(name))
+        catalog = self.catalog
+        return catalog.load(catalog.resolve(name))
 
     def pmus(self) -> Iterator[Pmu]:
         """Every PMU, in the order of their ids, loaded one at a time."""
-        return map(self.catalog.load, self.catalog.ids())
+        catalog = self.catalog
+        return map(catalog.load, catalog.ids())
 
     def events(
         self, pattern: str | None = None, *, pmu: str | None = None, withheld: bool = False
@@ -106,15 +108,15 @@ class Workspace:
         """The events in every state whose names or text match; `withheld` adds those that are outranked."""
         from evgen.query import search
 
-        pmus = map(self.catalog.load, [self.catalog.resolve(pmu)] if pmu else self.catalog.ids())
+        pmus = [self.pmu(pmu)] if pmu else self.pmus()
         return ((each, event) for each in pmus for event in search(each, pattern, withheld))
 
     def show(self, name_or_code: str, *, pmu: str | None = None) -> list[Explanation]:
         """Every event with this name or number: its spellings, and what each source says."""
         from evgen.query import explanations
 
-        found, known = [], set[str]()
-        for each in map(self.catalog.load, self.catalog.chosen(pmu)):
+        catalog, found, known = self.catalog, [], set[str]()
+        for each in map(catalog.load, catalog.chosen(pmu)):
             found += explanations(each, name_or_code)
             if not found:
                 known.update(name for event in each.events for name in (event.name, *event.aliases))

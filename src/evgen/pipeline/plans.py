@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.catalog import Catalog
-from evgen.codegen import TARGETS, EmitOptions
+from evgen.codegen import TARGETS, EmitOptions, generator
 from evgen.config import Target
-from evgen.errors import EvgenError, unknown
+from evgen.errors import EvgenError
 from evgen.pipeline import manifest
 from evgen.pipeline.emitting import Plan
 
@@ -19,8 +19,8 @@ def for_emit(
 ) -> list[Plan]:
     """Each target as evgen.toml has it, except where the arguments say otherwise."""
     for name in names:
-        if name not in (*TARGETS, "all"):
-            raise EvgenError(unknown("target", name, (*TARGETS, "all")))
+        if name != "all":
+            generator(name)  # refuses an unknown one
     ids, plans = catalog.chosen(pmu), []
     for name in TARGETS if "all" in names else dict.fromkeys(names):
         targets = [each for each in catalog.config.targets if each.name == name] or [Target(name=name)]
@@ -48,7 +48,7 @@ def for_sync(catalog: Catalog) -> list[Plan]:
 def _plan(
     catalog: Catalog, target: Target, ids: list[str], options: EmitOptions, folder: Path | None = None
 ) -> Plan:
-    default = _default_folder(catalog, target.name)
+    default = catalog.generated / target.name
     folder = folder or (Path(os.path.normpath(catalog.root / target.out)) if target.out else default)
     if target.pmus is not None:
         ids = sorted({catalog.resolve(name) for name in target.pmus}.intersection(ids))
@@ -58,14 +58,10 @@ def _plan(
     )
 
 
-def _default_folder(catalog: Catalog, target: str) -> Path:
-    return catalog.root / "generated" / target
-
-
 def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
     """If evgen.toml names no targets, each folder stays as `emit` last made it. Otherwise it is to go."""
     for name in TARGETS:
-        folder = _default_folder(catalog, name)
+        folder = catalog.generated / name
         listed = manifest.path_in(folder, name).exists()
         if folder.is_dir() and not catalog.config.targets:
             old = manifest.load(folder, name) if listed else manifest.Manifest(every_pmu=EmitOptions())

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from evgen import cache
+from evgen.transaction import STAGING
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -59,7 +60,7 @@ def _files(path: str) -> Iterator[str]:
     if not os.path.isdir(path):
         yield path
     for parent, folders, names in os.walk(path):
-        folders[:] = sorted(set(folders) - {".git", "__pycache__", ".evgen-staging"})
+        folders[:] = sorted(set(folders) - {".git", "__pycache__", STAGING})
         links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
         yield from (os.path.join(parent, name) for name in sorted(names + links))
 

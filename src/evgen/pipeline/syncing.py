@@ -53,9 +53,9 @@ def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) 
     emitted = emit(plans.for_sync(catalog), catalog, transaction)
     if not emitted.contradictions:
         elsewhere = [
-            change.path for change in emitted.changes if root / "generated" not in change.path.parents
+            change.path for change in emitted.changes if catalog.generated not in change.path.parents
         ]
-        stamp.save(root, seen | stamp.take([root / "generated", *elsewhere]))
+        stamp.save(root, seen | stamp.take([catalog.generated, *elsewhere]))
     return SyncResult(ingested, emitted, absent)
 
 

@@ -46,8 +46,7 @@ def update(
     baseline: Path | None = None,
 ) -> UpdateResult:
     """Every edit is made or, on any error, none."""
-    if not (ids := catalog.ids()):
-        raise EvgenError(catalog.nothing_yet())
+    ids = catalog.chosen(None)
     if not tree.exists():
         raise InputError(tree, "no such file or folder")
     asked: dict[Action, bool] = {

@@ -40,7 +40,7 @@ def _listing(snapshot: Snapshot, users: Sequence[Element], counter_set: Element 
     for user in users:
         stated = [(user, "cpuid")] * bool(user.get("cpuid")) + [(each, "id") for each in user.find("cpuid")]
         for element, attribute in stated:
-            if (midr := cores.midr(*divmod(element.number(attribute), 1 << 12))) in snapshot.cpu.cpu_ids:
+            if (midr := cores.midr_of_cpuid(element.number(attribute))) in snapshot.cpu.cpu_ids:
                 cpu_ids[midr] = _place(element)
                 counted = user if user.get("pmnc_counters") else counted
     return Listing(snapshot, cpu_ids, _place(counted) if counted else None)
