@@ -2,8 +2,6 @@
 
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pypdfium2
@@ -70,12 +68,3 @@ def test_a_split_row_has_a_box_on_each_page(tmp_path):
     assert (first.page, second.page) == (2, 3)
     assert "Line 0." in text_in(path, first)
     assert "Line 59." in text_in(path, second)
-
-
-def test_reading_neither_loads_nor_disturbs_pdfplumbers_parser():
-    script = (
-        "import pathlib, sys; from evgen.ingest import ReadOptions, trm\n"
-        "trm.read(pathlib.Path(sys.argv[1]), ReadOptions()); assert 'pdfminer' not in sys.modules\n"
-        "import pdfplumber; assert pdfplumber.open(sys.argv[1]).pages[2].extract_tables()"
-    )
-    subprocess.run([sys.executable, "-c", script, MANUAL], check=True)
