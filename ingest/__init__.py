@@ -9,7 +9,7 @@ from evgen.errors import EvgenError, unknown
 from evgen.model import Record, Snapshot
 
 READERS = {
-    "manual": "trm",
+    "manual": "manual",
     "gator": "gator",
     "oprofile": "oprofile",
     "intel": "intel",

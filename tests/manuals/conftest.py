@@ -1,6 +1,7 @@
 import pytest
 
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 
 
 @pytest.fixture
@@ -8,7 +9,7 @@ def read(tmp_path):
     """Typesets a manual and reads its one snapshot."""
 
     def run(manual, **options):
-        (snapshot,) = trm.read(manual.save(tmp_path / "manual.pdf"), ReadOptions(**options)).snapshots
+        (snapshot,) = reader.read(manual.save(tmp_path / "manual.pdf"), ReadOptions(**options)).snapshots
         return snapshot
 
     return run

@@ -8,7 +8,8 @@ import pypdfium2
 import pytest
 
 from evgen.errors import NoEventsError
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 
 # The file, then its PMU, revision, MIDR, counters, document and number of events. None: not stated.
 MANUALS = {
@@ -49,7 +50,7 @@ def key(corpus, stem):
 
 
 def read(corpus, stem, **options):
-    return trm.read(corpus / "trm" / f"{stem}.pdf", ReadOptions(**options))
+    return reader.read(corpus / "trm" / f"{stem}.pdf", ReadOptions(**options))
 
 
 @pytest.fixture(params=["as published", "without its outline"])
@@ -74,7 +75,7 @@ def test_the_tests_cover_17_manuals_and_1514_events(corpus):
 
 @pytest.mark.parametrize("stem", MANUALS)
 def test_a_manual_matches_its_key(corpus, copy, stem):
-    reading = trm.read(copy(stem), ReadOptions())
+    reading = reader.read(copy(stem), ReadOptions())
     (snapshot,) = reading.snapshots
     cpu, document, (unit,) = snapshot.cpu, snapshot.document, snapshot.units
     (midr,) = cpu.cpu_ids or (None,)
@@ -101,7 +102,7 @@ def test_a_manual_matches_its_key(corpus, copy, stem):
 @pytest.mark.parametrize("stem", WITHOUT_EVENTS)
 def test_a_manual_without_events_is_refused(copy, stem):
     with pytest.raises(NoEventsError, match="found no list of PMU events"):
-        trm.read(copy(stem), ReadOptions())
+        reader.read(copy(stem), ReadOptions())
 
 
 def test_the_a72_keeps_its_footnotes_and_bus_bits(corpus):

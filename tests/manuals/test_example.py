@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pypdfium2
 
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 from evgen.model import Cpu
 from tests.manuals.typesetter import Manual, Style
 
@@ -16,7 +17,7 @@ SCRIPT = runpy.run_path(str(EXAMPLES / "typeset_manual.py"))
 
 
 def read(path):
-    (snapshot,) = trm.read(path, ReadOptions()).snapshots
+    (snapshot,) = reader.read(path, ReadOptions()).snapshots
     return snapshot
 
 
@@ -49,7 +50,7 @@ def text_in(path, place):
 
 
 def test_each_row_box_holds_its_event_and_no_other():
-    geometry, events = trm.geometry(MANUAL, ReadOptions()), read(MANUAL).events
+    geometry, events = reader.geometry(MANUAL, ReadOptions()), read(MANUAL).events
     assert sorted(geometry.pages) == [3, 4]
     assert sum(len(page.cells) for page in geometry.pages.values()) == 4 * len(SCRIPT["EVENTS"])
     assert tuple(event for event, _ in geometry.rows) == events
@@ -64,7 +65,7 @@ def test_a_split_row_has_a_box_on_each_page(tmp_path):
     path = manual.table("Table 7-1 PMU events", ["Event number", "Description"], rows, [100, 380]).save(
         tmp_path / "manual.pdf"
     )
-    ((_, (first, second)),) = trm.geometry(path, ReadOptions()).rows
+    ((_, (first, second)),) = reader.geometry(path, ReadOptions()).rows
     assert (first.page, second.page) == (2, 3)
     assert "Line 0." in text_in(path, first)
     assert "Line 59." in text_in(path, second)

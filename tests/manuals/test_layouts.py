@@ -5,7 +5,8 @@ import pytest
 
 from evgen.counters import Counters
 from evgen.encoding import Encoding
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, listed, ruled, skips, units
 from tests.manuals.typesetter import RULES, Manual, Style
 
@@ -283,6 +284,6 @@ def test_a_page_that_is_placed_as_a_form_and_turned(tmp_path, turn):
     page.set_rotation(turn)
     target.save(tmp_path / "turned.pdf")
 
-    (snapshot,) = trm.read(tmp_path / "turned.pdf", ReadOptions()).snapshots
+    (snapshot,) = reader.read(tmp_path / "turned.pdf", ReadOptions()).snapshots
 
     assert [each.mnemonic for each in snapshot.events] == ["FETCH_MISS", "LOAD_MISS"]

@@ -7,7 +7,9 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from evgen.errors import InputError, NoEventsError
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
+from evgen.ingest.pdf.document import MAX_PAGES
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, listed
 from tests.manuals.typesetter import Manual
 
@@ -16,7 +18,7 @@ MANY = [[f"{code:#x}", f"EVENT_{code}", "It counts."] for code in range(90)]
 
 def refusal(path, **options):
     with pytest.raises(InputError) as caught:
-        trm.read(path, ReadOptions(**options))
+        reader.read(path, ReadOptions(**options))
     return caught.value
 
 
@@ -52,7 +54,7 @@ def test_a_password_is_needed_only_if_it_is_not_empty(tmp_path):
     locked = listed(ROWS).save(tmp_path / "locked.pdf", encrypt=StandardEncryption("secret"))
     assert "needs a password" in refusal(locked).problem
     restricted = listed(ROWS).save(tmp_path / "restricted.pdf", encrypt=StandardEncryption("", "owner"))
-    assert len(trm.read(restricted, ReadOptions()).snapshots[0].events) == 2
+    assert len(reader.read(restricted, ReadOptions()).snapshots[0].events) == 2
 
 
 def test_a_scan(tmp_path):
@@ -73,7 +75,7 @@ def test_a_table_whose_start_is_missing(tmp_path):
         .save(tmp_path / "manual.pdf")
     )
     assert "Table 7-1 continues here, but its start cannot be found" in refusal(path).problem
-    assert len(trm.read(path, ReadOptions(pages=(2, 2))).snapshots[0].events) == 2
+    assert len(reader.read(path, ReadOptions(pages=(2, 2))).snapshots[0].events) == 2
 
 
 def test_a_table_whose_rest_cannot_be_read(tmp_path):
@@ -144,7 +146,7 @@ def test_pages_vouch_for_a_table_with_strange_headings(tmp_path):
         .save(tmp_path / "manual.pdf")
     )
     assert "name its pages with --pages" in refusal(path).problem
-    (snapshot,) = trm.read(path, ReadOptions(pages=(2, 2))).snapshots
+    (snapshot,) = reader.read(path, ReadOptions(pages=(2, 2))).snapshots
     assert [each.mnemonic for each in snapshot.events] == ["FETCH_MISS", "LOAD_MISS"]
     assert "on pages 1-1" in refusal(path, pages=(1, 1)).problem
     assert "outside its pages, 1-2" in refusal(path, pages=(2, 3)).problem
@@ -152,7 +154,7 @@ def test_pages_vouch_for_a_table_with_strange_headings(tmp_path):
 
 def test_too_many_pages(tmp_path):
     # A page tree that lists one page again and again.
-    count = trm.pdf.MAX_PAGES + 1
+    count = MAX_PAGES + 1
     (tmp_path / "long.pdf").write_text(
         "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
         f"2 0 obj<</Type/Pages/Count {count}/Kids[{'3 0 R ' * count}]>>endobj\n"
@@ -170,7 +172,7 @@ def test_a_damaged_file_is_read_or_refused(tmp_path):
             content[chance.randrange(len(content))] = chance.choice(b"0123456789 .-x")
         path.write_bytes(content)
         try:
-            outcomes.add(len(trm.read(path, ReadOptions()).snapshots))
+            outcomes.add(len(reader.read(path, ReadOptions()).snapshots))
         except InputError:
             outcomes.add("refused")
     assert outcomes == {1, "refused"}

@@ -1,6 +1,7 @@
 """Documents that describe several units or several cores."""
 
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, ruled, skips, units
 from tests.manuals.typesetter import Manual
 
@@ -101,7 +102,7 @@ def test_a_guide_to_two_cores_gives_two_snapshots(tmp_path):
     path = manual.save(tmp_path / "guide.pdf")
 
     def names(**options):
-        snapshots = trm.read(path, ReadOptions(**options)).snapshots
+        snapshots = reader.read(path, ReadOptions(**options)).snapshots
         return {each.cpu.id: [event.name for event in each.events] for each in snapshots}
 
     assert names() == {"cortex-a53": ["FETCH_MISS", "OWN_2"], "cortex-a57": ["FETCH_MISS", "OWN_3"]}

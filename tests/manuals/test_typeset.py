@@ -7,7 +7,8 @@ from typing import NamedTuple
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evgen.ingest import ReadOptions, trm
+from evgen.ingest import ReadOptions
+from evgen.ingest import manual as reader
 from tests.manuals.typesetter import Manual, Style, marked
 
 EXAMPLES = int(os.environ.get("EVGEN_TYPESET_EXAMPLES", "120"))
@@ -175,7 +176,7 @@ def test_tables_in_any_style_read_back_exactly(tmp_path, style, seed, two_pmus, 
         skipped += add_table(manual, chance, "Table 7-2 Ring PMU events", events, roles, headings)
     add_decoy(manual, last_decoy)
 
-    (snapshot,) = trm.read(manual.save(tmp_path / "manual.pdf"), ReadOptions()).snapshots
+    (snapshot,) = reader.read(manual.save(tmp_path / "manual.pdf"), ReadOptions()).snapshots
 
     check(snapshot, expected, with_mnemonics="mnemonic" in roles)
     assert sum(skip.reason == "reserved" for skip in snapshot.skipped) == skipped
@@ -215,7 +216,7 @@ def test_guides_in_any_style_read_back_exactly(tmp_path, style, seed, form, larg
         rows = [[f"{made.code:#x}", made.mnemonic] for _, made in events]
         manual.table("Table 9-1 PMU events", ["Event number", "Mnemonic"], rows, [100, 380])
 
-    (snapshot,) = trm.read(manual.save(tmp_path / "guide.pdf"), ReadOptions()).snapshots
+    (snapshot,) = reader.read(manual.save(tmp_path / "guide.pdf"), ReadOptions()).snapshots
 
     check(snapshot, events, with_notes=False)
     assert snapshot.document.kind == "guide"

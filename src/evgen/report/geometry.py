@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evgen.errors import InputError
 from evgen.ingest import ReadOptions
-from evgen.ingest.trm import Geometry, Place, geometry
+from evgen.ingest.manual import Geometry, Place, geometry
 from evgen.model import Event, Snapshot
 
 

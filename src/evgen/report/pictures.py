@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pypdfium2
 
-from evgen.ingest.trm import Box
+from evgen.ingest.manual import Box
 from evgen.model import Document, Event, Snapshot
 from evgen.report.geometry import geometry_of
 

@@ -1,0 +1,77 @@
+"""What a document says of itself: its title, number, revision, publisher and licence."""
+
+import re
+from typing import NamedTuple
+
+from evgen.ingest.manual.vocabulary import topics
+from evgen.ingest.pdf.document import Pdf
+from evgen.naming import slug
+
+_FRONT_PAGES = 3
+_TITLE_SIZE = 12.5  # points
+
+
+class Cover(NamedTuple):
+    title: str  # empty if the document has no title page, as in an excerpt
+    number: str | None  # in full, as printed
+    id: str | None
+    revision: str | None
+    core_revision: str | None
+    publisher: str | None
+    licence: str
+
+
+def read_cover(pdf: Pdf) -> Cover:
+    first = pdf.text(1).replace("\r", "")
+    title = _title(pdf)
+    front = first
+    for page in pdf.numbers[1:_FRONT_PAGES]:
+        if not (
+            "rights reserved" in front.lower() or topics.spdx.search(front)
+        ) or not topics.copyright_holder.search(front):
+            front += "\n" + pdf.text(page).replace("\r", "")
+    number = next(
+        filter(None, (re.search(form, front) for form in topics.alternatives("document_number"))), None
+    )
+    edition = topics.edition.search(first)
+    revision = (number and number["revision"]) or (edition and (edition[1] or edition[2])) or None
+    issue = f" issue {revision}" if revision else ""
+    printed = number and (number[0] if number["revision"] else number["id"] + issue)
+    core_revision = topics.core_revision.search(first)
+    holder = topics.copyright_holder.search(front)
+    publisher = holder and (
+        holder[1].title() if topics.capitalised_publisher.fullmatch(holder[1]) else holder[1]
+    )
+    return Cover(
+        title,
+        printed,
+        number["id"].replace(" ", "") if number else slug(title) or None,
+        revision,
+        core_revision[0] if core_revision and title else None,
+        publisher,
+        _licence(front, publisher),
+    )
+
+
+def _title(pdf: Pdf) -> str:
+    """The large type on the first page; if it has none, the line that names a kind of document."""
+    lines = [line for line in pdf.page(1).lines if line.text]
+    if not lines or any(line.text.startswith("Chapter ") for line in lines[:4]):
+        return ""
+    smallest = max(0.55 * max(line.size for line in lines), _TITLE_SIZE)
+    large = [line.text for line in lines if line.size > smallest and not topics.not_title.search(line.text)][
+        :6
+    ]
+    naming = [line.text for line in lines[:8] if topics.document_title.search(line.text)]
+    return " ".join(
+        large
+        if any(map(topics.document_title.search, large)) or not naming
+        else dict.fromkeys([*large[:1], naming[0]])
+    )
+
+
+def _licence(text: str, publisher: str | None) -> str:
+    if spdx := topics.spdx.search(text):
+        return spdx[1] or spdx[2]
+    # A copyright notice reserves all rights whether it says so or not.
+    return f"{publisher}, all rights reserved" if publisher else "not stated"

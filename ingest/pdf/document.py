@@ -1,0 +1,159 @@
+"""An open PDF: its outline, the plain text of any page, and decoded pages on demand."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pypdfium2_raw as raw  # pypdfium2's own wrappers take longer to import than a table does to read
+
+from evgen import inputs
+from evgen.errors import InputError
+from evgen.ingest.pdf.decode import PLAIN, decode
+from evgen.ingest.pdf.page import Page
+
+MAX_PAGES = 50_000
+MAX_BOOKMARKS = 500_000
+_KEPT_PAGES = 200  # decoded ones
+
+
+class Bookmark(NamedTuple):
+    level: int
+    title: str
+    handle: Any
+
+
+class _Handles(NamedTuple):
+    number: int
+    page: Any
+    text: Any
+
+
+class Pdf:
+    """Pages are numbered from 1, as viewers number them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.content = inputs.read_bytes(path, inputs.MAX_PDF_BYTES)
+        raw.FPDF_InitLibrary()
+        self._document = raw.FPDF_LoadMemDocument64(self.content, len(self.content), None)
+        if not self._document:
+            raise InputError(path, _why_unreadable(self.content, raw.FPDF_GetLastError()))
+        self.numbers = range(1, raw.FPDF_GetPageCount(self._document) + 1)
+        self._loaded: _Handles | None = None
+        self._texts: dict[int, str] = {}
+        self._pages: dict[int, Page] = {}
+        if not 0 < len(self.numbers) <= MAX_PAGES:
+            self.close()
+            raise self.fault(
+                f"more than the limit of {MAX_PAGES:,} pages" if self.numbers else "the PDF has no pages"
+            )
+
+    def close(self) -> None:
+        self._unload()
+        raw.FPDF_CloseDocument(self._document)
+
+    def fault(self, problem: str, page: int | None = None) -> InputError:
+        return InputError(self.path, problem, page=page)
+
+    def text(self, number: int) -> str:
+        """The page's text in the order of drawing: cheap, and good enough to search."""
+        if number not in self._texts:
+            self._texts[number] = _plain(_whole_text(self._load(number).text))
+        return self._texts[number]
+
+    def prose(self, number: int) -> str:
+        """The same on one line."""
+        return " ".join(self.text(number).split())
+
+    def page(self, number: int) -> Page:
+        if number not in self._pages:
+            if len(self._pages) == _KEPT_PAGES:
+                del self._pages[next(iter(self._pages))]
+            self._pages[number] = decode(*self._load(number))
+        return self._pages[number]
+
+    def is_drawn_on(self, number: int) -> bool:
+        return bool(raw.FPDFPage_CountObjects(self._load(number).page))
+
+    def metadata(self, key: str) -> str:
+        return _tidy(_utf16(raw.FPDF_GetMetaText, self._document, key.encode()))
+
+    def _load(self, number: int) -> _Handles:
+        """The last page stays loaded, as a look at its text often leads to decoding it."""
+        if self._loaded is None or self._loaded.number != number:
+            self._unload()
+            if not (page := raw.FPDF_LoadPage(self._document, number - 1)):
+                raise self.fault("the page is damaged and cannot be read", number)
+            self._loaded = _Handles(number, page, raw.FPDFText_LoadPage(page))
+        return self._loaded
+
+    def _unload(self) -> None:
+        if self._loaded:
+            raw.FPDFText_ClosePage(self._loaded.text)
+            raw.FPDF_ClosePage(self._loaded.page)
+            self._loaded = None
+
+    @cached_property
+    def outline(self) -> list[Bookmark]:
+        """The bookmarks in reading order. Their pages are costly to look up, so `page_of` does that."""
+        document = self._document
+        bookmarks: list[Bookmark] = []
+        seen = set()  # a damaged outline can loop
+        pending = [(0, raw.FPDFBookmark_GetFirstChild(document, None))]
+        while pending and len(bookmarks) < MAX_BOOKMARKS:
+            level, handle = pending.pop()
+            if handle and (address := bytes(handle)) not in seen:
+                seen.add(address)
+                bookmarks.append(Bookmark(level, _tidy(_utf16(raw.FPDFBookmark_GetTitle, handle)), handle))
+                pending.append((level, raw.FPDFBookmark_GetNextSibling(document, handle)))
+                pending.append((level + 1, raw.FPDFBookmark_GetFirstChild(document, handle)))
+        return bookmarks
+
+    def page_of(self, bookmark: Bookmark) -> int | None:
+        destination = raw.FPDFBookmark_GetDest(self._document, bookmark.handle)
+        number = raw.FPDFDest_GetDestPageIndex(self._document, destination) + 1 if destination else 0
+        return number if number in self.numbers else None
+
+    def pages_titled(self, title: re.Pattern[str]) -> Iterator[int]:
+        """The first page of each section whose bookmark matches."""
+        matching = (each for each in self.outline if title.search(each.title))
+        return filter(None, map(self.page_of, matching))
+
+
+def _why_unreadable(content: bytes, code: int) -> str:
+    if not content:
+        return "the file is empty"
+    if b"%PDF-" not in content[:1024]:
+        return "not a PDF file"
+    if code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+        return "the PDF needs a password; save a copy without one, for example with `qpdf --decrypt`"
+    return "the PDF is damaged or truncated; fetch it again"
+
+
+def _utf16(function: Any, *arguments: object) -> str:
+    """Call one of PDFium's functions that fill a buffer with text. A longer text comes back empty."""
+    buffer = ctypes.create_string_buffer(1024)
+    length = function(*arguments, buffer, len(buffer))
+    return buffer.raw[: length - 2].decode("utf-16-le", "ignore") if 2 < length <= len(buffer) else ""
+
+
+def _whole_text(text: Any) -> str:
+    count = max(raw.FPDFText_CountChars(text), 0)
+    buffer = (ctypes.c_ushort * (2 * count + 1))()  # a character may take two units
+    length = raw.FPDFText_GetText(text, 0, count, buffer)
+    return bytes(buffer)[: 2 * max(length - 1, 0)].decode("utf-16-le", "ignore")
+
+
+def _plain(text: str) -> str:
+    return (
+        text
+        if text.isascii()
+        else re.sub(r"[^\0-~]", lambda match: match[0].translate(PLAIN).strip("®™"), text)
+    )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(_plain(text).split())

@@ -1,0 +1,66 @@
+"""From a printed entry to an event: its name, summary and state."""
+
+from collections.abc import Iterable, Iterator
+
+from evgen import arm
+from evgen.counters import Counters
+from evgen.encoding import Encoding
+from evgen.ingest.tables.listing import Entry
+from evgen.ingest.tables.text import sentences, whole_text
+from evgen.ingest.tables.vocabulary import words
+from evgen.model import Cpu, Event, Origin, State, Unit
+from evgen.naming import derive_name, slug
+
+
+def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
+    description = whole_text(entry.paragraphs)
+    summary = sentences(entry.paragraphs[0])[0].removeprefix("- ") if entry.paragraphs else ""
+    printed = entry.mnemonic or ""
+    usable = words.identifier.fullmatch(printed) and not entry.shares_mnemonic
+    is_pseudo_code = (
+        entry.code == arm.CYCLE_COUNTER_PSEUDO_CODE and unit.kind == "core" and arm.pmu_version(cpu)
+    )
+    return Event(
+        name=printed if usable else derive_name(printed or summary, entry.code),
+        encoding=Encoding(event=entry.code, umask=entry.umask),
+        origins=(origin,),
+        unit=unit.name,
+        mnemonic=entry.mnemonic,
+        derived=not usable,
+        state=_state(entry, cpu),
+        summary=summary,
+        description="" if description == summary else description,
+        notes=tuple(entry.notes),
+        counters=Counters(fixed=[0]) if is_pseudo_code and words.cycles.fullmatch(summary) else None,
+        details=entry.details,
+    )
+
+
+def _state(entry: Entry, cpu: Cpu) -> State:
+    """What the manual says of the event outright. What holds only in some configuration does not count."""
+    support = [value.lower() for heading, value in entry.details.items() if words.support.fullmatch(heading)]
+    claims = [*_outright(entry.paragraphs), *(each for note in entry.notes for each in _outright([note]))]
+    if {"no", "n"}.intersection(support) or any(_says_absent(claim, cpu) for claim in claims):
+        return "unimplemented"
+    if any(map(words.trace_only.search, claims)):
+        return "trace-only"
+    return "deprecated" if any(map(words.deprecated.match, claims)) else "ok"
+
+
+def _says_absent(claim: str, cpu: Cpu) -> bool:
+    """Whether the event is absent from the whole core, and not just in some state or mode."""
+    match = words.absent.match(claim)
+    if not match or not (where := match["where"]):
+        return bool(match)
+    return bool(words.this_core.fullmatch(where)) or slug(cpu.name).rpartition("-")[2] in slug(where).split(
+        "-"
+    )
+
+
+def _outright(paragraphs: Iterable[str]) -> Iterator[str]:
+    """The sentences on an event's state that no condition governs. Bullets depend on what leads to them."""
+    governed = False
+    for paragraph in paragraphs:
+        if not governed and not paragraph.startswith(("- ", " ")) and words.mentions_state.search(paragraph):
+            yield from (each for each in sentences(paragraph) if not words.condition.search(each))
+        governed = paragraph.endswith(":") and bool(words.condition.search(paragraph))
