@@ -7,6 +7,7 @@ from typing import Protocol, cast
 
 from evgen.errors import EvgenError, unknown
 from evgen.model import Record, Snapshot
+from evgen.table_spec import TableSpec
 
 READERS = {
     "manual": "manual",
@@ -24,6 +25,7 @@ READERS = {
 class ReadOptions(Record, frozen=True):
     pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
     pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
+    tables: tuple[TableSpec, ...] = ()  # of a PDF or a spreadsheet
 
 
 class Reading(Record, frozen=True):
@@ -31,6 +33,7 @@ class Reading(Record, frozen=True):
     warnings: Sequence[str] = ()  # each starts with its file and place
     # Other files that the result depends on, such as a mapfile or an include, whether they exist or not.
     depends_on: Sequence[Path] = ()
+    rejected: Sequence[str] = ()  # tables that are not the event list, each with its place and the reason
 
 
 class Reader(Protocol):

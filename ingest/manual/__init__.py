@@ -1,8 +1,10 @@
 """The reader of PDF manuals and event guides. Its modules, in the order of the flow:
 
-- locate, candidates: which pages and which tables list events.
+- cover, bundles: the document's title, and whether the file holds just that document.
+- locate, candidates, evidence: which tables are the event list.
 - event_headings, sections: lists that give each event a section.
-- cover, identify, facts: the document and its CPU.
+- lists: reads them, once encodings, recount and paging show that nothing is missing.
+- identify, facts: whose events they are.
 - units, assemble: lists become units, and those a snapshot.
 """
 
@@ -12,9 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evgen.ingest import Reading, ReadOptions
-from evgen.ingest.manual.assemble import PrintedPmu, find_pmus, to_snapshot
+from evgen.ingest.manual.assemble import PrintedPmu, find_subjects, to_snapshot, with_units
 from evgen.ingest.manual.cover import read_cover
-from evgen.ingest.manual.locate import find_listings
+from evgen.ingest.manual.identify import check_subject
+from evgen.ingest.manual.lists import Lists, drafting, find_lists
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables.grid import Box, Place, by_page
 from evgen.model import Event, Snapshot
@@ -25,11 +28,12 @@ __all__ = ["Box", "Geometry", "PageGeometry", "Place", "geometry", "read"]
 class PageGeometry(NamedTuple):
     width: float
     height: float
+    rotation: int  # degrees clockwise by which it was turned, to set its text upright
     cells: list[Box]  # of the event tables; in a guide, each event's section
 
 
 class Geometry(NamedTuple):
-    """What the reader saw, in points from the top left of each page as it is shown."""
+    """What the reader saw, in points from the top left of each page when its text is upright."""
 
     pages: Mapping[int, PageGeometry]
     rows: list[tuple[Event, list[Place]]]  # in the order of the snapshots; a split row has several places
@@ -37,8 +41,8 @@ class Geometry(NamedTuple):
 
 def read(path: Path, options: ReadOptions) -> Reading:
     with closing(Pdf(path)) as pdf:
-        pmus, warnings = _read_pmus(pdf, options)
-        return Reading([snapshot for _, snapshot in pmus], warnings)
+        pmus, lists = _read_pmus(pdf, options)
+        return Reading([snapshot for _, snapshot in pmus], lists.warnings, rejected=lists.rejected)
 
 
 def geometry(path: Path, options: ReadOptions) -> Geometry:
@@ -54,13 +58,22 @@ def geometry(path: Path, options: ReadOptions) -> Geometry:
         )
         pages = map(pdf.page, cells)
         return Geometry(
-            {each.number: PageGeometry(each.width, each.height, cells[each.number]) for each in pages}, rows
+            {
+                each.number: PageGeometry(
+                    each.width, each.height, pdf.rotations.get(each.number, 0), cells[each.number]
+                )
+                for each in pages
+            },
+            rows,
         )
 
 
-def _read_pmus(pdf: Pdf, options: ReadOptions) -> tuple[list[tuple[PrintedPmu, Snapshot]], list[str]]:
-    listings, warnings = find_listings(pdf, options.pages)
+def _read_pmus(pdf: Pdf, options: ReadOptions) -> tuple[list[tuple[PrintedPmu, Snapshot]], Lists]:
     cover = read_cover(pdf)
-    return [
-        (pmu, to_snapshot(pdf, cover, pmu)) for pmu in find_pmus(pdf, cover, listings, options.pmu)
-    ], warnings
+    lists = find_lists(pdf, cover, options)
+    if not options.pmu:
+        check_subject(pdf, cover)
+    subjects = find_subjects(pdf, cover, lists.listings, options.pmu)
+    with drafting(lists.tables, options):
+        pmus = [with_units(pdf, cover, subject, listings, lists.tables) for subject, listings in subjects]
+    return [(pmu, to_snapshot(pdf, cover, pmu)) for pmu in pmus], lists

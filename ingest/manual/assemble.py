@@ -1,5 +1,6 @@
 """From a document's lists to its PMUs, and from each PMU to a snapshot."""
 
+import dataclasses
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -7,12 +8,13 @@ from msgspec.structs import replace
 from evgen import cores, inputs
 from evgen.errors import unknown
 from evgen.ingest.manual import facts
+from evgen.ingest.manual.candidates import Candidate
 from evgen.ingest.manual.cover import Cover
-from evgen.ingest.manual.identify import identify
-from evgen.ingest.manual.units import Group, group_by_unit
+from evgen.ingest.manual.identify import Subject, identify
+from evgen.ingest.manual.units import Group, group_as_stated, group_by_unit, has_own_pmu
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
-from evgen.ingest.tables.events import to_event
+from evgen.ingest.tables.events import named_unit, to_event
 from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Origin, Skipped, Snapshot, Unit
 from evgen.naming import make_derived_names_unique, slug
@@ -26,34 +28,64 @@ class PrintedPmu(NamedTuple):
     units: list[tuple[Unit, Group]]
 
 
-def find_pmus(pdf: Pdf, cover: Cover, listings: list[Listing], wanted: str | None) -> list[PrintedPmu]:
+def find_subjects(
+    pdf: Pdf, cover: Cover, listings: list[Listing], wanted: str | None
+) -> list[tuple[Subject, list[Listing]]]:
     """One PMU, unless the lists' titles name several cores; then lists that name none hold for all."""
     named = [set(next(filter(None, map(topics.core_name.findall, each.titles)), [])) for each in listings]
     names = sorted(set().union(*(each for each in named if len(each) == 1)))
     if len(names) < 2:
-        cpu, is_core = identify(pdf, cover, pages_of(listings), wanted)
-        return [_with_units(pdf, cpu, listings, is_core=is_core)]
-    pmus = []
+        return [(identify(pdf, cover, pages_of(listings), wanted), listings)]
+    found = []
     for name in names:
         cpu = replace(cores.by_name(name) or Cpu(slug(name), name, "arm", cover.publisher), cpu_ids=())
         own = [listing for listing, each in zip(listings, named, strict=True) if name in each or not each]
-        pmus.append(_with_units(pdf, cpu, own, is_core=True))
-    if wanted and wanted not in (ids := [pmu.cpu.id for pmu in pmus]):
+        found.append((Subject(cpu, is_core=True), own))
+    if wanted and wanted not in (ids := [subject.cpu.id for subject, _ in found]):
         raise pdf.fault(unknown("PMU", wanted, ids))
-    return [pmu for pmu in pmus if wanted in (None, pmu.cpu.id)]
+    return [each for each in found if wanted in (None, each[0].cpu.id)]
 
 
-def _with_units(pdf: Pdf, cpu: Cpu, listings: list[Listing], *, is_core: bool) -> PrintedPmu:
-    units = []
-    for group in group_by_unit(listings, cpu.name, is_core=is_core):
-        if group.label:
-            unit = Unit(slug(group.label).replace("-", "_"), "uncore", label=group.label)
-        else:
-            pages = pages_of(group.listings)
-            counters = facts.count_counters(pdf, pages[0], pages[-1])
-            unit = Unit("cpu", "core", counters) if is_core else Unit("uncore", "uncore", counters)
-        units.append((unit, group))
-    return PrintedPmu(cpu, listings, units)
+def with_units(
+    pdf: Pdf, cover: Cover, subject: Subject, listings: list[Listing], tables: list[Candidate]
+) -> PrintedPmu:
+    """`tables` are those that the lists come from, for a refusal to draft their units."""
+    cpu, is_core = subject
+    if any(each.spec.name or each.spec.unit for each in listings):
+        groups = group_as_stated(listings)
+        unclear = [each for each in groups if each.has_rivals]
+    else:
+        if not is_core and topics.uncore.search(
+            cover.title
+        ):  # it is about many blocks, whatever its chapters say
+            listings = [dataclasses.replace(each, titles=[*each.titles, "Uncore"]) for each in listings]
+        groups = group_by_unit(listings, cpu.name, is_core=is_core)
+        is_interconnect = len(groups) > 1 and topics.interconnect.search(cover.title)
+        unclear = [each for each in groups if is_interconnect or not has_own_pmu(each)]
+    for group in unclear:
+        _propose_units(tables, groups)
+        problem = (
+            "the lists use the same numbers for different events, and nothing says what selects one list"
+        )
+        raise pdf.fault(f"{problem}; state each one's unit, counters or terms", pages_of(group.listings)[0])
+    return PrintedPmu(cpu, listings, [(_unit(pdf, group, is_core=is_core), group) for group in groups])
+
+
+def _propose_units(tables: list[Candidate], groups: list[Group]) -> None:
+    unit_of = {id(entry): named_unit(group.label).name for group in groups for entry in group.entries}
+    for table in tables:
+        units = {unit_of.get(id(entry)) for listing in table.listings for entry in listing.entries} - {None}
+        if len(units) == 1 and not table.proposal.unit:
+            table.proposal = replace(table.proposal, unit=units.pop() or None)
+
+
+def _unit(pdf: Pdf, group: Group, *, is_core: bool) -> Unit:
+    if group.label not in ("", "cpu"):
+        is_counters = is_core and all(each.spec.counters for each in group.listings)
+        return named_unit(group.label, is_core=is_counters)
+    pages = pages_of(group.listings)
+    counters = facts.count_counters(pdf, pages[0], pages[-1])
+    return Unit("cpu", "core", counters) if is_core or group.label else Unit("uncore", "uncore", counters)
 
 
 def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu) -> Snapshot:

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
+from evgen.ingest.pdf.page import Page
+from evgen.ingest.tables.text import one_line
 from evgen.naming import slug
 
 _FRONT_PAGES = 3
+_TITLE_SHARE = 0.55  # of the largest type on the page
 _TITLE_SIZE = 12.5  # points
 
 
@@ -23,16 +26,14 @@ class Cover(NamedTuple):
 
 def read_cover(pdf: Pdf) -> Cover:
     first = pdf.text(1).replace("\r", "")
-    title = _title(pdf)
+    title = title_on(pdf.page(1))
     front = first
     for page in pdf.numbers[1:_FRONT_PAGES]:
         if not (
             "rights reserved" in front.lower() or topics.spdx.search(front)
         ) or not topics.copyright_holder.search(front):
             front += "\n" + pdf.text(page).replace("\r", "")
-    number = next(
-        filter(None, (re.search(form, front) for form in topics.alternatives("document_number"))), None
-    )
+    number = number_in(front)
     edition = topics.edition.search(first)
     revision = (number and number["revision"]) or (edition and (edition[1] or edition[2])) or None
     issue = f" issue {revision}" if revision else ""
@@ -53,17 +54,24 @@ def read_cover(pdf: Pdf) -> Cover:
     )
 
 
-def _title(pdf: Pdf) -> str:
-    """The large type on the first page; if it has none, the line that names a kind of document."""
-    lines = [line for line in pdf.page(1).lines if line.text]
-    if not lines or any(line.text.startswith("Chapter ") for line in lines[:4]):
+def number_in(text: str) -> re.Match[str] | None:
+    """A document's number, with the groups `id` and `revision`."""
+    return next(
+        filter(None, (re.search(form, text) for form in topics.alternatives("document_number"))), None
+    )
+
+
+def title_on(page: Page, *, only_large: bool = False) -> str:
+    """The large type on a title page; if it has none, the line that names a kind of document."""
+    lines = [line for line in page.lines if line.text]
+    if not lines or any(topics.chapter_title.match(line.text) for line in lines[:4]):
         return ""
-    smallest = max(0.55 * max(line.size for line in lines), _TITLE_SIZE)
+    smallest = max(_TITLE_SHARE * max(line.size for line in lines), _TITLE_SIZE)
     large = [line.text for line in lines if line.size > smallest and not topics.not_title.search(line.text)][
         :6
     ]
-    naming = [line.text for line in lines[:8] if topics.document_title.search(line.text)]
-    return " ".join(
+    naming = [line.text for line in lines[:8] if not only_large and topics.document_title.search(line.text)]
+    return one_line(
         large
         if any(map(topics.document_title.search, large)) or not naming
         else dict.fromkeys([*large[:1], naming[0]])

@@ -9,17 +9,20 @@ from evgen import cores
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
 from evgen.ingest.pdf.document import Pdf
 
+UNKNOWN_ARCHITECTURE = "unknown"
 INTRODUCTION = 40  # pages in which a manual says what it is about
 _SUMMARY_PAGES = 12  # how far ahead of a register's own page a summary may give its value
 _PAGES_BEFORE_LIST, _PAGES_AFTER_LIST = 60, 8  # how far from its events a manual may describe the PMU
 
 
-def architecture(pdf: Pdf) -> str:
-    """The version that the introduction says the core implements; failing that, the one it names most."""
-    text = " ".join(map(pdf.prose, pdf.numbers[:INTRODUCTION]))
+def architecture(pdf: Pdf, list_pages: list[int], *, is_core: bool) -> str:
+    """What the introduction says that the core implements; failing that, what it names most."""
+    text = " ".join(map(pdf.prose, sorted({*pdf.numbers[:INTRODUCTION], *list_pages})))
     found = list(topics.arm_architecture.finditer(text))
-    if not found:
-        return "arm"
+    if len(topics.riscv.findall(text)) > len(found):
+        return "riscv"
+    if not found or not is_core:
+        return "arm" if found or topics.arm.search(text) else UNKNOWN_ARCHITECTURE
     claimed = [each for each in found if topics.claim.search(text, max(each.start() - 50, 0), each.start())]
     version = claimed[0][1] if claimed else Counter(each[1] for each in found).most_common(1)[0][0]
     profiles = [each[2].lower() for each in claimed + found if each[2] and each[1][0] == version[0]]

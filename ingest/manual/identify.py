@@ -14,26 +14,39 @@ from evgen.ingest.pdf.document import Pdf
 from evgen.model import Cpu
 from evgen.naming import slug
 
+_LONGEST_NAME = 4  # words
+_DOMINANT = 0.75  # the share of all mentions that a core must have, to be the subject of untitled pages
+
 
 class Subject(NamedTuple):
     cpu: Cpu
     is_core: bool
 
 
+def check_subject(pdf: Pdf, cover: Cover) -> None:
+    """Refuse a document whose title says that it is about many processors, or is no reference."""
+    if general := topics.general_document.search(cover.title):
+        problem = f"{cover.title!r} is not the manual of one processor or block, as {general[0]!r} shows"
+        raise pdf.fault(f"{problem}; to read it all the same, give an id for its events with --pmu", 1)
+
+
 def identify(pdf: Pdf, cover: Cover, list_pages: list[int], pmu: str | None) -> Subject:
     """The CPU, with only such ids as the document states. `pmu` overrides the document's name for it."""
-    name = _product(cover.title) or _product(pdf.metadata("Title")) or _most_named(pdf, list_pages)
+    titled = (_shown_product(pdf, title) for title in (cover.title, pdf.metadata("Title")))
+    name = next(filter(None, titled), "") or _most_named(pdf, list_pages)
+    if topics.general_document.search(cover.title):
+        name = ""
     known = cores.by_id(pmu or "") or cores.by_name(name)
     is_block = bool(topics.system_block.search(cover.title)) and not topics.core_name.search(cover.title)
     is_core = known.architecture != "arm" if known else not is_block
-    cpu_id = _midr(pdf, known) if is_core else None
+    architecture = known.architecture if known else facts.architecture(pdf, list_pages, is_core=is_core)
+    cpu_id = _midr(pdf, known) if is_core and (name or known) and architecture != "riscv" else None
     if cpu_id and not known:
         known = cores.by_midr(cpu_id)
+        architecture = architecture if architecture.startswith("arm") else "arm"
     if not known and not slug(name) and not pmu:
-        raise pdf.fault("the document does not name its processor; give an id for it with --pmu")
-    if not known:
-        architecture = facts.architecture(pdf) if is_core else "arm"
-        known = Cpu(slug(name), name or pmu or "", architecture, cover.publisher)
+        raise pdf.fault("the document does not name its processor; give an id for it with --pmu", 1)
+    known = known or Cpu(slug(name), name or pmu or "", architecture, cover.publisher)
     cpu = replace(
         known, id=pmu or known.id, cpu_ids=(cpu_id,) if cpu_id else (), revision=cover.core_revision
     )
@@ -50,7 +63,19 @@ def _midr(pdf: Pdf, known: Cpu | None) -> str | None:
     return first
 
 
-def _product(title: str) -> str:
+def _shown_product(pdf: Pdf, title: str) -> str:
+    """The title's product, if it has a model number, or is called a processor, or is given a PMU."""
+    name = product_in(title)
+    if not name or cores.by_name(name) or any(map(str.isdigit, name)) or topics.short_block_name.match(name):
+        return name
+    if len(name.split()) > _LONGEST_NAME // 2:
+        return ""
+    called = re.compile(rf"{re.escape(name)}(?:{topics.called_a_processor.pattern})", re.IGNORECASE)
+    texts = (title, *map(pdf.prose, pdf.numbers[: facts.INTRODUCTION]))
+    return name if any(map(called.search, texts)) else ""
+
+
+def product_in(title: str) -> str:
     """The product that a title names, without the words for what kind of thing or document it is."""
     title = re.sub(r"(?<=\w) ?- ?(?=[A-Z]?\d)", "-", title)
     for long, _, short in (each.partition(" => ") for each in topics.alternatives("short_names")):
@@ -60,10 +85,10 @@ def _product(title: str) -> str:
     pieces = topics.kind_of_document.split(title)
     for piece in pieces:
         tokens = topics.filler.sub("", piece).strip(" ,:-()").split()
-        candidates = (piece.replace("Processor", ""), " ".join(tokens), *tokens)
+        candidates = (piece.replace("Processor", "").strip(), " ".join(tokens), *tokens)
         if known := next((each for each in candidates if cores.by_name(each)), None):
             return known
-        numbered = [index for index, token in enumerate(tokens) if any(map(str.isdigit, token))]
+        numbered = [index for index, token in enumerate(tokens) if topics.model_number.search(token)]
         # Large type that names no kind of document may be just a chapter's title.
         if slug(" ".join(tokens)) and (len(pieces) > 1 or (numbered and not tokens[0][0].isdigit())):
             return " ".join(tokens[: numbered[0] + 1] if numbered else tokens).strip(",:")
@@ -72,9 +97,6 @@ def _product(title: str) -> str:
 
 def _most_named(pdf: Pdf, list_pages: list[int]) -> str:
     text = " ".join(map(pdf.prose, sorted({*pdf.numbers[: facts.INTRODUCTION], *list_pages})))
-    names = Counter(
-        topics.core_name.findall(text)
-        or topics.short_block_name.findall(text)
-        or topics.named_in_passing.findall(text)
-    )
-    return names.most_common(1)[0][0] if names else ""
+    forms = (topics.core_name, topics.short_block_name, topics.named_in_passing)
+    names = Counter(next(filter(None, (form.findall(text) for form in forms)), []))
+    return next((name for name, count in names.most_common(1) if count >= _DOMINANT * names.total()), "")

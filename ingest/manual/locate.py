@@ -1,139 +1,108 @@
-"""Finding a document's event lists: by its outline first, by a scan of its text if that fails."""
+"""Finding the tables and sections that may list events: by the outline first, by a scan if that fails."""
 
-import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from evgen.errors import InputError, NoEventsError
-from evgen.ingest.manual.candidates import NumberedTable, Standing, event_tables, numbered_tables
-from evgen.ingest.manual.event_headings import may_hold_heads
+from evgen.ingest.manual.bundles import is_outline_of_all
+from evgen.ingest.manual.candidates import Candidate, to_candidates
+from evgen.ingest.manual.event_headings import may_hold_headings
+from evgen.ingest.manual.evidence import Confidence, Verdict, choose, judge
+from evgen.ingest.manual.recount import unread_tables
 from evgen.ingest.manual.sections import read_sections
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.finder import Wanted
-from evgen.ingest.pdf.tables import find_tables
-from evgen.ingest.tables.columns import may_head_events
-from evgen.ingest.tables.grid import by_page
-from evgen.ingest.tables.listing import Listing, pages_of
+from evgen.ingest.pdf.tables import find_tables, may_hold_rows
+from evgen.ingest.tables import specs
+from evgen.ingest.tables.columns import may_head_events, spaced
+from evgen.ingest.tables.listing import Listing
 from evgen.ingest.tables.vocabulary import words
+from evgen.table_spec import TableSpec
 
 _SHORT_DOCUMENT = 60  # pages, which take no time to scan
-# In a page's plain text: a caption that ends in "events", and two rows soon after it.
-_CAPTIONED_NUMBERS = re.compile(
-    r"^Table (?P<label>[\w.-]{1,9}\d):? (?P<title>[A-Z].{0,80}[Ee]vents) ?\r\n"
-    r"(?:(?:.*\n){0,12}?0x.*(?:\n|\Z)){2}",
-    re.MULTILINE,
-)
+_LONGEST_SECTION = 6  # pages, of one event in a guide
 
 
-class Found(NamedTuple):
-    listings: list[Listing]
-    warnings: list[str]
+class Search(NamedTuple):
+    pages: Sequence[int]  # that were looked at
+    tables: list[Candidate]  # all that were found
+    chosen: list[Candidate]
+    rejected: dict[Candidate, Verdict]
+    sections: list[Listing]
+    is_outlined: bool = False  # the outline led to these pages, and promises no events on any other
 
 
-def find_listings(pdf: Pdf, pages: tuple[int, int] | None) -> Found:
-    if pages:
-        return _on_pages(pdf, *pages)
-    tables, sections = _by_outline(pdf), []
-    if not tables:
-        tables = _tables(pdf, pdf.numbers, pdf.numbers)
-        sections = _sections(pdf, pdf.numbers, tables)
-    chosen = event_tables(tables)
-    for table in chosen:
-        if table.caption.continued:
-            problem = f"{table.caption.label} continues here, but its start cannot be found"
-            raise pdf.fault(f"{problem}; to read just this part, give --pages", table.pages[0])
-    listings = _read(pdf, chosen, tables, pdf.numbers) + sections
-    if not any(listing.entries for listing in listings):
-        raise _nothing_found(pdf, pdf.numbers)
-    return Found(listings, [])
+def search(pdf: Pdf, title: str) -> Search:
+    return _by_outline(pdf, title) or _scan(pdf, title, pdf.numbers)
 
 
-def _by_outline(pdf: Pdf) -> list[NumberedTable]:
-    """The tables in the sections that promise events; none if there is any sign of more elsewhere."""
+def search_pages(pdf: Pdf, title: str, pages: range) -> Search:
+    """The user vouches for these pages, so a table will do if nothing shows it to be something else."""
+    found = _scan(pdf, title, pages)
+    if found.chosen or found.sections:
+        return found
+    tables = all_tables(pdf, pages, pages)
+    verdicts = {each: judge(each, title) for each in tables}
+    chosen = [each for each in tables if each.columns and verdicts[each].confidence]
+    return Search(pages, tables, chosen, {each: verdicts[each] for each in tables if each not in chosen}, [])
+
+
+def search_stated(pdf: Pdf, stated: Sequence[TableSpec], within: range) -> Search:
+    """The tables that the user names, whatever they look like."""
+    pages = sorted({page for spec in stated for page in _pages_naming(pdf, spec.name or "", within)})
+    tables = all_tables(pdf, pages, within)
+    chosen = []
+    for spec in stated:
+        named = [
+            each
+            for each in tables
+            if specs.is_named(spec, each.name) or each.name.startswith(f"{spec.name} line ")
+        ]
+        if len(named) > 1 and named[0].name == named[1].name:
+            raise pdf.fault(
+                f"{named[0].name} stands on page {named[0].pages[0]} too; give --pages", named[1].pages[0]
+            )
+        if len(named) != 1:
+            others = ", ".join(each.name for each in named or tables)
+            problem = f"{'several tables match' if named else 'cannot find'} {spec.name!r}"
+            raise pdf.fault(problem + (f"; there is {others}" if others else ""))
+        if named[0] in chosen:
+            raise pdf.fault(f"{named[0].name} is stated twice")
+        named[0].state(spec)
+        chosen += named
+    return Search(pages, tables, sorted(chosen, key=tables.index), {}, [])
+
+
+def _pages_naming(pdf: Pdf, name: str, within: range) -> Iterator[int]:
+    kind, _, rest = name.lower().partition(" ")
+    if kind == "page" and (number := rest.partition(" ")[0]).isdecimal():
+        return (page for page in within if page == int(number))
+    label = name.split()[-1] if name.strip() else ""
+    citing = {page for page in within if label in pdf.text(page).replace("\u2013", "-")}
+    return (page for page in within if {page, page + 1} & citing)  # the caption may follow the table
+
+
+def _scan(pdf: Pdf, title: str, pages: range) -> Search:
+    tables = _likely_tables(pdf, pages, pages)
+    return Search(pages, tables, *choose(tables, title), sections_on(pdf, pages, tables))
+
+
+def _by_outline(pdf: Pdf, title: str) -> Search | None:
+    """The tables in the sections that promise events; None if there is any sign of more elsewhere."""
     # A guide to the PMU may spread its events over any of its chapters.
-    if len(pdf.numbers) <= _SHORT_DOCUMENT or topics.pmu.search(pdf.text(1)):
-        return []
+    if len(pdf.numbers) <= _SHORT_DOCUMENT or topics.pmu.search(pdf.text(1)) or not is_outline_of_all(pdf):
+        return None
     pages = set(_outlined_pages(pdf))
-    tables = _tables(pdf, pages | {page - 1 for page in pages if page > 1}, pdf.numbers)
-    chosen = event_tables(tables)
-    starts_early = any(table.caption.continued or table.pages[0] not in pages for table in chosen)
-    if starts_early or any(_unread(pdf, chosen, tables, pdf.numbers)):
-        return []
-    is_sure = any(table.standing == Standing.SURE for table in chosen)
-    rest = sorted(pages.difference(*(table.pages for table in tables)))
-    return tables if is_sure and not _sections(pdf, rest, tables) else []
-
-
-def _on_pages(pdf: Pdf, first: int, last: int) -> Found:
-    """The user vouches for these pages, so any table of numbers and text will do if there is no better."""
-    if not 1 <= first <= last <= len(pdf.numbers):
-        raise pdf.fault(f"--pages {first}-{last} is outside its pages, 1-{len(pdf.numbers)}")
-    pages = range(first, last + 1)
-    tables = _tables(pdf, pages, pages)
-    listings = _read(pdf, event_tables(tables), tables, pages) + _sections(pdf, pages, tables)
-    if not listings:
-        tables = _tables(pdf, pages, pages, any_headings=True)
-        listings = _read(pdf, tables, tables, pages)
-    if not any(listing.entries for listing in listings):
-        raise _nothing_found(pdf, pages)
-    problem = "--pages leaves out this part of the event list"
-    return Found(listings, [f"{pdf.path}, page {page}: {problem}" for page in _cut_off(pdf, pages, listings)])
-
-
-def _cut_off(pdf: Pdf, pages: range, listings: list[Listing]) -> Iterator[int]:
-    """The pages just outside the range on which a list goes on."""
-    wider = range(max(pages[0] - 1, 1), min(pages[-1] + 1, len(pdf.numbers)) + 1)
-    read = pages_of(listings)
-    spans: list[Container[int]] = [table.pages for table in _tables(pdf, wider, wider, any_headings=True)]
-    if not listings[-1].is_table:
-        spans.append(pages_of(_sections(pdf, wider, [])))
-    for inside, outside in ((pages[0], wider[0]), (pages[-1], wider[-1])):
-        if inside != outside and inside in read and any(inside in span and outside in span for span in spans):
-            yield outside
-
-
-def _tables(
-    pdf: Pdf, pages: Iterable[int], within: range, *, any_headings: bool = False
-) -> list[NumberedTable]:
-    wanted = Wanted(words.event.search, may_head_events, _heads_events)
-    wanted = wanted._replace(page=bool, ruled=bool) if any_headings else wanted
-    return list(numbered_tables(pdf, find_tables(pdf, pages, within, wanted)))
-
-
-def _heads_events(headings: list[str]) -> bool:
-    return any(words.event_number.search(each) or words.mnemonic.search(each) for each in headings)
-
-
-def _read(pdf: Pdf, chosen: list[NumberedTable], tables: list[NumberedTable], within: range) -> list[Listing]:
-    taken = by_page(
-        place for table in tables if table.standing or table.caption.label for place in table.boxes
-    )
-    for table in chosen:
-        table.check_whole(taken, within)
-    for label, page in _unread(pdf, chosen, tables, within):
-        raise pdf.fault(f"{label} seems to list events too, but cannot be read", page)
-    return [listing for table in chosen for listing in table.read()]
-
-
-def _unread(
-    pdf: Pdf, chosen: list[NumberedTable], tables: list[NumberedTable], within: range
-) -> Iterator[tuple[str, int]]:
-    """The label and page of each table beside the chosen ones that only the plain text shows."""
-    seen = {table.caption.label for table in tables}
-    near = {page for table in chosen for page in (table.pages[0] - 1, *table.pages, table.pages[-1] + 1)}
-    for page in sorted(page for page in near if page in within):
-        for match in _CAPTIONED_NUMBERS.finditer(pdf.text(page)):
-            label = f"Table {match['label']}"
-            if label not in seen and not is_about_something_else(match["title"]):
-                yield label, page
-
-
-def _sections(pdf: Pdf, pages: Sequence[int], tables: list[NumberedTable]) -> list[Listing]:
-    likely = [page for page in pages if may_hold_heads(pdf.text(page))]
-    # The page before may hold the list's heading, and those after the end of its last event.
-    near = {page + step for page in likely for step in (-1, 0, 1, 2)}.intersection(pages)
-    return read_sections(pdf, sorted(near), [place for table in tables for place in table.boxes])
+    tables = _likely_tables(pdf, pages | {page - 1 for page in pages if page > 1}, pdf.numbers)
+    chosen, rejected = choose(tables, title)
+    starts_early = any(each.table.caption.continued or each.pages[0] not in pages for each in chosen)
+    if starts_early or any(unread_tables(chosen, tables, pdf.numbers)):
+        return None
+    is_sure = any(judge(each, title).confidence == Confidence.SURE for each in chosen)
+    rest = sorted(pages.difference(*(each.pages for each in tables)))
+    is_all = is_sure and not sections_on(pdf, rest, tables)
+    return Search(sorted(pages), tables, chosen, rejected, [], is_outlined=True) if is_all else None
 
 
 def _outlined_pages(pdf: Pdf) -> Iterator[int]:
@@ -151,11 +120,34 @@ def _outlined_pages(pdf: Pdf) -> Iterator[int]:
             yield from range(first, max(first, after or len(pdf.numbers)) + 1)
 
 
-def _nothing_found(pdf: Pdf, pages: range) -> InputError:
-    if not any(pdf.text(page).strip() for page in pages):
-        return pdf.fault("the pages hold no text, as in a scan; run OCR on it, or get the vendor's own PDF")
-    if pages != pdf.numbers:
-        return NoEventsError(pdf.path, f"found no list of PMU events on pages {pages[0]}-{pages[-1]}")
-    return NoEventsError(
-        pdf.path, "found no list of PMU events; if there is one, name its pages with --pages"
+def all_tables(pdf: Pdf, pages: Iterable[int], within: range) -> list[Candidate]:
+    return to_candidates(pdf, find_tables(pdf, pages, within, lambda *_: Wanted(bool, _heads_events)))
+
+
+def _likely_tables(pdf: Pdf, pages: Iterable[int], within: range) -> list[Candidate]:
+    return to_candidates(pdf, find_tables(pdf, pages, within, _wanted_on))
+
+
+def _wanted_on(text: str, runs_on: bool) -> Wanted | None:
+    if not runs_on and not (may_hold_rows(text) and words.event.search(text)):
+        return None
+    return Wanted(partial(_may_be_list, text), _heads_events)
+
+
+def _may_be_list(text: str, headings: list[str]) -> bool:
+    has_bits = any(map(words.bit.fullmatch, headings))
+    return may_head_events(headings) or bool(has_bits and topics.mask_selector.search(text))
+
+
+def _heads_events(headings: list[str]) -> bool:
+    return any(
+        words.event_number.search(each) or words.mnemonic.search(each) for each in map(spaced, headings)
     )
+
+
+def sections_on(pdf: Pdf, pages: Sequence[int], tables: list[Candidate]) -> list[Listing]:
+    likely = [page for page in pages if may_hold_headings(pdf.text(page))]
+    # The page before may hold the list's heading, and those after the rest of an event's text.
+    near = {page + step for page in likely for step in range(-1, _LONGEST_SECTION)}.intersection(pages)
+    numbered = (each for each in tables if each.columns and not each.columns.is_bits)
+    return read_sections(pdf, sorted(near), [place for each in numbered for place in each.table.places])

@@ -3,14 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from evgen.ingest.manual.event_headings import NAME_FIRST, Head, Text, find_heads, is_unread_head
+from evgen.ingest.manual.event_headings import (
+    NAME_FIRST,
+    EventHeading,
+    PlacedLine,
+    find_headings,
+    is_unread_heading,
+)
 from evgen.ingest.manual.vocabulary import topics
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.document import Pdf
-from evgen.ingest.pdf.frames import SLACK, caption
+from evgen.ingest.pdf.frames import caption
 from evgen.ingest.pdf.margins import without_margins
 from evgen.ingest.pdf.page import Line, bounds, usual_size
 from evgen.ingest.pdf.paragraphs import paragraphs
 from evgen.ingest.pdf.titles import Headings, is_heading
+from evgen.ingest.pdf.tolerances import SLACK
 from evgen.ingest.tables.grid import Place, by_page
 from evgen.ingest.tables.listing import Entry, Listing, Skip
 from evgen.ingest.tables.text import carry_over, run_on
@@ -23,12 +31,12 @@ def read_sections(pdf: Pdf, numbers: Sequence[int], tables: Iterable[Place]) -> 
     """The lists on these pages, apart from what stands in the tables."""
     boxes = by_page(tables)
     texts = [
-        Text(page, line)
+        PlacedLine(page, line)
         for page, lines in without_margins([pdf.page(number) for number in numbers])
         for line in lines
         if line.text and not any(box.top < line.baseline < box.bottom for box in boxes.get(page.number, ()))
     ]
-    heads = find_heads(texts)
+    heads = find_headings(texts)
     if not heads or not _speaks_of_counting(pdf, [texts[index].page.number for index in heads]):
         return []
     listings = _Guide(pdf, texts, heads).listings()
@@ -45,7 +53,7 @@ def _speaks_of_counting(pdf: Pdf, pages: list[int]) -> bool:
 
 
 class _Guide:
-    def __init__(self, pdf: Pdf, texts: list[Text], heads: dict[int, Head]) -> None:
+    def __init__(self, pdf: Pdf, texts: list[PlacedLine], heads: dict[int, EventHeading]) -> None:
         self._pdf, self._texts, self._heads = pdf, texts, heads
         openings = (texts[i + head.length].line for i, head in heads.items() if i + head.length < len(texts))
         self._size = usual_size(openings)  # of the running text
@@ -73,7 +81,7 @@ class _Guide:
         return is_heading(line, self._size) or line.text in self._bookmarks
 
     def _refuse_if_unread(self, index: int, model: Line) -> None:
-        if is_unread_head(self._texts, index, model):
+        if is_unread_heading(self._texts, index, model):
             page, line = self._texts[index]
             raise self._pdf.fault(f"cannot read the event heading {line.text[:160]!r}", page.number)
 
@@ -82,12 +90,15 @@ class _Guide:
         first, end = self._texts[start].line, start + self._heads[start].length
         while end < min(len(self._texts), start + _LONGEST_HEAD) and end not in self._heads:
             above, line = self._texts[end - 1].line, self._texts[end].line
-            close = line.size == first.size and 0 < line.baseline - above.baseline < 1.5 * first.size
+            close = (
+                line.size == first.size
+                and 0 < line.baseline - above.baseline < tolerances.LOOSE_LEADING * first.size
+            )
             full = (
                 above.x1 + first.size + line.words[0].x1 - line.x0 > self._right
                 and line.x0 < first.x0 + SLACK
             )
-            if not close or not (full or first.size > self._size + 0.4):
+            if not close or not (full or first.size > self._size + tolerances.NOTE_SMALLER):
                 break
             end += 1
         return end
@@ -99,7 +110,7 @@ class _Guide:
             if index in self._heads or caption(line) or page.number > self._texts[index - 1].page.number + 1:
                 return index
             self._refuse_if_unread(index, first)
-            if line.size > first.size - 0.5 and self._is_heading(line):
+            if line.size > first.size - tolerances.NOTE_SMALLER and self._is_heading(line):
                 return index
         return len(self._texts)
 
@@ -127,6 +138,6 @@ class _Guide:
         listing.cells += places
 
 
-def _lines_by_page(texts: Iterable[Text]) -> Iterator[tuple[int, list[Line]]]:
+def _lines_by_page(texts: Iterable[PlacedLine]) -> Iterator[tuple[int, list[Line]]]:
     for number, group in groupby(texts, key=lambda each: each.page.number):
         yield number, [each.line for each in group]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from evgen import arm
+from evgen.counters import Counters
+from evgen.encoding import Encoding
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.tables.listing import Entry, Listing
 from evgen.ingest.tables.vocabulary import words
@@ -21,13 +23,13 @@ class Group:
         self.label = label  # the words that the document uses for the unit; empty for its main PMU
         self.listings: list[Listing] = []
         self.entries: list[Entry] = []
-        self._by_code: dict[tuple[int, int], Entry] = {}
+        self._by_code: dict[tuple[Encoding, Counters | None], Entry] = {}
         self.has_rivals = False  # whether two of its lists use the same numbers for different events
         self.extend(listings)
 
     def rivals(self, entries: Iterable[Entry]) -> bool:
         """Whether these use its numbers for other events. One slip among many repeats does not count."""
-        pairs = ((entry, self._by_code.get(entry.key)) for entry in entries)
+        pairs = ((entry, self._by_code.get(_key(entry))) for entry in entries)
         return sum(1 if _same(entry, known) else -4 for entry, known in pairs if known) < 0
 
     def extend(self, listings: Iterable[Listing]) -> None:
@@ -36,11 +38,13 @@ class Group:
             self.listings.append(listing)
             known = self._by_code
             fresh = [
-                each for each in listing.entries if not (each.key in known and _same(each, known[each.key]))
+                each
+                for each in listing.entries
+                if not (_key(each) in known and _same(each, known[_key(each)]))
             ]
             self.entries += fresh
             for entry in fresh:
-                known.setdefault(entry.key, entry)
+                known.setdefault(_key(entry), entry)
 
 
 def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> list[Group]:
@@ -61,6 +65,27 @@ def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> li
     if not is_core and len(groups) == 1:
         return [Group("", parts)]
     return sorted(groups.values(), key=_start)
+
+
+def has_own_pmu(group: Group) -> bool:
+    """Whether the titles give the group a PMU, so that its numbers are whole selectors and not one port's."""
+    if not group.label or not all(each.is_table for each in group.listings):
+        return True
+    titles = {title for each in group.listings for title in each.titles}
+    named = [title for title in titles if all(word in title for word in group.label.split())]
+    is_block = any(map(topics.block.fullmatch, group.label.split()))
+    return is_block or any("PMU" in title for title in named) or any(map(topics.uncore.search, titles))
+
+
+def group_as_stated(listings: list[Listing]) -> list[Group]:
+    """A group for each unit that the user, or a column that they point to, names."""
+    groups: dict[str, Group] = {}
+    for listing in listings:
+        parts = _unmixed(listing, is_core=False) if "unit" in listing.spec.columns else [listing]
+        for part in (each for each in parts if each.entries):
+            label = listing.spec.unit or (part.titles[0] if part is not listing else "")
+            groups.setdefault(label, Group(label)).extend([part])
+    return list(groups.values())
 
 
 class _Sorter:
@@ -142,10 +167,11 @@ def _without_summaries(listings: list[Listing]) -> list[Listing]:
         for kind in (True, False)
     )
     tables_lead = len(tabled) > 2 * len(described)
-    leading = {(entry.key, entry.mnemonic) for entry in (tabled if tables_lead else described)}
+    leading = {(entry.encoding, entry.mnemonic) for entry in (tabled if tables_lead else described)}
     return [
         replace(
-            listing, entries=[each for each in listing.entries if (each.key, each.mnemonic) not in leading]
+            listing,
+            entries=[each for each in listing.entries if (each.encoding, each.mnemonic) not in leading],
         )
         if listing.is_table != tables_lead
         else listing
@@ -156,21 +182,26 @@ def _without_summaries(listings: list[Listing]) -> list[Listing]:
 def _unmixed(listing: Listing, *, is_core: bool) -> Iterator[Listing]:
     """A list parted by the column that says which block each row is for. In a core, that is only a topic."""
     entries = listing.entries
-    blocks = [key for key in entries[0].details if words.block.fullmatch(key)] if entries else []
-    if not blocks or (is_core and len({entry.key for entry in entries}) == len(entries)):
+    if not any(entry.unit for entry in entries) or (
+        is_core and len({e.encoding for e in entries}) == len(entries)
+    ):
         yield listing
         return
     by_block: dict[str, list[Entry]] = {}
     block = ""
     for entry in entries:
-        block = entry.details.get(blocks[0], block)
+        block = entry.unit or block
         by_block.setdefault(block, []).append(entry)
     for block, members in by_block.items():
         yield replace(listing, titles=[block, *listing.titles], entries=members)
 
 
+def _key(entry: Entry) -> tuple[Encoding, Counters | None]:
+    return entry.encoding, entry.counters
+
+
 def _same(one: Entry, other: Entry) -> bool:
     if one.mnemonic and other.mnemonic:
         return one.mnemonic == other.mnemonic
-    first, second = (slug(" ".join(each.paragraphs)) for each in (one, other))
+    first, second = (slug(each.text) for each in (one, other))
     return first.startswith(second) or second.startswith(first)

@@ -5,26 +5,27 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 from operator import attrgetter
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.footnotes import Footnotes
-from evgen.ingest.pdf.frames import SLACK, Band, split, verticals_across
+from evgen.ingest.pdf.frames import Band, split, verticals_across
 from evgen.ingest.pdf.page import Line, Rule, to_lines, usual_size
 from evgen.ingest.pdf.paragraphs import paragraphs
 from evgen.ingest.pdf.rules import enclosed_boxes
 from evgen.ingest.pdf.table_part import TablePart, crosses
+from evgen.ingest.pdf.tolerances import SLACK
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Box, Cell, Place
 
 _SIGN = re.compile(rf"(?<=[\w.])[{numbers.MARK_SIGNS}]{{1,3}}$")
 _height = attrgetter("y")
-_WIDEST_PADDING = 12
-_LONE_MARK = 0.82  # of the table's font size
 
 
 def find_cells(table: TablePart, first_row: int, footnotes: Footnotes) -> list[Cell]:
-    """The cells below the header, from the top down."""
+    """The banners, and the cells below the header, from the top down."""
     if not table.bands:
         return []
-    edges, box = table.edges, table.box._replace(top=table.bands[0].top)
+    cells = [_banner(table, band, row) for row, band in enumerate(table.banners, first_row)]
+    edges, box = sorted(table.edges), table.box._replace(top=table.bands[0].top)
     levels = [*(band.top for band in table.bands), box.bottom]
     horizontals = [Rule(level, box.x0, box.x1) for level in levels]
     verticals = [Rule(edge, box.top, box.bottom) for edge in (box.x0, box.x1)]
@@ -33,9 +34,10 @@ def find_cells(table: TablePart, first_row: int, footnotes: Footnotes) -> list[C
         verticals += [Rule(edge, band.top, bottom) for edge in edges[1:-1] if _parts(table, band, edge)]
     words = sorted((word for band in table.bands for line in band.lines for word in line.words), key=_height)
     size = usual_size(line for band in table.bands for line in band.lines)
-    cells = []
     boxes = sorted(enclosed_boxes(horizontals, verticals), key=lambda each: (each.top, each.x0))
-    row_at = _row_numbers({level for each in boxes for level in (each.top, each.bottom)}, first_row)
+    row_at = _row_numbers(
+        {level for each in boxes for level in (each.top, each.bottom)}, first_row + len(cells)
+    )
     for cell in boxes:
         level = words[
             bisect_right(words, cell.top, key=_height) : bisect_right(words, cell.bottom, key=_height)
@@ -49,8 +51,15 @@ def find_cells(table: TablePart, first_row: int, footnotes: Footnotes) -> list[C
         notes = [note for mark in marks if (note := footnotes.find(mark, table.page.number))]
         rows, place = range(row_at[cell.top], row_at[cell.bottom]), Place(table.page.number, cell)
         texts = [line.text for line in lines if line.text]
-        cells.append(Cell(rows, columns, place, texts, paragraphs(lines, cell.x1), notes))
+        if columns:  # two headings that overlap leave no room between their edges
+            cells.append(Cell(rows, columns, place, texts, paragraphs(lines, cell.x1), notes))
     return cells
+
+
+def _banner(table: TablePart, band: Band, row: int) -> Cell:
+    place = Place(table.page.number, table.box._replace(top=band.top, bottom=band.bottom))
+    texts = [line.text for line in band.lines]
+    return Cell(range(row, row + 1), range(len(table.header)), place, texts, texts)
 
 
 def _row_numbers(levels: set[float], first: int) -> dict[float, int]:
@@ -66,7 +75,10 @@ def _row_numbers(levels: set[float], first: int) -> dict[float, int]:
 def _is_lone_mark(line: Line, size: float) -> bool:
     """A footnote mark that has wrapped to a line of its own."""
     return (
-        line.size < _LONE_MARK * size and len(line.text) < 3 and line.text.isalpha() and line.text.islower()
+        line.size < tolerances.LONE_MARK * size
+        and len(line.text) < 3
+        and line.text.isalpha()
+        and line.text.islower()
     )
 
 
@@ -88,7 +100,7 @@ def _inner_rules(table: TablePart, band: Band) -> list[Rule]:
         return []
     columns = list(zip(pairwise(table.edges), split(band.lines, table.edges), strict=True))
     drawn = [rule for rule in table.page.horizontals if band.top + SLACK < rule.at < band.bottom - SLACK]
-    reach = SLACK if table.gridded else _WIDEST_PADDING
+    reach = SLACK if table.gridded else tolerances.WIDEST_PADDING
     rules = []
     for (x0, x1), lines in columns:
         across = [

@@ -7,15 +7,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pypdfium2_raw as raw  # pypdfium2's own wrappers take longer to import than a table does to read
+import pypdfium2.raw as raw
 
 from evgen import inputs
 from evgen.errors import InputError
 from evgen.ingest.pdf.decode import PLAIN, decode
+from evgen.ingest.pdf.objects import Drawn, objects_of, reading_direction, utf16
+from evgen.ingest.pdf.overlays import Overlay, find_overlays, own_paths
 from evgen.ingest.pdf.page import Page
 
 MAX_PAGES = 50_000
 MAX_BOOKMARKS = 500_000
+_MOST_ORNAMENTS = 20  # paths on a blank page; more may be text in outlines
+_PLAIN_PAGE = 3  # the first that is likely to be set like the rest
+_MOST_NAMED_PLACES = 20_000
 _KEPT_PAGES = 200  # decoded ones
 
 
@@ -25,26 +30,28 @@ class Bookmark(NamedTuple):
     handle: Any
 
 
-class _Handles(NamedTuple):
+class _Loaded(NamedTuple):
     number: int
     page: Any
     text: Any
+    objects: list[Drawn]
+    overlays: list[Overlay]
 
 
 class Pdf:
-    """Pages are numbered from 1, as viewers number them."""
+    """Pages are numbered from 1. Each is turned upright, and has its overlays taken off."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.content = inputs.read_bytes(path, inputs.MAX_PDF_BYTES)
-        raw.FPDF_InitLibrary()
         self._document = raw.FPDF_LoadMemDocument64(self.content, len(self.content), None)
         if not self._document:
             raise InputError(path, _why_unreadable(self.content, raw.FPDF_GetLastError()))
         self.numbers = range(1, raw.FPDF_GetPageCount(self._document) + 1)
-        self._loaded: _Handles | None = None
+        self._loaded: _Loaded | None = None
         self._texts: dict[int, str] = {}
         self._pages: dict[int, Page] = {}
+        self.rotations: dict[int, int] = {}  # degrees clockwise, of the pages that had to be turned
         if not 0 < len(self.numbers) <= MAX_PAGES:
             self.close()
             raise self.fault(
@@ -65,30 +72,62 @@ class Pdf:
         return self._texts[number]
 
     def prose(self, number: int) -> str:
-        """The same on one line."""
+        """The page's text with every line break made a blank."""
         return " ".join(self.text(number).split())
 
     def page(self, number: int) -> Page:
         if number not in self._pages:
             if len(self._pages) == _KEPT_PAGES:
                 del self._pages[next(iter(self._pages))]
-            self._pages[number] = decode(*self._load(number))
+            _, page, text, objects, overlays = self._load(number)
+            self._pages[number] = decode(number, page, text, own_paths(page, objects, overlays))
         return self._pages[number]
 
-    def is_drawn_on(self, number: int) -> bool:
-        return bool(raw.FPDFPage_CountObjects(self._load(number).page))
+    def has_picture(self, number: int) -> bool:
+        objects = self._load(number).objects
+        return any(each.kind == raw.FPDF_PAGEOBJ_IMAGE for each in objects) or len(objects) > _MOST_ORNAMENTS
+
+    def is_as_published(self) -> bool:
+        """Whether it has an outline, and its bookmarks and named places all lead to pages that it holds."""
+        count = min(raw.FPDF_CountNamedDests(self._document), _MOST_NAMED_PLACES)
+        places = [raw.FPDF_GetNamedDest(self._document, i, None, ctypes.c_long()) for i in range(count)]
+        places += (raw.FPDFBookmark_GetDest(self._document, each.handle) for each in self.outline)
+        pages = (raw.FPDFDest_GetDestPageIndex(self._document, each) for each in places if each)
+        return bool(self.outline) and all(page >= 0 for page in pages)
 
     def metadata(self, key: str) -> str:
-        return _tidy(_utf16(raw.FPDF_GetMetaText, self._document, key.encode()))
+        return _tidy(utf16(raw.FPDF_GetMetaText, self._document, key.encode()))
 
-    def _load(self, number: int) -> _Handles:
+    def _load(self, number: int) -> _Loaded:
         """The last page stays loaded, as a look at its text often leads to decoding it."""
         if self._loaded is None or self._loaded.number != number:
+            stamps = self._stamps() if number == 1 else None
             self._unload()
             if not (page := raw.FPDF_LoadPage(self._document, number - 1)):
                 raise self.fault("the page is damaged and cannot be read", number)
-            self._loaded = _Handles(number, page, raw.FPDFText_LoadPage(page))
+            self._loaded = self._prepare(number, page, stamps)
         return self._loaded
+
+    def _stamps(self) -> set[str]:
+        """The texts that are stamped on an ordinary page, and so perhaps on the title page."""
+        ordinary = min(_PLAIN_PAGE, len(self.numbers))
+        return {each.text for each in self._load(ordinary).overlays} if ordinary > 1 else set()
+
+    def _prepare(self, number: int, page: Any, stamps: set[str] | None) -> _Loaded:
+        objects = objects_of(page)
+        texts = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
+        shown = raw.FPDFPage_GetRotation(page)
+        if (turns := reading_direction(texts)) not in (None, shown):
+            raw.FPDFPage_SetRotation(page, turns)
+            self.rotations[number] = 90 * ((turns - shown) % 4)
+        text = raw.FPDFText_LoadPage(page)
+        overlays = find_overlays(page, text, texts, stamps)
+        if overlays:
+            for piece in (piece for overlay in overlays for piece in overlay.pieces):
+                raw.FPDFPageObj_SetIsActive(piece.handle, False)
+            raw.FPDFText_ClosePage(text)
+            text = raw.FPDFText_LoadPage(page)
+        return _Loaded(number, page, text, objects, overlays)
 
     def _unload(self) -> None:
         if self._loaded:
@@ -107,7 +146,7 @@ class Pdf:
             level, handle = pending.pop()
             if handle and (address := bytes(handle)) not in seen:
                 seen.add(address)
-                bookmarks.append(Bookmark(level, _tidy(_utf16(raw.FPDFBookmark_GetTitle, handle)), handle))
+                bookmarks.append(Bookmark(level, _tidy(utf16(raw.FPDFBookmark_GetTitle, handle)), handle))
                 pending.append((level, raw.FPDFBookmark_GetNextSibling(document, handle)))
                 pending.append((level + 1, raw.FPDFBookmark_GetFirstChild(document, handle)))
         return bookmarks
@@ -131,13 +170,6 @@ def _why_unreadable(content: bytes, code: int) -> str:
     if code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
         return "the PDF needs a password; save a copy without one, for example with `qpdf --decrypt`"
     return "the PDF is damaged or truncated; fetch it again"
-
-
-def _utf16(function: Any, *arguments: object) -> str:
-    """Call one of PDFium's functions that fill a buffer with text. A longer text comes back empty."""
-    buffer = ctypes.create_string_buffer(1024)
-    length = function(*arguments, buffer, len(buffer))
-    return buffer.raw[: length - 2].decode("utf-16-le", "ignore") if 2 < length <= len(buffer) else ""
 
 
 def _whole_text(text: Any) -> str:

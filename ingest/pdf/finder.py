@@ -5,9 +5,8 @@ from itertools import accumulate, chain, islice, pairwise
 from math import inf
 from typing import NamedTuple
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.frames import (
-    MARGIN,
-    SLACK,
     Band,
     Frame,
     caption,
@@ -21,7 +20,8 @@ from evgen.ingest.pdf.frames import (
 )
 from evgen.ingest.pdf.page import Line, Page, bounds, phrases, usual_size
 from evgen.ingest.pdf.paragraphs import text_of
-from evgen.ingest.pdf.table_part import INSET, TablePart, unruled_row, with_rows
+from evgen.ingest.pdf.table_part import TablePart, unruled_row, with_rows
+from evgen.ingest.pdf.tolerances import INSET, MARGIN, SLACK
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Box
 from evgen.ingest.tables.vocabulary import words
@@ -29,19 +29,17 @@ from evgen.ingest.tables.vocabulary import words
 _MOST_FRAMES = 60  # on a page; more are the lines of a drawing
 _MOST_COLUMNS = 24
 _LONGEST_HEADING = 14  # words
-_WIDEST_BLANK = 0.35  # of the font size, in a proportional font
 
 
 class Wanted(NamedTuple):
-    """The tables that the caller is after. Others are not worth cutting into cells."""
+    """The tables that the caller is after on a page. Others are not worth cutting into cells."""
 
-    page: Callable[[str], object]  # by a page's plain text
     ruled: Callable[[list[str]], bool]  # by a table's headings
     unruled: Callable[[list[str]], bool]  # the same, where nothing but the words shows that there is a table
 
 
-def find_parts(page: Page, before: TablePart | None, wanted: Wanted) -> list[TablePart]:
-    """The wanted tables, and the rest of the table `before` if it runs on without a header."""
+def find_parts(page: Page, before: TablePart | None, wanted: Wanted, label: str | None) -> list[TablePart]:
+    """The wanted tables, and the rest of the table `before`, which has this label, if it has no header."""
     found: list[TablePart] = []
     for frame in chain(islice(ruled_frames(page), _MOST_FRAMES), unruled_frames(page, wanted.unruled)):
         for index, band in enumerate(frame.bands):
@@ -51,7 +49,8 @@ def find_parts(page: Page, before: TablePart | None, wanted: Wanted) -> list[Tab
             earlier = before if index < 2 and not found else None
             fused = earlier and 0 < len(_below_header(band, earlier.header).lines) < len(band.lines)
             table = None if fused else _headed(page, rest, wanted.ruled, earlier)
-            if table := table or (earlier and _headless(page, rest, earlier)):
+            table = table and _with_banners(table, frame.bands[:index])
+            if table := table or (earlier and _headless(page, rest, earlier, label)):
                 found.append(table)
     return sorted(found, key=lambda table: table.top)
 
@@ -83,13 +82,25 @@ def _headed(
     return with_rows(TablePart(page, edges, header, head.top, [], bool(inner)), rest)
 
 
+def _with_banners(table: TablePart, above: list[Band]) -> TablePart:
+    """The table with the titles that its grid holds above the header, each across all columns."""
+    left, *_, right = table.edges
+    for band in reversed(above):
+        sides = verticals_across(table.page, Box(left - SLACK, band.top, right + SLACK, band.bottom))
+        is_boxed = len(sides) == 2 and sides[1] - sides[0] > right - left - 2 * SLACK
+        if not (table.gridded and is_boxed and is_tight(band)) or any(map(caption, band.lines)):
+            break
+        table = table._replace(top=band.top, banners=(band, *table.banners))
+    return table
+
+
 def _parted(header: list[list[Line]], bands: list[Band]) -> Iterator[list[Line]]:
     """Two headings may stand too close to tell apart, but for a column that starts below the second."""
     starts = {round(each.x0) for band in bands for each in phrases(band.lines[:1])}
     for cell in header:
         words = sorted(word for line in cell for word in line.words)
         gaps = zip(accumulate((word.x1 for word in words), max), words[1:], strict=False)
-        cuts = [word.x0 for end, word in gaps if word.x0 - end > _WIDEST_BLANK * word.size]
+        cuts = [word.x0 for end, word in gaps if word.x0 - end > tolerances.WIDEST_BLANK * word.size]
         yield from split(cell, [-inf, *(cut for cut in cuts if round(cut) in starts), inf])
 
 
@@ -103,7 +114,7 @@ def _inner_verticals(page: Page, left: float, right: float, band: Band) -> list[
     return verticals_across(page, Box(left + SLACK, band.bottom - 2 * SLACK, right - SLACK, band.bottom))
 
 
-def _headless(page: Page, frame: Frame, before: TablePart) -> TablePart | None:
+def _headless(page: Page, frame: Frame, before: TablePart, label: str | None) -> TablePart | None:
     """The frame as more of the table `before`: it opens the page, and has the same columns and no header."""
     left, right, bands = frame
     if any(caption(line) and words.continued.search(line.text) for line in bands[0].lines[:1]) and bands[1:]:
@@ -114,14 +125,17 @@ def _headless(page: Page, frame: Frame, before: TablePart) -> TablePart | None:
         return None
     if not before.gridded and not before.bands:  # a header alone did not show where the columns part
         edges[1:-1] = _gutters(list(map(bounds, before.header)), bands)
-    table = before._replace(page=page, edges=edges, headless=True)
+    table = before._replace(page=page, edges=edges, headless=True, banners=())
     above = page.between(0, bands[0].top)
     if opening := unruled_row(table, above[::-1], bands[0].top)[::-1]:
         bands = [Band(opening[0].top - 1, bands[0].top, opening), *bands]
     size = usual_size(line for cell in before.header for line in cell)
     for line in above[: len(above) - len(opening)]:
-        is_body = line.top > MARGIN * page.height or line.size > size + 2 or caption(line)
-        if is_body and not words.continued.search(line.text):
+        is_body = (
+            line.top > MARGIN * page.height or line.size > size + tolerances.LARGEST_IN_ROW or caption(line)
+        )
+        repeats_caption = table.gridded and label and (caption(line) or ("",))[0] == label
+        if is_body and not repeats_caption and not words.continued.search(line.text):
             return None
     top, bands = bands[0].top, [_below_header(bands[0], before.header), *bands[1:]]
     bands = bands if bands[0].lines or len(bands) == 1 else bands[1:]
@@ -151,8 +165,8 @@ def _gutters(headings: list[Box], bands: list[Band]) -> Iterator[float]:
     """Between each two headings, the right side of the channel that the least of the rows' text crosses."""
     body = list(phrases(line for band in bands for line in _row_lines(band)))
     for left, right in pairwise(headings):
-        place = right.x0 - 0.3
-        if not any(abs(each.x0 - right.x0) < 0.3 for each in body):
+        place = right.x0 - tolerances.HAIR
+        if not any(abs(each.x0 - right.x0) < tolerances.HAIR for each in body):
             ends = sorted(each.x1 for each in body if left.x1 < each.x1 < right.x0)
             place = min([left.x1, *ends], key=lambda x: sum(each.x0 < x < each.x1 for each in body))
         yield min([right.x0, *(each.x0 for each in body if each.x0 > place)]) - INSET
@@ -163,8 +177,8 @@ def _row_lines(band: Band) -> list[Line]:
     row = band.lines[:1]
     for above, line in pairwise(band.lines):
         if (
-            abs(line.size - above.size) > 1.1
-            or line.baseline - above.baseline > 2.2 * line.size
+            abs(line.size - above.size) > tolerances.SIZE_SLIP
+            or line.baseline - above.baseline > tolerances.PARAGRAPH_STEP * line.size
             or caption(line)
         ):
             break
@@ -178,7 +192,7 @@ def _until_next_subject(page: Page, bands: list[Band], head: Band) -> list[Band]
     for index, (band, following) in enumerate(pairwise(bands)):
         if set(sides) & set(verticals_across(page, Box(0, band.top, page.width, band.bottom))):
             continue
-        titled = any(line.size > size + 2.5 for line in band.lines)
+        titled = any(line.size > size + tolerances.TITLE_LARGER for line in band.lines)
         captioned = any(caption(line) and len(line.phrases) < 3 for line in band.lines[-2:])
         loose = not is_tight(band) or (len(band.lines) > 1 and not _starts_as_row(band))
         before_header = following.bottom < page.height and _looks_like_header(following)
@@ -191,7 +205,7 @@ def _until_next_subject(page: Page, bands: list[Band], head: Band) -> list[Band]
 
 def _starts_as_row(band: Band) -> bool:
     lines = band.lines[:4]
-    if not lines or lines[0].top - band.top > 1.5 * lines[0].size:
+    if not lines or lines[0].top - band.top > tolerances.ROW_PADDING * lines[0].size:
         return False
     starts = [each for each in phrases(lines) if not caption(each)]
     numbered = (numbers.parse(each.words[0].text) or each.text.isdigit() for each in starts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.page import Line, usual_size
 from evgen.ingest.pdf.table_part import TablePart
@@ -33,6 +34,11 @@ class Footnotes:
         return by_page[min(by_page, key=lambda each: (each < page, abs(each - page)))] if by_page else None
 
 
+def _runs_on(line: Line, above: Line) -> bool:
+    is_close = line.baseline - above.baseline < tolerances.LOOSE_LEADING * line.size
+    return is_close and line.size < above.size + tolerances.NOTE_SMALLER
+
+
 def _notes(lines: Iterable[Line], size: float) -> Iterator[tuple[str, str]]:
     mark, text, above = None, "", None
     for line in lines:
@@ -43,7 +49,7 @@ def _notes(lines: Iterable[Line], size: float) -> Iterator[tuple[str, str]]:
             if mark and text:
                 yield mark, text
             mark, text = label[1], line.text if first.raised else line.text[len(first.text) :].lstrip()
-        elif mark and above and line.baseline - above.baseline < 1.6 * line.size < 1.7 * above.size:
+        elif mark and above and _runs_on(line, above):
             text = run_on(text, line.text)
         elif mark:
             yield mark, text

@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.page import Line, Page, Rule, phrases, to_lines
 from evgen.ingest.pdf.paragraphs import text_of
+from evgen.ingest.pdf.tolerances import MARGIN, SLACK
 from evgen.ingest.pdf.vocabulary import furniture
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Box
 
-SLACK = 3.5  # how far apart two things may be and still line up
-MARGIN = 0.11  # the share of a page's height, at the top and the bottom, that running heads may take
-_NARROWEST_TABLE = 90
-_DEEPEST_INDENT = 20
 _TALLEST_HEADER = 9  # lines
 _DATUM = re.compile(r"\d+|-|\[[\d:]+\]")
 
@@ -37,7 +35,7 @@ class Frame(NamedTuple):
 def ruled_frames(page: Page) -> Iterator[Frame]:
     """A frame for each set of rules of one extent, the widest first."""
     rules = sorted(page.horizontals, key=lambda rule: rule.start - rule.end)
-    while rules and rules[0].end - rules[0].start > _NARROWEST_TABLE:
+    while rules and rules[0].end - rules[0].start > tolerances.NARROWEST_TABLE:
         _, left, right = rules[0]
         same = {rule for rule in rules if _is_as_wide(rule, rules[0])}
         same |= _indented(page, rules, same)
@@ -60,11 +58,15 @@ def _indented(page: Page, rules: list[Rule], full: set[Rule]) -> set[Rule]:
     """Rows may be indented under a heading, rules and all. After a caption, they are another table's."""
     (_, left, right), levels, found = rules[0], sorted(each.at for each in full), set()
     for rule in rules:
-        is_indented = SLACK < rule.start - left < _DEEPEST_INDENT and abs(rule.end - right) < 1
+        is_indented = SLACK < rule.start - left < tolerances.DEEPEST_INDENT and abs(rule.end - right) < 1
         if is_indented and rule.at > levels[0]:
             above = levels[bisect_left(levels, rule.at) - 1]
             lines = page.between(above, rule.at)
-            if lines and lines[0].top < above + 2 * lines[0].size and not any(map(caption, lines)):
+            if (
+                lines
+                and lines[0].top < above + tolerances.ROW_FOOT * lines[0].size
+                and not any(map(caption, lines))
+            ):
                 found.add(rule)
     return found
 
@@ -80,7 +82,9 @@ def unruled_frames(page: Page, is_header: Callable[[list[str]], bool]) -> Iterat
             continue
         header = [line]
         for below in page.lines[index + 1 : index + 3]:
-            if below.baseline - header[-1].baseline < 1.4 * line.size and may_be_header([below]):
+            if below.baseline - header[-1].baseline < tolerances.TIGHT_LEADING * line.size and may_be_header(
+                [below]
+            ):
                 header.append(below)
         if not is_header([text_of(cell) for cell in stacks(header)]):
             continue
@@ -90,7 +94,7 @@ def unruled_frames(page: Page, is_header: Callable[[list[str]], bool]) -> Iterat
             for rule in page.horizontals
             if rule.at > bottom - 1 and rule.start < line.x0 < line.x1 < rule.end
         ]
-        if rules and rules[0].at < bottom + 1.5 * line.size:
+        if rules and rules[0].at < bottom + tolerances.ROW_PADDING * line.size:
             levels = [rule.at for rule in rules if _is_as_wide(rule, rules[0])]
             yield _frame(page, rules[0].start, rules[0].end, [line.top, *levels])
         else:
@@ -106,7 +110,7 @@ def _frame(page: Page, left: float, right: float, levels: list[float]) -> Frame:
     bands = [
         Band(top, bottom, [line for line in page.between(top, bottom) if line.x1 > left and line.x0 < right])
         for top, bottom in pairwise([*levels, page.height])
-        if bottom - top > 5  # not a double rule
+        if bottom - top > tolerances.DOUBLE_RULE
     ]
     return Frame(left, right, [part for band in bands for part in _unfused(page, band)])
 
@@ -120,7 +124,7 @@ def _unfused(page: Page, band: Band) -> list[Band]:
     head = Band(band.top, row.top - 1, above)
     number, *beside = row.phrases
     is_over_number = beside and any(each.x0 < number.x1 and number.x0 < each.x1 for each in phrases(above))
-    is_heading = len(list(phrases(above))) == 1 and above[0].size < row.size + 1
+    is_heading = len(list(phrases(above))) == 1 and above[0].size < row.size + tolerances.SIZE_SLIP
     is_ruled = any(above[-1].baseline < rule.at < row.top for rule in page.horizontals)
     if is_over_number and (is_heading or is_ruled) and is_tight(head) and may_be_header(above):
         return [head, Band(head.bottom, band.bottom, band.lines[len(above) :])]
@@ -172,4 +176,7 @@ def is_tight(band: Band) -> bool:
     if not band.lines:
         return False
     first, last = band.lines[0], band.lines[-1]
-    return first.top - band.top < 1.5 * first.size and band.bottom - last.bottom < 2 * last.size
+    return (
+        first.top - band.top < tolerances.ROW_PADDING * first.size
+        and band.bottom - last.bottom < tolerances.ROW_FOOT * last.size
+    )

@@ -6,15 +6,11 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.tables.grid import Box
 
-# Distances in text are fractions of the font size.
-_SPACE = 0.07
-_COLUMN_GAP = 0.62  # wider than a blank in any font
-_SAME_BASELINE = 0.16
-_HIGHEST_MARK, _LOWEST_SUBSCRIPT = 0.65, 0.35
-_SMALLER, _MUCH_SMALLER = 0.92, 0.8
-_STRIP = 16  # points
+_STRIP = 16  # points; lines are indexed by strips of the page
+_LONGEST_MARK = 4  # characters
 
 
 class Word(NamedTuple):
@@ -31,7 +27,7 @@ class Word(NamedTuple):
 
     @property
     def y(self) -> float:
-        return self.baseline - 0.3 * self.size
+        return self.baseline - tolerances.MIDDLE * self.size
 
 
 class Rule(NamedTuple):
@@ -47,14 +43,14 @@ class Line:
         self.words = sorted(words)
         self.baseline, self.size = baseline, size
         self.x0, self.x1 = self.words[0].x0, self.words[-1].x1
-        self.top, self.bottom = baseline - 0.8 * size, baseline + 0.25 * size
+        self.top, self.bottom = baseline - tolerances.ASCENT * size, baseline + tolerances.DESCENT * size
 
     @cached_property
     def text(self) -> str:
         """The words without footnote marks."""
         pieces, end = [], self.x0
         for word in self.words:
-            if word.x0 - end > _SPACE * self.size:
+            if word.x0 - end > tolerances.SPACE * self.size:
                 pieces.append(" ")
             if not word.raised:
                 pieces.append(word.text)
@@ -77,7 +73,7 @@ class Line:
     @cached_property
     def _pieces(self) -> list["Line"]:
         gaps = (right.x0 - left.x1 for left, right in pairwise(self.words))
-        cuts = [index for index, gap in enumerate(gaps, 1) if gap > _COLUMN_GAP * self.size]
+        cuts = [index for index, gap in enumerate(gaps, 1) if gap > tolerances.COLUMN_GAP * self.size]
         spans = pairwise([0, *cuts, len(self.words)] if cuts else [])
         return [Line(self.words[start:end], self.baseline, self.size) for start, end in spans]
 
@@ -96,7 +92,7 @@ class Page:
         return to_lines(self.words)
 
     def between(self, top: float, bottom: float) -> list[Line]:
-        return [line for line in self.lines if top < line.baseline - 0.3 * line.size <= bottom]
+        return [line for line in self.lines if top < line.baseline - tolerances.MIDDLE * line.size <= bottom]
 
 
 def to_lines(words: Iterable[Word]) -> list[Line]:
@@ -116,7 +112,7 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
             found[strip].append(run)
             continue
         host = hosts[0] if len(hosts) == 1 else min(hosts, key=partial(_distance, word))
-        is_high = host[0].baseline - word.baseline > _SAME_BASELINE * host[0].size
+        is_high = host[0].baseline - word.baseline > tolerances.SAME_BASELINE * host[0].size
         host += [each._replace(raised=_is_mark(each, host)) for each in run] if is_high else run
     lines = (Line(line, line[0].baseline, line[0].size) for strip in found.values() for line in strip)
     return sorted(lines, key=lambda line: line.baseline)
@@ -125,9 +121,9 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
 def _is_mark(word: Word, line: list[Word]) -> bool:
     """A mark clings to a word, or is much smaller. A cell in another font may also stand a little high."""
     size = line[0].size
-    clings = any(-1 < word.x0 - each.x1 < _COLUMN_GAP * size for each in line)
+    clings = any(-1 < word.x0 - each.x1 < tolerances.COLUMN_GAP * size for each in line)
     return not word.text.startswith("0x") and (
-        clings or (word.size <= _MUCH_SMALLER * size and len(word.text) < 5)
+        clings or (word.size <= tolerances.MUCH_SMALLER * size and len(word.text) <= _LONGEST_MARK)
     )
 
 
@@ -137,9 +133,12 @@ def _distance(word: Word, line: list[Word]) -> float:
 
 def _shares_line(word: Word, first: Word) -> bool:
     rise = (first.baseline - word.baseline) / first.size
-    if word.size < _SMALLER * first.size and -_LOWEST_SUBSCRIPT < rise < _HIGHEST_MARK:
+    if (
+        word.size < tolerances.SMALLER * first.size
+        and -tolerances.LOWEST_SUBSCRIPT < rise < tolerances.HIGHEST_MARK
+    ):
         return True
-    return abs(rise) <= _SAME_BASELINE
+    return abs(rise) <= tolerances.SAME_BASELINE
 
 
 def phrases(lines: Iterable[Line]) -> Iterator[Line]:

@@ -5,17 +5,21 @@ from typing import Any
 
 from pdfplumber.table import edges_to_intersections, intersections_to_cells, merge_edges
 
+from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.page import Rule
 from evgen.ingest.tables.grid import Box
-
-_SNAP = 2  # rules closer than this are one
-_JOIN = 3  # and so are pieces of a rule with a smaller gap
 
 
 def merge_rules(horizontals: Iterable[Rule], verticals: Iterable[Rule]) -> tuple[list[Rule], list[Rule]]:
     """Typesetters draw a rule in pieces, one for each cell. Join them."""
     edges = _edges(horizontals, verticals)
-    merged = merge_edges(edges, _SNAP, _SNAP, _JOIN, _JOIN) if edges else []
+    merged = (
+        merge_edges(
+            edges, tolerances.RULE_SNAP, tolerances.RULE_SNAP, tolerances.RULE_JOIN, tolerances.RULE_JOIN
+        )
+        if edges
+        else []
+    )
     return (
         sorted(Rule(edge["top"], edge["x0"], edge["x1"]) for edge in merged if edge["orientation"] == "h"),
         sorted(

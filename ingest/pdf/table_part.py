@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgen.ingest.pdf.frames import MARGIN, SLACK, Band, caption, is_tight, split, verticals_across
+from evgen.ingest.pdf import tolerances
+from evgen.ingest.pdf.frames import Band, caption, is_tight, split, verticals_across
 from evgen.ingest.pdf.page import Line, Page, usual_size
 from evgen.ingest.pdf.paragraphs import text_of
+from evgen.ingest.pdf.tolerances import INSET, MARGIN, SLACK
 from evgen.ingest.pdf.vocabulary import furniture
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Box
-
-INSET = 2  # from a column's edge to its text, where only the text shows the edge
 
 
 class TablePart(NamedTuple):
@@ -23,6 +23,7 @@ class TablePart(NamedTuple):
     bands: list[Band]  # below the header
     gridded: bool
     headless: bool = False  # it runs on from the page before, whose header it borrows
+    banners: tuple[Band, ...] = ()  # titles inside the grid, above the header
 
     @property
     def headings(self) -> list[str]:
@@ -56,7 +57,9 @@ def with_rows(table: TablePart, bands: list[Band]) -> TablePart:
 def _holds_footnotes(band: Band, row: Band) -> bool:
     """Whether the band opens with a label in small type. A number in a note does not make it a row."""
     opening = band.lines[:2]
-    is_small = opening and max(line.size for line in opening) < usual_size(row.lines) - 0.4
+    is_small = (
+        opening and max(line.size for line in opening) < usual_size(row.lines) - tolerances.NOTE_SMALLER
+    )
     return bool(is_small and furniture.footnote_label.fullmatch(opening[0].words[0].text))
 
 
@@ -103,7 +106,7 @@ def _opens_with_number(line: Line) -> bool:
 def _starts_footnote(line: Line, row: Line) -> bool:
     first = line.words[0]
     return (
-        line.size < row.size - 0.4
+        line.size < row.size - tolerances.NOTE_SMALLER
         and (first.raised or bool(furniture.footnote_label.fullmatch(first.text)))
         and len(line.words) > 1
     )
@@ -113,7 +116,7 @@ def crosses(line: Line, edge: float) -> bool:
     """Whether text runs across a column's edge, rather than starting anew just after it."""
     if not any(each.x0 < edge - 1 and each.x1 > edge + 1 for each in line.phrases):
         return False
-    return not any(abs(word.x0 - INSET - edge) < 0.3 for word in line.words)
+    return not any(abs(word.x0 - INSET - edge) < tolerances.HAIR for word in line.words)
 
 
 def _fits(table: TablePart, lines: Sequence[Line]) -> bool:
@@ -135,11 +138,16 @@ def unruled_row(table: TablePart, lines: Sequence[Line], rule: float) -> list[Li
     for line in lines:
         low, high = sorted((reached, line.baseline))
         in_margin = not MARGIN < line.baseline / page.height < 1 - MARGIN
-        if high - low > (2.2 if in_margin and row else 3) * line.size or any(
-            low + 1 < y < high - 1 for y in others
-        ):
+        if high - low > (
+            tolerances.PARAGRAPH_STEP if in_margin and row else tolerances.ROW_STEP
+        ) * line.size or any(low + 1 < y < high - 1 for y in others):
             break
-        if not _fits(table, [line]) or caption(line) or line.size > size + 2 or line.x0 < left - SLACK:
+        if (
+            not _fits(table, [line])
+            or caption(line)
+            or line.size > size + tolerances.LARGEST_IN_ROW
+            or line.x0 < left - SLACK
+        ):
             break
         if row and _starts_footnote(line, row[0]):
             break
@@ -153,4 +161,7 @@ def unruled_row(table: TablePart, lines: Sequence[Line], rule: float) -> list[Li
 
 def _follows_header(table: TablePart, level: float) -> bool:
     header = [line for cell in table.header for line in cell]
-    return not table.headless and level - max(line.bottom for line in header) < 2 * header[0].size
+    return (
+        not table.headless
+        and level - max(line.bottom for line in header) < tolerances.ROW_FOOT * header[0].size
+    )

@@ -2,46 +2,55 @@
 
 from typing import NamedTuple
 
-from evgen.ingest.pdf.frames import MARGIN, caption
+from evgen.ingest.pdf import tolerances
+from evgen.ingest.pdf.frames import caption
 from evgen.ingest.pdf.page import Line, Page
 from evgen.ingest.pdf.table_part import TablePart
+from evgen.ingest.pdf.tolerances import MARGIN
 from evgen.ingest.pdf.vocabulary import furniture
 from evgen.ingest.tables.vocabulary import words
 
-_CAPTION_REACH = 50  # points
+_LONGEST_HEADING = 16  # words
 
 
 class Caption(NamedTuple):
     label: str | None = None
     title: str = ""
     continued: bool = False
+    is_below: bool = False
 
 
 def caption_of(table: TablePart) -> Caption:
     """The caption just above the table, or else just below."""
     page, box = table.page, table.box
-    near = page.between(box.top - _CAPTION_REACH, box.top)[-3:]
+    near = page.between(box.top - tolerances.CAPTION_REACH, box.top)[-3:]
     if not any(map(caption, near)):
-        near = page.between(box.bottom, box.bottom + _CAPTION_REACH / 2)[:1]
+        near = page.between(box.bottom, box.bottom + tolerances.CAPTION_REACH / 2)[:1]
         # A caption between two tables belongs to the one below, if a rule follows it at once.
-        if near and any(0 < rule.at - near[0].baseline < 14 for rule in page.horizontals):
+        if near and any(
+            0 < rule.at - near[0].baseline < tolerances.CAPTION_TO_RULE for rule in page.horizontals
+        ):
             near = []
     for index in reversed(range(len(near))):
         if found := caption(near[index]):
             title = " ".join([found[1], *(line.text for line in near[index + 1 :] if len(line.phrases) == 1)])
             return Caption(
-                found[0], words.continued.sub("", title).strip(), bool(words.continued.search(title))
+                found[0],
+                words.continued.sub("", title).strip(),
+                bool(words.continued.search(title)),
+                near[index].top > box.top,
             )
     return Caption()
 
 
 def is_heading(line: Line, body_size: float) -> bool:
-    if caption(line) or len(line.words) > 16 or not any(map(str.isalpha, line.text)):
+    if caption(line) or len(line.words) > _LONGEST_HEADING or not any(map(str.isalpha, line.text)):
         return False
     numbered = furniture.section_number.match(line.text)
     if numbered and "." in numbered[0].rstrip(". ") and line.text[numbered.end()].isupper():
-        return line.size > body_size - 0.5 and not line.text.endswith((".", ","))
-    return line.size > body_size + 1.4
+        return line.size > body_size - tolerances.NOTE_SMALLER and not line.text.endswith((".", ","))
+    is_sentence = line.text[0].islower() or line.text.endswith((".", ",", ":"))
+    return not is_sentence and line.size > body_size + tolerances.HEADING_LARGER
 
 
 class Headings:
@@ -56,7 +65,10 @@ class Headings:
         numbered, last = furniture.section_number.match(line.text), self._last
         self._last = line
         wraps = (
-            last and last is above and last.size == line.size and 0 < line.top - last.top < 1.5 * line.size
+            last
+            and last is above
+            and last.size == line.size
+            and 0 < line.top - last.top < tolerances.TIGHT_LEADING * line.size
         )
         if wraps and not numbered:
             rank, start = self._open.pop()
@@ -85,7 +97,7 @@ def running_head(page: Page, level: float) -> str:
     """The topmost block of short lines, which names the chapter, without the title of the document."""
     block: list[Line] = []
     for line in page.between(0, min(level, MARGIN * page.height)):
-        if block and line.baseline - block[-1].baseline > 1.6 * line.size:
+        if block and line.baseline - block[-1].baseline > tolerances.LOOSE_LEADING * line.size:
             break
         block.append(line)
     texts = (phrase.text for line in block if not caption(line) for phrase in line.phrases)

@@ -1,19 +1,45 @@
-"""What each column of a table holds, judged by its heading and by its cells."""
+"""What each column of a table holds, judged by its heading and by its cells, or stated by the user."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evgen.ingest.tables import numbers
-from evgen.ingest.tables.grid import Cell, Grid
-from evgen.ingest.tables.vocabulary import is_mnemonic, words
+from evgen.ingest.tables.grid import Grid
+from evgen.ingest.tables.vocabulary import is_mnemonic, is_reserved, words
+
+ROLES = ("number", "bit", "mnemonic", "description", "note", "detail", "unit", "counters", "ignore")
+TERM = "term:"  # before the name of a further part of the selector, as in `term:umask`
+UNKNOWN = "?"
+
+_MOST, _NEARLY_ALL, _SOME = 0.5, 0.9, 0.2  # shares of a column's cells
+_MNEMONICS = 0.6
+_WORDY = 1.5  # words to a cell
 
 
 class Columns(NamedTuple):
     headings: list[str]
-    number: int
-    radix: int | None  # of digits with no prefix
-    mnemonic: int | None
-    prose: list[int]
+    roles: list[str]
+    number: int  # the column of event numbers, or of their bits
+    radix: int | None  # of its digits, where they have no prefix
+    prose: list[int]  # the briefest first
+    texts: list[list[str]]  # of each column's own cells, without the empty ones
+    term_radixes: dict[int, int | None]  # the same as `radix`, for each column of a further term
+
+    def having(self, role: str) -> list[int]:
+        return [column for column, each in enumerate(self.roles) if each == role]
+
+    @property
+    def mnemonic(self) -> int | None:
+        return next(iter(self.having("mnemonic")), None)
+
+    @property
+    def is_bits(self) -> bool:
+        return self.roles[self.number] == "bit"
+
+    @property
+    def terms(self) -> dict[int, str]:
+        return {i: role.removeprefix(TERM) for i, role in enumerate(self.roles) if role.startswith(TERM)}
 
     @property
     def others(self) -> list[int]:
@@ -21,43 +47,89 @@ class Columns(NamedTuple):
         return [column for column in range(len(self.headings)) if column not in taken]
 
 
+def spaced(heading: str) -> str:
+    """`EventCode` and `event_code` as `event code`."""
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", heading)
+
+
 def may_head_events(headings: list[str]) -> bool:
-    return any(words.event.search(each) or _number_rank(each) > 0 for each in headings)
+    return any(words.event.search(each) or _number_rank(spaced(each)) > 0 for each in headings)
 
 
-def assign_columns(grid: Grid) -> Columns | None:
+def guess_columns(grid: Grid, radix: int | None = None) -> Columns | None:
     """The columns' roles, or None if none holds event numbers or none says what they stand for."""
-    headings, cells = grid
-    contents: list[list[Cell]] = [[] for _ in headings]
-    for cell in cells:
-        if len(cell.columns) == 1 and not words.nothing.fullmatch(cell.text):
-            contents[cell.columns[0]].append(cell)
-    texts = [[cell.text for cell in column] for column in contents]
+    headings, (texts, names) = list(map(spaced, grid.headings)), _contents(grid)
     number = _number_column(headings, texts)
     if number is None:
         return None
     rest = [column for column in range(len(headings)) if column != number]
-    names = {column: [name_in(cell) for cell in contents[column]] for column in rest}
-    mnemonic = _mnemonic_column(headings, names)
+    mnemonic = _mnemonic_column(headings, {column: names[column] for column in rest})
     prose = _prose_columns(headings, {column: texts[column] for column in rest if column != mnemonic})
     if mnemonic is None and not prose:
         return None
-    return Columns(headings, number, numbers.radix_of(headings[number], texts[number]), mnemonic, prose)
+    roles = [
+        _other_role(heading, cells, texts[number]) for heading, cells in zip(headings, texts, strict=True)
+    ]
+    roles[number] = "bit" if words.bit.fullmatch(headings[number]) else "number"
+    for column in rest:
+        roles[column] = (
+            "mnemonic" if column == mnemonic else "description" if column in prose else roles[column]
+        )
+    return stated_columns(grid, roles, radix)
 
 
-def name_in(cell: Cell) -> str:
-    """The cell's text as a mnemonic, which a narrow column breaks anywhere."""
-    pieces = [line.replace("_ ", "_").replace(" _", "_") for line in cell.lines]
+def stated_columns(grid: Grid, roles: Sequence[str], radix: int | None) -> Columns:
+    """`roles` has one for each column, and exactly one `number` or `bit`."""
+    texts, _ = _contents(grid)
+    (number,) = (column for column, role in enumerate(roles) if role in ("number", "bit"))
+    # A term of a few values, such as 10 and 20, does not show by itself that it is decimal.
+    term_radixes = {
+        column: radix or numbers.radix_of(grid.headings[column], texts[column], usual=None)
+        for column, role in enumerate(roles)
+        if role.startswith(TERM)
+    }
+    radix = radix or (
+        10 if roles[number] == "bit" else numbers.radix_of(grid.headings[number], texts[number])
+    )
+    prose = [column for column, role in enumerate(roles) if role == "description"]
+    return Columns(
+        grid.headings,
+        list(roles),
+        number,
+        radix,
+        sorted(prose, key=lambda i: _length(texts[i])),
+        texts,
+        term_radixes,
+    )
+
+
+def name_in(lines: Sequence[str]) -> str | None:
+    """A cell's text as a mnemonic, which a narrow column breaks anywhere; None if it is none."""
+    pieces = [line.replace("_ ", "_").replace(" _", "_") for line in lines]
     name = "".join(piece.removesuffix("-") for piece in pieces).rstrip(numbers.MARK_SIGNS)
-    return name if is_mnemonic(name) else cell.text
+    is_camel_case = words.camel_case.fullmatch(pieces[0]) and name.isalnum() if pieces else False
+    return name if is_mnemonic(name) or is_camel_case else None
 
 
-def _share(texts: Sequence[str], test: Callable[[str], object]) -> float:
-    telling = [text for text in texts if not words.reserved.fullmatch(text)]
+def _contents(grid: Grid) -> tuple[list[list[str]], list[list[str]]]:
+    """The text of each column's own cells, and the same read as mnemonics."""
+    texts: list[list[str]] = [[] for _ in grid.headings]
+    names: list[list[str]] = [[] for _ in grid.headings]
+    for cell in grid.cells:
+        text, column = cell.text, cell.columns[0]
+        if len(cell.columns) == 1 and not words.nothing.fullmatch(text) and text != grid.headings[column]:
+            texts[column].append(text)
+            names[column].append(name_in(cell.lines) or text)
+    return texts, names
+
+
+def share(texts: Sequence[str], test: Callable[[str], object]) -> float:
+    telling = [text for text in texts if not is_reserved(text)]
     return sum(bool(test(text)) for text in telling) / len(telling) if telling else 0
 
 
 def _number_rank(heading: str) -> int:
+    """2 for `Event number`, 1 for `Value`, 0 for a heading that says nothing, -1 for `Offset`."""
     if words.event_number.search(heading) and "bus" not in heading.lower():
         return 2
     if words.not_the_number.search(heading) and not heading.lower().startswith("code"):
@@ -69,11 +141,15 @@ def _number_column(headings: list[str], texts: list[list[str]]) -> int | None:
     """Of the columns of numbers, one written in hex or binary wins over a count of rows; then the heading."""
     ranked = []
     for column, heading in enumerate(headings):
-        rank, prefixed = _number_rank(heading), _share(texts[column], numbers.parse) >= 0.5
-        bare = rank > 0 and _share(texts[column], numbers.is_numeric) >= 0.5
+        rank, prefixed = _number_rank(heading), share(texts[column], numbers.parse) >= _MOST
+        bare = rank > 0 and share(texts[column], numbers.is_numeric) >= _MOST
         if rank >= 0 and (prefixed or bare):
-            ranked.append((rank == 2, prefixed, len(set(texts[column])), rank, -column))
-    return -max(ranked)[-1] if ranked else None
+            is_code = not words.row_number.fullmatch(heading)
+            ranked.append((rank == 2, prefixed, is_code, len(set(texts[column])), rank, -column))
+    if ranked:
+        return -max(ranked)[-1]
+    bits = (column for column, heading in enumerate(headings) if words.bit.fullmatch(heading))
+    return next((column for column in bits if share(texts[column], str.isdigit) >= _MOST), None)
 
 
 def _mnemonic_column(headings: list[str], names: dict[int, list[str]]) -> int | None:
@@ -81,25 +157,50 @@ def _mnemonic_column(headings: list[str], names: dict[int, list[str]]) -> int | 
         if words.mnemonic.search(headings[column]):
             return column
     for column, cells in names.items():
-        plausible = words.prose.search(headings[column]) or _share(cells, lambda name: "_" in name) > 0.5
-        if plausible and _share(cells, is_mnemonic) > 0.6 and 2 * len(set(cells)) > len(cells):
+        heading = headings[column]
+        is_plausible = words.prose.search(heading) or share(cells, lambda name: "_" in name) > _MOST
+        are_names = share(cells, is_mnemonic) > _MNEMONICS or (
+            words.name.fullmatch(heading) and share(cells, words.identifier.fullmatch) > _NEARLY_ALL
+        )
+        if is_plausible and are_names and len(set(cells)) > _MOST * len(cells):
             return column
     return None
 
 
 def _prose_columns(headings: list[str], texts: dict[int, list[str]]) -> list[int]:
-    """The columns that say what an event is, the briefest first."""
-    length = {column: sum(len(text.split()) for text in cells) for column, cells in texts.items()}
+    """The columns that say what an event is."""
+    texts = {
+        column: cells
+        for column, cells in texts.items()
+        if not words.block.fullmatch(headings[column]) and share(cells, numbers.is_selector) < _MOST
+    }
     named = [
         column
         for column, cells in texts.items()
         if words.prose.search(headings[column])
-        and not words.block.fullmatch(headings[column])
-        and _share(cells, lambda text: "[" in text and " " not in text) < 0.5
+        and share(cells, lambda text: "[" in text and " " not in text) < _MOST
     ]
-    wordy = [
-        column
-        for column in texts
-        if length[column] > 1.5 * len(texts[column]) and not words.block.fullmatch(headings[column])
-    ]
-    return sorted(named, key=length.__getitem__) or sorted(wordy, key=length.__getitem__)[-1:]
+    wordy = [column for column, cells in texts.items() if _length(cells) > _WORDY * len(cells)]
+    return named or sorted(wordy, key=lambda column: _length(texts[column]))[-1:]
+
+
+def _length(texts: list[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def _other_role(heading: str, cells: list[str], events: list[str]) -> str:
+    """Words cannot be part of a selector. Numbers can, unless the heading says what else they are."""
+    if words.unit_mask.search(heading):
+        return TERM + "umask"
+    if words.term.fullmatch(heading):
+        return TERM + heading.lower()
+    if words.counters.fullmatch(heading):
+        return "counters"
+    if words.remarks.search(heading):
+        return "note"
+    numeric = share(cells, numbers.is_selector)
+    if numeric >= (_SOME if words.selector_part.search(heading) else _MOST):
+        is_known = words.no_selector.search(heading) or numbers.are_same(cells, events)
+        counts_rows = words.row_number.fullmatch(heading) and numbers.are_in_sequence(cells)
+        return "detail" if is_known or counts_rows else UNKNOWN
+    return "unit" if words.block.fullmatch(heading) else "detail"

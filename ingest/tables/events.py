@@ -4,12 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from evgen import arm
 from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.tables.listing import Entry
 from evgen.ingest.tables.text import sentences, whole_text
 from evgen.ingest.tables.vocabulary import words
 from evgen.model import Cpu, Event, Origin, State, Unit
 from evgen.naming import derive_name, slug
+
+
+def named_unit(label: str, *, is_core: bool = False) -> Unit:
+    return Unit(slug(label).replace("-", "_"), "core" if is_core else "uncore", label=label)
 
 
 def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
@@ -22,7 +25,7 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
     )
     return Event(
         name=printed if usable else derive_name(printed or summary, entry.code),
-        encoding=Encoding(event=entry.code, umask=entry.umask),
+        encoding=entry.encoding,
         origins=(origin,),
         unit=unit.name,
         mnemonic=entry.mnemonic,
@@ -31,7 +34,9 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
         summary=summary,
         description="" if description == summary else description,
         notes=tuple(entry.notes),
-        counters=Counters(fixed=[0]) if is_pseudo_code and words.cycles.fullmatch(summary) else None,
+        counters=Counters(fixed=[0])
+        if is_pseudo_code and words.cycles.fullmatch(summary)
+        else entry.counters,
         details=entry.details,
     )
 

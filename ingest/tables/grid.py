@@ -53,6 +53,7 @@ class Row(NamedTuple):
 class Grid(NamedTuple):
     headings: list[str]
     cells: list[Cell]  # below the header, from the top down and from left to right
+    notes: Sequence[str] = ()  # the footnotes of the headings
 
     def rows(self, key: int) -> Iterator[Row]:
         """A row for each cell of the key column, with every cell that stands beside it."""
@@ -72,9 +73,10 @@ class Grid(NamedTuple):
 class GridError(Exception):
     """A cell or a row that cannot be read. The reader of the file says where that is in its own terms."""
 
-    def __init__(self, problem: str, place: Place) -> None:
-        super().__init__(problem, place)
+    def __init__(self, problem: str, place: Place, number: str) -> None:
+        super().__init__(problem, place, number)
         self.problem, self.place = problem, place
+        self.number = number  # the row's, as printed
 
 
 def by_page(places: Iterable[Place]) -> dict[int, list[Box]]:

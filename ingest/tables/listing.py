@@ -1,10 +1,14 @@
 """An event list as printed, before its events have names, states and units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from evgen.counters import Counters
+from evgen.encoding import Encoding
 from evgen.ingest.tables.grid import Place
+from evgen.ingest.tables.specs import fixed_terms
+from evgen.table_spec import TableSpec
 
 
 @dataclass
@@ -17,12 +21,18 @@ class Entry:
     places: list[Place]  # several if it runs over a page break
     notes: list[str] = field(default_factory=list)
     details: dict[str, str] = field(default_factory=dict)
-    umask: int = 0
+    terms: Mapping[str, int] = field(default_factory=dict)  # the rest of its selector
+    counters: Counters | None = None
+    unit: str = ""  # as a column gives it
     shares_mnemonic: bool = False  # one row names a range of numbers
 
     @property
-    def key(self) -> tuple[int, int]:
-        return self.code, self.umask
+    def text(self) -> str:
+        return " ".join(self.paragraphs)
+
+    @property
+    def encoding(self) -> Encoding:
+        return Encoding(event=self.code, **self.terms)
 
 
 class Skip(NamedTuple):
@@ -41,6 +51,15 @@ class Listing:
     skipped: list[Skip] = field(default_factory=list)
     is_table: bool = True
     cells: list[Place] = field(default_factory=list)
+    notes: Sequence[str] = ()  # on the whole table
+    spec: TableSpec = field(default_factory=TableSpec)
+
+    def apply(self, spec: TableSpec) -> None:
+        """Give every entry what the user has stated for all of them."""
+        self.spec, terms = spec, fixed_terms(spec)
+        for entry in self.entries:
+            entry.terms = {**entry.terms, **terms}
+            entry.counters = Counters.parse(spec.counters) if spec.counters else entry.counters
 
 
 def pages_of(listings: Iterable[Listing]) -> list[int]:

@@ -41,3 +41,8 @@ words = Vocabulary(Path(__file__).parent)
 def is_mnemonic(text: str) -> bool:
     """Whether the text is a name for programs, such as `L1D_CACHE`, `CHAIN` or `read_hit`, and not a word."""
     return bool(words.identifier.fullmatch(text)) and ("_" in text or text.isupper()) and text[-1] not in ".-"
+
+
+def is_reserved(text: str) -> bool:
+    """Whether the text says that a number selects no event."""
+    return bool(words.reserved.fullmatch(text))

@@ -67,7 +67,7 @@ def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
         number: Sheet(
             number, f"{stem}-{number}.png", round(width, 1), round(height, 1), [*map(_frame, cells)], []
         )
-        for number, (width, height, cells) in sorted(found.pages.items())
+        for number, (width, height, _, cells) in sorted(found.pages.items())
         if number in cited
     }
     rows = defaultdict(list)
