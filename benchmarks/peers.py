@@ -91,7 +91,7 @@ def check(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
         colds.append(run(Work(folder, [evgen("sync")])))
         checks.append(run(Work(folder, [evgen("check")])))
     ours, theirs = (sorted(each)[len(each) // 2] for each in (checks, colds))
-    yield Comparison("`check`, whole corpus, nothing changed", "a cold `sync`", ours, theirs, 3)
+    yield Comparison("`check`, whole corpus, nothing changed", "a cold `sync`", ours, theirs, 1)
 
 
 def start_up(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:

@@ -1,6 +1,7 @@
 """Readers: one module per format, imported only when a file of that format turns up."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
@@ -29,8 +30,6 @@ class ReadOptions(Record, frozen=True):
 class Reading(Record, frozen=True):
     snapshots: Sequence[Snapshot]
     warnings: Sequence[str] = ()  # each starts with its file and place
-    # Other files that the result depends on, such as a mapfile or an include, whether they exist or not.
-    depends_on: Sequence[Path] = ()
 
 
 class Reader(Protocol):
@@ -46,3 +45,12 @@ def reader(name: str) -> Reader:
     if name not in READERS:
         raise EvgenError(unknown("format", name, READERS))
     return cast(Reader, import_module(f"{__name__}.{READERS[name]}"))
+
+
+def read(name: str, path: Path, options: ReadOptions) -> Reading:
+    work = partial(reader(name).read, path, options)
+    if name != "manual":
+        return work()
+    from evgen.confined import confined
+
+    return confined(path, work)

@@ -61,7 +61,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         version=SNAPSHOT_VERSION,
         cpu=cpu,
         document=Document(
-            "arm-data", cpu.id, title, arm_json.LICENCE, inputs.sha256(content), _revision(file)
+            "arm-data", cpu.id, title, arm_json.LICENCE, inputs.text_sha256(content), _revision(file)
         ),
         units=(Unit(counters=file.counters),),
         events=tuple(events),

@@ -63,7 +63,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
-        document=Document("arm-telemetry", cpu.id, title, licence, inputs.sha256(content), cpu.revision),
+        document=Document("arm-telemetry", cpu.id, title, licence, inputs.text_sha256(content), cpu.revision),
         units=(Unit(),),
         events=events,
         skipped=tuple(row for row in rows if isinstance(row, Skipped)),

@@ -12,7 +12,7 @@ from evgen.formats.identity import Identity
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.gator import counter_sets, markup, pmus, spe
 from evgen.ingest.gator.markup import Element
-from evgen.inputs import decode, read_bytes, sha256
+from evgen.inputs import read_bytes, text_sha256
 from evgen.layouts import with_driver
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Skipped, Snapshot
 from evgen.naming import slug
@@ -24,15 +24,15 @@ def read(path: Path, options: ReadOptions) -> Reading:
     if path.name in _BRACKETS:
         raise NoEventsError(path, "only opens or closes gator's combined events.xml")
     content = read_bytes(path, markup.MAX_XML_BYTES)
-    text = decode(content, path)
+    text = markup.decode(content, path)
     root = markup.parse(text, path)
-    source = _Source(root, sha256(content), identity.find(text, path))
+    source = _Source(root, text_sha256(content), identity.find(text, path))
     groups = [*source.counter_set_snapshots(), *source.spe_snapshots()]
     if not groups:
         raise source.nothing_to_read()
     groups[0] = [replace(each, skipped=(*each.skipped, *source.skipped)) for each in groups[0]]
     snapshots = _select(groups, options.pmu, path) if options.pmu else [s for each in groups for s in each]
-    return Reading(snapshots, source.warnings, [source.pmus_path, *source.descriptions.consulted])
+    return Reading(snapshots, source.warnings)
 
 
 class _Source:

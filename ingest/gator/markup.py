@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from lxml import etree
 
 from evgen.errors import InputError
-from evgen.inputs import decode, read_bytes
+from evgen.inputs import read_bytes
 from evgen.model import Origin
 
 MAX_XML_BYTES = 64 << 20
@@ -64,16 +65,34 @@ def load(path: Path) -> Element:
     return parse(decode(read_bytes(path, MAX_XML_BYTES), path), path)
 
 
+def decode(content: bytes, path: Path) -> str:
+    """The text, in the encoding that lxml finds for the bytes. It cannot parse several roots as they are."""
+    encoding = "UTF-8"
+    with suppress(etree.XMLSyntaxError):
+        if (root := etree.fromstring(content, _parser(recover=True))) is not None:
+            encoding = root.getroottree().docinfo.encoding
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(path, f"the encoding {encoding!r} is unknown; save it as UTF-8", 1) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(path, f"not {encoding} text; declare its encoding, or save it so", line) from None
+
+
 def parse(text: str, path: Path) -> Element:
     """The file's roots as children of one element, inside which no DTD, and so no entity, can stand."""
     body = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), re.sub(r"\r\n?", "\n", text))
     wrapped = f"<{_WRAPPER}>{body}</{_WRAPPER}>"
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     try:
-        root = etree.fromstring(wrapped.encode(), parser)
+        root = etree.fromstring(wrapped.encode(), _parser(recover=False))
     except etree.XMLSyntaxError as error:
         raise InputError(path, _explain(error, body), error.lineno or 1) from None
     return _convert(root, path, _start_lines(wrapped))
+
+
+def _parser(*, recover: bool) -> etree.XMLParser:
+    return etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, recover=recover)
 
 
 def _explain(error: etree.XMLSyntaxError, body: str) -> str:

@@ -26,7 +26,6 @@ class Descriptions:
         for element in root.find("spe"):
             if self.own.setdefault(element.require("id"), element) is not element:
                 raise element.error(f"the SPE description {element.get('id')!r} is defined twice")
-        self.consulted: list[Path] = []
         self._neighbours = _other_files_with_spe(root.path)  # each is read at most once
         self._known = dict(self.own)
 
@@ -43,7 +42,6 @@ class Descriptions:
 
     def _search(self, name: str) -> Element:
         for path in self._neighbours:
-            self.consulted.append(path)
             self._known = {each.get("id"): each for each in load(path).find("spe")} | self._known
             if name in self._known:
                 return self._known[name]

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen import inputs
-from evgen.errors import NoEventsError
+from evgen.errors import InputError, NoEventsError
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.intel import mapfile, models, records
 from evgen.ingest.intel.events import Converter
@@ -21,8 +21,12 @@ def find(folder: Path) -> Iterator[Path | NoEventsError]:
     """The event lists of the tree whose mapfile is in `folder`, and why each other JSON file is not one."""
     rows = mapfile.rows(folder / mapfile.NAME)
     lists = {name for name, some in rows.items() if any(row.type in mapfile.EVENT_TYPES for row in some)}
-    for name in sorted(lists | set(_json_files(folder))):
+    present = set(_json_files(folder))
+    absent = {name.lower(): name for name in lists - present}
+    for name in sorted(lists | present):
         path = folder / name
+        if name not in rows and (right := absent.get(name.lower().removesuffix(".txt"))):
+            raise InputError(path, f"{mapfile.NAME} calls this file {right}; rename it")
         if name not in rows:
             yield NoEventsError(path, f"not named in {mapfile.NAME}")
         elif name not in lists:
@@ -36,9 +40,11 @@ def find(folder: Path) -> Iterator[Path | NoEventsError]:
 def read(path: Path, options: ReadOptions) -> Reading:
     content = inputs.read_bytes(path)
     file = records.decode(inputs.decode(content, path), path)
-    identity, warnings, depends_on = _identify(path, file, options)
+    identity, warnings = _identify(path, file, options)
     title = file.title or f"Intel performance monitoring events: {identity.name}"
-    document = Document("intel", identity.name.lower(), title, LICENCE, inputs.sha256(content), file.version)
+    document = Document(
+        "intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), file.version
+    )
     snapshots = []
     for cpu, uses in groupby(_chosen(identity.uses, options.pmu), lambda use: use.cpu):
         converters = [Converter(path, f"{identity.name}.json", file, use) for use in uses]
@@ -51,13 +57,11 @@ def read(path: Path, options: ReadOptions) -> Reading:
         )
         snapshots.append(snapshot)
         warnings += [warning for each in converters for warning in each.warnings()]
-    return Reading(snapshots, list(dict.fromkeys(warnings)), depends_on)
+    return Reading(snapshots, list(dict.fromkeys(warnings)))
 
 
-def _identify(
-    path: Path, file: records.EventFile, options: ReadOptions
-) -> tuple[models.Identity, list[str], list[Path]]:
-    """The file's models, any warnings about them, and the mapfiles that have a say or would have one."""
+def _identify(path: Path, file: records.EventFile, options: ReadOptions) -> tuple[models.Identity, list[str]]:
+    """The file's models, and any warnings about them."""
     if found := mapfile.naming(path):
         table, name = found
         rows = mapfile.rows(table)
@@ -67,11 +71,11 @@ def _identify(
                 for row in own
                 if (right := mapfile.matchable(row.cpu_id)) != row.cpu_id
             ]
-            return models.by_mapfile(name, rows | {name: own}), warnings, [table]
+            return models.by_mapfile(name, rows | {name: own}), warnings
     identity = models.by_content(path, file, options.pmu)
     unmapped = f"{path}: no {mapfile.NAME} gives this model's CPU ids, so perf cannot pick its events"
     warnings = [] if identity.uses[0].cpu.cpu_ids else [unmapped]
-    return identity, warnings, [folder / mapfile.NAME for folder in path.absolute().parents[:3]]
+    return identity, warnings
 
 
 def _chosen(uses: Sequence[models.Use], pmu_id: str | None) -> Sequence[models.Use]:
@@ -81,7 +85,8 @@ def _chosen(uses: Sequence[models.Use], pmu_id: str | None) -> Sequence[models.U
 
 
 def _json_files(folder: Path) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [each for each in folders if not each.startswith(".")]
-        below = Path(parent).relative_to(folder)
-        yield from ((below / name).as_posix() for name in files if name.lower().endswith(".json"))
+    for parent, _, files in inputs.walk(folder):
+        below = parent.relative_to(folder)
+        yield from (
+            (below / name).as_posix() for name in files if name.lower().endswith((".json", ".json.txt"))
+        )

@@ -35,7 +35,6 @@ class Table(NamedTuple):
 class Header(NamedTuple):
     source: Source
     tables: Sequence[Table]
-    depends_on: Sequence[Path]
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
@@ -45,7 +44,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         f"{path}:{each.line}: libpfm4 cannot encode {each.name}: {each.reason}"
         for each in sorted(faults, key=lambda each: (each.line, each.name, each.reason))
     ]
-    return Reading([table.snapshot for table in header.tables], warnings, header.depends_on)
+    return Reading([table.snapshot for table in header.tables], warnings)
 
 
 def read_header(path: Path, options: ReadOptions) -> Header:
@@ -67,7 +66,7 @@ def read_header(path: Path, options: ReadOptions) -> Header:
     ]
     if not any(table.rows or table.unusable for table in tables):
         raise nothing
-    return Header(source, tables, code)
+    return Header(source, tables)
 
 
 def _table(source: Source, array: Variable, served: Served, intel_tables: intel.Tables) -> Table:
@@ -91,7 +90,7 @@ def _table(source: Source, array: Variable, served: Served, intel_tables: intel.
             id=array.name,
             title=f"libpfm4's table {array.name}",
             licence="MIT" if b"Permission is hereby granted" in source.content else "NOASSERTION",
-            sha256=inputs.sha256(source.content),
+            sha256=inputs.text_sha256(source.content),
             location=f"line {array.span.line}",
         ),
         units=(unit,),

@@ -63,14 +63,13 @@ class Source:
     def __init__(self, path: Path, content: bytes | None = None) -> None:
         self.path = path
         self.content = inputs.read_bytes(path, MAX_SOURCE_BYTES) if content is None else content
-        # Both changes keep every offset.
-        code = re.sub(rb"\r(?!\n)", b"\n", self.content)
+        # These changes keep every offset. The grammar, unlike a compiler, wants a last line to end.
+        code = re.sub(rb"\r(?!\n)", b"\n", self.content) + b"\n" * (not self.content.endswith(b"\n"))
         self._code = _DISABLED.sub(lambda match: re.sub(rb"[^\n]", b" ", match[0]), code)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._code))]
         self._root = parse(self._code)
 
     def check_syntax(self) -> None:
-        inputs.decode(self.content, self.path)
         node = self._root
         if not node.has_error:
             return
@@ -162,7 +161,7 @@ class Source:
 
 
 def parse(code: bytes) -> Node:
-    return _parser().parse(code).root_node
+    return Parser(_language()).parse(code).root_node  # threads cannot share a parser
 
 
 def operands(node: Node) -> list[Node]:
@@ -193,5 +192,5 @@ def _declared_name(node: Node) -> str:
 
 
 @cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_c.language()))
+def _language() -> Language:
+    return Language(tree_sitter_c.language())

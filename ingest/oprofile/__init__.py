@@ -12,7 +12,7 @@ from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
 from evgen.ingest.oprofile.tree import Tree
-from evgen.inputs import decode, read_bytes, sha256
+from evgen.inputs import decode, read_bytes, text_sha256
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
 from evgen.naming import slug
 
@@ -44,12 +44,11 @@ def read(path: Path, options: ReadOptions) -> Reading:
     snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
-        document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", sha256(content)),
+        document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", text_sha256(content)),
         units=(found.unit,),
         events=tuple(settle_names(events)),
     )
-    others = dict.fromkeys(each for each in (masks_path, *tree.visited) if each != path)
-    return Reading([snapshot], depends_on=list(others))
+    return Reading([snapshot])
 
 
 def _masks(tree: Tree, path: Path, rows: Sequence[EventLine]) -> dict[str, Mask]:

@@ -36,15 +36,14 @@ class Tree:
         self.name = folder.name
         self.top = folder.parent.name if folder.parent.name in ARCHITECTURES else None
         self.folder = f"{self.top}/{self.name}" if self.top else self.name
-        self.visited: list[Path] = []
-        self._lines = 0
+        self._files = self._lines = 0
 
     def lines(self, path: Path, kind: str) -> Iterator[Line]:
         """What the folder's `events` or `unit_masks` says, without comments and blank lines."""
         return self._follow(path, self.folder, kind, (os.path.realpath(path),))
 
     def _follow(self, path: Path, folder: str, kind: str, chain: tuple[str, ...]) -> Iterator[Line]:
-        self.visited.append(path)
+        self._files += 1
         rows = re.split(r"\r\n?|\n", read_text(path))
         self._lines += len(rows)
         if self._lines > MAX_LINES:
@@ -70,7 +69,7 @@ class Tree:
             raise line.error(f"include cycle: {name} is already being read")
         if len(chain) > MAX_INCLUDE_DEPTH:
             raise line.error(f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
-        if len(self.visited) > MAX_INCLUDES:
+        if self._files > MAX_INCLUDES:
             raise line.error(f"more than the limit of {MAX_INCLUDES} includes")
         if not os.path.isfile(real):
             raise line.error(f"cannot include {name}: there is no {self.root / name / kind}")

@@ -43,7 +43,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         warnings.append(
             f"{path}: no mapfile names the CPU, so it is taken for {cpu.id}; --pmu overrides that"
         )
-    return Reading(found.snapshots, warnings, found.files)
+    return Reading(found.snapshots, warnings)
 
 
 def inspect(path: Path, options: ReadOptions) -> Inspection:

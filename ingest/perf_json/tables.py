@@ -14,7 +14,7 @@ from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
 from evgen.ingest.perf_json.hazards import Hazard, hazards
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
-from evgen.inputs import read_bytes, sha256
+from evgen.inputs import read_bytes, text_sha256
 from evgen.model import Event, Origin, Skipped, Unit
 
 # What jevents.py accepts in place of a string. It ignores the type of any key that is not listed.
@@ -56,7 +56,7 @@ class Tables:
 
     def _add_file(self, path: Path, document: str) -> None:
         content = read_bytes(path)
-        self.digests.append(sha256(content))
+        self.digests.append(text_sha256(content))
         if content.startswith(codecs.BOM_UTF8):
             self.problems.append(Problem("breaks-build", path, 1, "jevents.py stops at a byte-order mark"))
         for entry in perf_table.parse(content, path).entries:

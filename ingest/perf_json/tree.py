@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.errors import NoEventsError
-from evgen.inputs import unreadable
+from evgen import inputs
+from evgen.errors import InputError, NoEventsError
 
 MAPFILE = "mapfile.csv"
 MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys
 
 ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86"})
 WAYS_DOWN = ("tools/perf/pmu-events/arch", "perf/pmu-events/arch", "pmu-events/arch")
+_NEAR_JSON = (".json", ".json.txt")
 
 
 class Place(NamedTuple):
@@ -49,21 +50,21 @@ def _is_top(folder: Path) -> bool:
 
 
 def table_files(folder: Path) -> list[Path]:
-    try:
-        names = sorted(entry.name for entry in os.scandir(folder) if not entry.is_dir())
-    except OSError as error:
-        raise unreadable(folder, error) from None
+    names = [entry.name for entry in inputs.visible(folder) if not entry.is_dir()]
+    for name in names:
+        if name.lower().endswith(_NEAR_JSON) and not name.endswith(".json"):
+            raise InputError(
+                folder / name, "jevents.py reads only files whose names end in `.json`; rename it"
+            )
     return [folder / name for name in names if name.endswith(".json") and name != "metricgroups.json"]
 
 
 def find(folder: Path) -> Iterator[Path | NoEventsError]:
     """The models' folders in a Linux tree, or in any part of one."""
     start = next((folder / way for way in WAYS_DOWN if (folder / way).is_dir()), folder)
-    for parent, children, files in os.walk(start):
-        here = Path(parent)
-        children[:] = sorted(child for child in children if not child.startswith("."))
+    for here, children, files in inputs.walk(start):
         if here.name == "test" and "test_soc" in children:
             children.clear()
             yield NoEventsError(here, "made-up events for perf's own tests")
-        elif any(name.endswith(".json") for name in files) and not _is_top(here.absolute()):
+        elif any(name.lower().endswith(_NEAR_JSON) for name in files) and not _is_top(here.absolute()):
             yield here

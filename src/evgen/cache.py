@@ -1,6 +1,7 @@
 """What is worth remembering on this machine only. It lies outside the workspace, and may be deleted."""
 
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def remember(topic: str, key: str, content: bytes) -> None:
     with suppress(OSError):
         folder = _folder(topic)
         folder.mkdir(parents=True, exist_ok=True)
-        draft = folder / f"{key}.{os.getpid()}"
+        draft = folder / f"{key}.{threading.get_native_id()}"
         draft.write_bytes(content)
         draft.replace(folder / key)
 

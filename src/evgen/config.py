@@ -1,5 +1,6 @@
 """`evgen.toml`: what `sync` and `check` keep up to date. Every key is optional, and so is the file."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -50,7 +51,10 @@ class Config(Record, frozen=True):
 
 def load(root: Path) -> Config:
     path = root / FILE_NAME
-    if not path.exists():
+    if not os.path.lexists(path):
+        for entry in inputs.visible(root):
+            if entry.name.lower() in (FILE_NAME, f"{FILE_NAME}.txt"):
+                raise InputError(root / entry.name, f"is not read under this name; rename it to {FILE_NAME}")
         return Config()
     text = inputs.read_text(path)
     config = toml_files.parse(text, path, Config)

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -15,13 +16,17 @@ from evgen.audit.matching.base import grouped
 from evgen.config import Input
 from evgen.encoding import Encoding
 from evgen.errors import EvgenError
-from evgen.ingest.detect import Source
 from evgen.merge.rank import ranked, superseded
 from evgen.model import Cpu, Event, Origin, Snapshot
 from evgen.pipeline.reading import read_inputs
 
-Kind = Literal["added", "removed", "renamed", "re-encoded", "reworded", "state", "counters"]
-KINDS: tuple[Kind, ...] = ("added", "removed", "renamed", "re-encoded", "state", "counters", "reworded")
+Kind = Literal["added", "removed", "renamed", "re-encoded", "state", "counters", "changed", "reworded"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+# What only two readings of one format can be expected to agree on.
+_FINE_POINTS = (
+    "aliases", "alternatives", "counters", "counters_smt_off", "precise", "precise_counters", "data_address",
+    "period", "errata", "leader", "details", "notes",
+)  # fmt: skip
 
 
 class Difference(Struct, frozen=True):
@@ -47,21 +52,21 @@ def diff(old: Path, new: Path, *, pmu: str | None = None) -> list[Difference]:
     ids = before.keys() & after.keys() if 1 in (len(before), len(after)) else before.keys() | after.keys()
     found = []
     for pmu_id in sorted(ids):
-        sides = before.get(pmu_id, []), after.get(pmu_id, [])
-        differences = _compare((sides[1] or sides[0])[0].cpu, *map(_events, sides))
-        found += sorted(differences, key=lambda each: (KINDS.index(each.kind), each.unit))
+        found += between(before.get(pmu_id, []), after.get(pmu_id, []))
     return found
+
+
+def between(old: Sequence[Snapshot], new: Sequence[Snapshot], *, finely: bool = False) -> list[Difference]:
+    """The differences within one PMU, by kind. `finely` adds those in an event's lesser fields."""
+    differences = _compare((new or old)[0].cpu, _events(old), _events(new), finely)
+    return sorted(differences, key=lambda each: (KINDS.index(each.kind), each.unit))
 
 
 def _read(path: Path, pmu: str | None) -> dict[str, list[Snapshot]]:
     found: dict[str, list[Snapshot]] = {}
-    for snapshot in read_inputs([Input(path, pmu)], _itself).results:
+    for snapshot in read_inputs([Input(path, pmu)], attrgetter("snapshot")).results:
         found.setdefault(snapshot.cpu.id, []).append(snapshot)
     return found
-
-
-def _itself(source: Source, snapshot: Snapshot) -> Snapshot:
-    return snapshot
 
 
 def _events(snapshots: Sequence[Snapshot]) -> list[Event]:
@@ -70,7 +75,7 @@ def _events(snapshots: Sequence[Snapshot]) -> list[Event]:
     return [event for each in order if not superseded(each, order) for event in each.events]
 
 
-def _compare(cpu: Cpu, old: list[Event], new: list[Event]) -> Iterator[Difference]:
+def _compare(cpu: Cpu, old: list[Event], new: list[Event], finely: bool) -> Iterator[Difference]:
     name_key = by_number.name_key if cpu.is_arm else by_name.name_key
 
     def number(event: Event) -> Encoding:
@@ -92,7 +97,10 @@ def _compare(cpu: Cpu, old: list[Event], new: list[Event]) -> Iterator[Differenc
         pairs, old, new = _paired(old, new, key)
         for first, second in pairs:
             same = number(first) == number(second) or (not cpu.is_arm and _same_fixed_counter(first, second))
-            yield from _changes(cpu, first, second, same)
+            changes = list(_changes(cpu, first, second, same))
+            yield from changes
+            if finely:
+                yield from _fine_changes(cpu, first, second, {each.kind for each in changes})
     yield from (_difference("added", cpu, None, each, None, spelled(each.encoding)) for each in new)
     yield from (_difference("removed", cpu, each, None, spelled(each.encoding), None) for each in old)
 
@@ -130,6 +138,22 @@ def _changes(cpu: Cpu, old: Event, new: Event, same_encoding: bool) -> Iterator[
         yield _difference("reworded", cpu, old, new, old.summary, new.summary)
     elif old.description and new.description and _letters(old.description) != _letters(new.description):
         yield _difference("reworded", cpu, old, new, old.description, new.description)
+
+
+def _fine_changes(cpu: Cpu, old: Event, new: Event, told: set[Kind]) -> Iterator[Difference]:
+    for field in _FINE_POINTS:
+        before, after = getattr(old, field), getattr(new, field)
+        if before != after and field not in told:
+            yield _difference("changed", cpu, old, new, f"{field} {_plain(before)}", _plain(after))
+    if "reworded" not in told and (old.summary, old.description) != (new.summary, new.description):
+        texts = (old.summary, new.summary) if old.summary != new.summary else (old.text, new.text)
+        yield _difference("reworded", cpu, old, new, *texts)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        value = tuple(f"{key}={each}" for key, each in value.items())
+    return ("; ".join(map(str, value)) if isinstance(value, tuple) else str(value or "")) or "none"
 
 
 def _letters(text: str) -> str:

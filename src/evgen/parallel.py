@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ Progress = Callable[[int, int], None]  # called with the jobs done and their tot
 
 # Below about this much input, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20
+_WATCHER = "evgen-watcher"  # a worker's second thread, which only waits
 
 
 def run_all(
@@ -22,7 +24,7 @@ def run_all(
     report = progress or (lambda done, total: None)
     report(0, len(jobs))
     workers = min(_worker_count(), len(jobs))
-    if workers < 2 or sum(sizes) < _WORTH_WORKERS:
+    if workers < 2 or sum(sizes) < _WORTH_WORKERS or not _may_start_workers():
         results = []
         for job in jobs:
             results.append(work(job))
@@ -45,6 +47,17 @@ def run_all(
         pool.shutdown(cancel_futures=True)
 
 
+def may_fork() -> bool:
+    """A fork copies the locks that other threads hold, and nothing would ever release them."""
+    return sum(each.name != _WATCHER for each in threading.enumerate()) == 1
+
+
+def _may_start_workers() -> bool:
+    from multiprocessing import current_process
+
+    return may_fork() and not current_process().daemon  # as the workers of a multiprocessing.Pool are
+
+
 def _worker_count() -> int:
     setting = os.environ.get("EVGEN_JOBS")
     if not setting:
@@ -56,7 +69,6 @@ def _worker_count() -> int:
 
 def _start_worker() -> None:
     from multiprocessing import parent_process
-    from threading import Thread
 
     def follow_parent() -> None:
         # An orphan would wait for work for ever, holding the workspace's lock.
@@ -65,4 +77,4 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=follow_parent, name=_WATCHER, daemon=True).start()

@@ -11,14 +11,20 @@ from evgen import inputs
 from evgen.counters import Counters
 from evgen.encoding import Encoding
 from evgen.errors import InputError
-from evgen.model import PMU_ID, SNAPSHOT_VERSION, Snapshot
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
 
-CORRECTIONS = "corrections.toml"
 MAX_COUNTERS = 4096
 
 
 class _Versioned(msgspec.Struct):
     version: int
+
+
+class Heading(msgspec.Struct):
+    """The start of a snapshot."""
+
+    cpu: Cpu
+    document: Document
 
 
 def parse_value(kind: type[Encoding | Counters], text: object) -> Encoding | Counters:
@@ -36,8 +42,9 @@ def dump(snapshot: Snapshot) -> bytes:
     return msgspec.json.format(_encoder.encode(snapshot), indent=2) + b"\n"
 
 
-def load(path: Path) -> Snapshot:
-    content = inputs.read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+def load(path: Path, staged: Path | None = None) -> Snapshot:
+    """`staged` holds the content that a transaction is about to give the file."""
+    content = inputs.read_bytes(staged or path).removeprefix(b"\xef\xbb\xbf")
     try:
         try:
             snapshot = _decoder.decode(content)
@@ -45,6 +52,7 @@ def load(path: Path) -> Snapshot:
             _check_version(path, msgspec.json.decode(content, type=_Versioned).version)
             raise
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        inputs.refuse_conflict(content, path, "keep either side, then run `evgen sync` or ingest its source")
         offset = re.search(r"\(byte (\d+)\)", str(error))
         line = content.count(b"\n", 0, int(offset[1])) + 1 if offset else None
         raise InputError(
@@ -56,6 +64,14 @@ def load(path: Path) -> Snapshot:
     if fault := first_fault(snapshot):
         raise InputError(path, fault)
     return snapshot
+
+
+def load_heading(path: Path) -> Heading | None:
+    """Without the events, which take far longer. None for a damaged file, which `load` explains."""
+    try:
+        return msgspec.json.decode(inputs.read_text(path), type=Heading)
+    except (InputError, msgspec.DecodeError, RecursionError):
+        return None
 
 
 def first_fault(snapshot: Snapshot) -> str | None:
@@ -83,21 +99,6 @@ def path_of(sources: Path, snapshot: Snapshot) -> Path:
     words = re.findall(r"[a-z0-9_]+(?:\.\d+)*", f"{document.kind} {document.id}".lower())
     revision = re.findall(r"[a-z0-9_]+(?:\.\d+)*", (document.revision or "").lower())
     return sources / snapshot.cpu.id / ("-".join(["-".join(words)[:150], *revision])[:200] + ".json")
-
-
-def snapshot_paths(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.json") if not path.name.startswith("."))
-
-
-def pmu_ids(sources: Path) -> list[str]:
-    folders = sorted(sources.iterdir()) if sources.is_dir() else []
-    return [folder.name for folder in folders if holds_pmu(folder)]
-
-
-def holds_pmu(folder: Path) -> bool:
-    return bool(re.fullmatch(PMU_ID, folder.name)) and (
-        (folder / CORRECTIONS).exists() or bool(snapshot_paths(folder))
-    )
 
 
 def schema() -> dict[str, Any]:

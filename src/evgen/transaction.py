@@ -1,24 +1,27 @@
 """Changing several files so that all change or none does, even if the process is killed.
 
-New contents are staged in a hidden folder. Renaming a journal into that folder is the point of no
-return: the next run finishes what a journal lists, and throws away a staging folder that has none.
+New contents are staged in a hidden folder, and then parked beside their destinations, where a full disk
+shows. Renaming the plan to a journal is the point of no return: the next run finishes what a journal
+lists, and undoes what a mere plan does.
 """
 
-import errno
 import fcntl
 import os
 import shutil
 import signal
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from evgen import inputs
 from evgen.errors import EvgenError, InputError
 from evgen.model import Record
+from evgen.short_diff import short_diff
 
 STAGING = ".evgen-staging"
 _serial = count()
@@ -31,6 +34,8 @@ class Change(Record, frozen=True):
     action: Literal["created", "updated", "removed", "unchanged"]
     diff: str = ""  # only in a check
     staged: str | None = None
+    digest: str = ""  # of the new content
+    cosmetic: bool = False  # it only brings evgen's own records up to date, so a check lets it pass
 
 
 class _Step(Record, frozen=True):
@@ -42,50 +47,74 @@ class _Step(Record, frozen=True):
 class _Journal(Record, frozen=True):
     inode: int  # of the staging folder: a journal that came in a clone or an archive is not obeyed
     steps: list[_Step]
+    new_folders: Sequence[str] = ()
 
 
 class Transaction(Record, frozen=True):
-    """Stages files. With no staging folder it only compares, and writes nothing."""
+    """Stages files. A trial stages them too, so that later steps can read them, but commits nothing."""
 
-    staging: Path | None = None
+    staging: Path
+    is_trial: bool = False
 
     def write(self, path: Path, content: bytes) -> Change:
-        """Safe to call from worker processes."""
+        """Safe to call from worker processes. A file that git has given CRLF line ends is unchanged."""
         try:
             old = path.read_bytes()
         except FileNotFoundError:
             old = None
-        if old == content:
-            return Change(path, "unchanged")
-        action: Literal["created", "updated"] = "created" if old is None else "updated"
-        if self.staging is None:
-            from evgen.short_diff import short_diff
-
-            return Change(path, action, "" if old is None else short_diff(old, content))
+        digest = digest_of(content)
+        if old is not None and content in (old, inputs.with_lf(old)):
+            return Change(path, "unchanged", digest=digest)
         staged = f"{self.staging}/{os.getpid()}-{next(_serial)}"
         with open(staged, "wb") as file:
             file.write(content)
-        if old is not None:
-            shutil.copymode(path, staged)
-        return Change(path, action, staged=staged)
+        if old is None:
+            return Change(path, "created", staged=staged, digest=digest)
+        shutil.copymode(path, staged)
+        return Change(path, "updated", short_diff(old, content) if self.is_trial else "", staged, digest)
 
     def commit(self, changes: Iterable[Change]) -> None:
-        steps = [
-            _Step(os.path.abspath(change.path), change.staged, _signature(change.path))
-            for change in changes
-            if change.action != "unchanged"
-        ]
-        if self.staging is None or not steps:
+        changes = [change for change in changes if change.action != "unchanged"]
+        if self.is_trial or not changes:
             return
-        for folder in sorted({os.path.dirname(step.path) for step in steps}):
+        steps = [_step(change) for change in changes]
+        folders = sorted({os.path.dirname(step.path) for step in steps})
+        new = {str(each) for folder in folders for each in _missing_folders(Path(folder))}
+        plan = self.staging / "plan"
+        plan.write_bytes(msgspec.json.encode(_Journal(self.staging.stat().st_ino, steps, sorted(new))))
+        for folder in folders:
             os.makedirs(folder, exist_ok=True)
             if not os.access(folder, os.W_OK):
                 raise InputError(folder, "permission denied")
-        draft = self.staging / "draft"
-        draft.write_bytes(msgspec.json.encode(_Journal(self.staging.stat().st_ino, steps)))
+        for change, step in zip(changes, steps, strict=True):
+            if change.staged and step.staged:
+                try:
+                    shutil.move(change.staged, step.staged, shutil.copy)
+                except OSError as error:
+                    raise _cannot_write(change.path, error) from None
         with _uninterrupted():
-            draft.replace(self.staging / "journal")
-            _replay(self.staging)
+            plan.replace(self.staging / "journal")
+            _settle(self.staging)
+
+    def prune(self, changes: Iterable[Change], root: Path) -> None:
+        """After the commit: remove the folders below `root` that the changes have left empty."""
+        emptied = {each for change in changes if change.action == "removed" for each in change.path.parents}
+        for folder in sorted(emptied, reverse=True):
+            if not self.is_trial and root in folder.parents:
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+def digest_of(content: bytes) -> str:
+    """Enough of a SHA-256 to tell whether someone has edited a file."""
+    return inputs.text_sha256(content)[:16]
+
+
+@contextmanager
+def trial() -> Iterator[Transaction]:
+    """A transaction that only finds out what would change. It writes nothing in the workspace."""
+    with tempfile.TemporaryDirectory(prefix="evgen-") as staging:
+        yield Transaction(Path(staging), is_trial=True)
 
 
 @contextmanager
@@ -101,17 +130,32 @@ def transaction(root: Path) -> Iterator[Transaction]:
             if os.path.lexists(staging):
                 if staging.is_symlink() or staging.stat().st_uid != os.geteuid():
                     raise InputError(staging, "left by another user, or a link; remove it")
-                _replay(staging)
+                _settle(staging)
                 shutil.rmtree(staging)
             staging.mkdir(mode=0o700)
             try:
                 yield Transaction(staging.absolute())
             finally:
                 if not (staging / "journal").exists():
+                    _settle(staging)
                     shutil.rmtree(staging)
     except OSError as error:
         where = root.absolute() if not error.filename or STAGING in str(error.filename) else error.filename
-        raise EvgenError(f"{where}: cannot write: {(error.strerror or str(error)).lower()}") from None
+        raise _cannot_write(where, error) from None
+
+
+def _cannot_write(where: object, error: OSError) -> EvgenError:
+    return EvgenError(f"{where}: cannot write: {(error.strerror or str(error)).lower()}")
+
+
+def _step(change: Change) -> _Step:
+    path = os.path.abspath(change.path)
+    parked = change.staged and f"{os.path.dirname(path)}/{STAGING}-{os.path.basename(change.staged)}"
+    return _Step(path, parked, _signature(path))
+
+
+def _missing_folders(folder: Path) -> Iterator[Path]:
+    return takewhile(lambda each: not os.path.lexists(each), (folder, *folder.parents))
 
 
 @contextmanager
@@ -133,31 +177,26 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _replay(staging: Path) -> None:
+def _settle(staging: Path) -> None:
+    """Carry out the journal if there is one, and otherwise take back what the plan has begun."""
+    is_committed = (staging / "journal").exists()
+    path = staging / ("journal" if is_committed else "plan")
     try:
-        journal = msgspec.json.decode((staging / "journal").read_bytes(), type=_Journal)
+        journal = msgspec.json.decode(path.read_bytes(), type=_Journal)
     except (FileNotFoundError, msgspec.DecodeError):
         return
-    status = staging.stat()
-    for step in journal.steps if journal.inode == status.st_ino else ():
-        if _signature(step.path) != step.was:
-            continue
-        if step.staged is None:
-            with suppress(FileNotFoundError):
-                os.unlink(step.path)
-        elif os.path.exists(step.staged):
-            _move(step.staged, step.path)
-    (staging / "journal").unlink()
-
-
-def _move(staged: str, path: str) -> None:
-    try:
-        os.replace(staged, path)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        # Only a rename within one file system is atomic.
-        os.replace(shutil.copy(staged, f"{path}{STAGING}"), path)
+    if journal.inode == staging.stat().st_ino:
+        for step in journal.steps:
+            is_due = is_committed and _signature(step.path) == step.was
+            with suppress(FileNotFoundError, NotADirectoryError):
+                if is_due and step.staged:
+                    os.replace(step.staged, step.path)
+                elif is_due or step.staged:
+                    os.unlink(step.staged or step.path)
+        for folder in [] if is_committed else reversed(journal.new_folders):
+            with suppress(OSError):
+                os.rmdir(folder)
+    path.unlink()
 
 
 def _signature(path: str | Path) -> tuple[int, int] | None:

@@ -70,7 +70,7 @@ class Workspace:
 
         inputs = [config.Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
         with transaction(self.root) as changes:
-            return ingest(inputs, self.catalog.sources, changes, progress)
+            return ingest(inputs, self.catalog, changes, progress)
 
     def emit(
         self,

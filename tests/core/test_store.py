@@ -43,7 +43,7 @@ def test_a_newer_version_is_refused(path, shape):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('  "cpu": {', '<<<<<<< HEAD\n  "cpu": {', r"\.json:3: not a snapshot"),
+        ('  "cpu": {', '<<<<<<< HEAD\n  "cpu": {', r"\.json:3: has git.s conflict markers; keep either side"),
         ("event=0x11", "0x11", r"not an encoding.*events\[0\]"),
         ('"id": "cortex-a72"', '"id": "cortex-a53"', "belongs in the folder of that name"),
         ("0x410fd080", "d08", "'d08' is no CPU id"),

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from evgen import Workspace
-from evgen.pipeline import stamp
 from evgen.short_diff import short_diff
 from tests.builders import EXAMPLES, contents, event, snapshot, stored
 
@@ -49,7 +48,6 @@ def test_a_second_sync_touches_nothing(synced):
     times = {path: path.stat().st_mtime_ns for path in synced.root.rglob("*")}
     assert synced.sync().changes == []
     assert times == {path: path.stat().st_mtime_ns for path in synced.root.rglob("*")}
-    assert stamp.holds(synced.root)
 
 
 def test_a_fresh_clone_is_checked_in_full_and_passes(synced, tmp_path_factory):
@@ -107,8 +105,9 @@ def test_only_generated_files_are_removed(tmp_path, evgen):
     (folder / "cortex-a53/NOTES").write_text("mine")
     shutil.copy(one(folder, "cortex-a72/*.c"), folder / "renamed.c")
     shutil.rmtree(tmp_path / "sources/cortex-a53")
-    assert "orphaned  generated/kernel-c/renamed.c" in evgen("check", status=1).stdout
-    evgen("sync")
+    assert "orphaned  generated/kernel-c/cortex-a53/cortex_a53_events.c" in evgen("check", status=1).stdout
+    assert "removed   generated/kernel-c/cortex-a53/cortex_a53_events.c" in evgen("sync").stdout
+    assert (folder / "renamed.c").exists()  # the banner does not make a copy evgen's
     assert [path.name for path in tmp_path.rglob("*") if "a53" in str(path) and path.is_file()] == ["NOTES"]
     assert "a53" not in (tmp_path / "generated/perf-json/arm64/mapfile.csv").read_text()
     assert "mine_" in one(folder, "cortex-a72/*_events.c").read_text()

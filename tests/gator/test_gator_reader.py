@@ -89,7 +89,6 @@ def test_other_ways_to_save_a_file_give_the_same_events(read, save):
 def test_without_pmus_xml_the_counter_set_names_the_core(read, tmp_path, name, ids):
     reading = read(category(ONE, name))
     assert [each.cpu.id for each in reading.snapshots] == ids
-    assert reading.depends_on == [tmp_path / "pmus.xml"]
 
 
 def test_cores_that_share_a_counter_set_each_get_it(read):
@@ -172,7 +171,6 @@ def test_spe_inherits_from_another_file(read, tmp_path):
     assert filters == {"branch_miss": 0x80, "llc_miss": 0x200, "late_fetch": 0x1000}
     assert str(snapshot.events[0].origins[0]) == "events-base.xml:4"  # where the tag starts
     assert [str(each.origin) for each in snapshot.skipped] == ["events-base.xml:3"]
-    assert tmp_path / "events-base.xml" in reading.depends_on
 
 
 def test_a_missing_spe_base_does_not_cost_the_core(read):

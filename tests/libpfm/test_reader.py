@@ -139,7 +139,6 @@ def test_0xff_is_the_cycle_counter_on_armv7_only(read, array, counters):
 def test_a_tree_gives_arm_cpu_ids_and_counters_with_their_lines(tmp_path):
     header = in_tree(tmp_path, ARM)
     a57, a72 = header.tables
-    assert header.depends_on == [tmp_path / "lib/pfmlib_arm_and_intel.c"]
     assert (a57.snapshot.cpu.cpu_ids, a57.snapshot.units[0].counters) == (("0x410fc000",), 5)
     assert a57.descriptor.cpu_ids == {"0x410fc000": 9}
     assert a57.descriptor.entry.fields["num_cntrs"].span.line == 18

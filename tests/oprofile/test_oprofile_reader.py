@@ -77,12 +77,6 @@ def test_includes_nest_and_origins_name_the_real_file(write):
         "arm/middle/events:2",
         "arm/armv7-ca7/events:3",
     ]
-    assert {"/".join(each.parts[-2:]) for each in reading.depends_on} == {
-        "armv7-ca7/unit_masks",
-        "middle/unit_masks",
-        "middle/events",
-        "armv7-common/events",
-    }
     with pytest.raises(NoEventsError, match="several CPUs include"):
         read(path.parents[1] / "armv7-common/events")
 

@@ -149,7 +149,7 @@ def test_a_huge_page_is_drawn_within_the_limit(tmp_path):
     canvas = Canvas(str(tmp_path / "poster.pdf"), pagesize=(14400, 7200))
     canvas.showPage()
     canvas.save()
-    ((name, content),) = draw(tmp_path / "poster.pdf", [Sheet(1, "poster.png", 14400, 7200, [], [])])
+    ((name, content),) = draw(tmp_path / "poster.pdf", [Sheet(1, "poster.png", 14400, 7200, [], [])]).items()
     (tmp_path / name).write_bytes(content)
     with Image.open(tmp_path / name) as image:
         assert image.size == pytest.approx((MAX_PIXELS_A_SIDE, MAX_PIXELS_A_SIDE / 2), abs=1)

@@ -183,9 +183,13 @@ def test_nothing_is_written_through_a_link(workspace, tmp_path):
 def test_a_run_that_is_killed_between_two_files_is_finished_by_the_next(workspace, tmp_path):
     tree = arm_tree(tmp_path, [REFILL], **{f"{A76}/other.json": [OWN | {"EventCode": "0xC9"}]})
     program = """if True:
-        import os, signal, evgen, evgen.transaction as t
-        move = t._move
-        t._move = lambda *paths: (move(*paths), os.kill(os.getpid(), signal.SIGKILL))
+        import os, signal, evgen
+        move = os.replace
+        def move_and_die(old, new):
+            move(old, new)
+            if str(new).endswith(".json"):
+                os.kill(os.getpid(), signal.SIGKILL)
+        os.replace = move_and_die
         evgen.Workspace().update("arch")"""
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -signal.SIGKILL
     assert not workspace.update(tree).patch

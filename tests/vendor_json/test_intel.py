@@ -245,7 +245,6 @@ def test_the_example_tree():
         2,
         "iMC",
     )
-    assert core.depends_on == [EXAMPLE / "mapfile.csv"]
 
 
 @pytest.mark.parametrize(

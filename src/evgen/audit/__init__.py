@@ -18,7 +18,7 @@ from evgen.catalog import Catalog
 from evgen.errors import EvgenError, InputError
 from evgen.parallel import run_all
 
-__all__ = ["Finding", "audit"]
+__all__ = ["Finding", "audit", "audit_downstream", "audit_emitted"]
 
 
 def audit(
@@ -30,6 +30,43 @@ def audit(
     found = _in_paths(paths, catalog, pmu) if paths else _in_workspace(catalog, pmu)
     found = sorted(dict.fromkeys(found), key=_order)
     return accepted.apply(found, paths or [catalog.sources], pmu) if accepted else found
+
+
+def audit_downstream(catalog: Catalog) -> Iterator[tuple[Path, list[Finding]]]:
+    """The findings in each of the other projects' tables that evgen.toml names."""
+    for downstream in catalog.config.downstream:
+        path = catalog.root / downstream.path
+        yield path, audit([path], catalog, pmu=downstream.pmu, baseline=catalog.baseline)
+
+
+def audit_emitted(catalog: Catalog, ids: Sequence[str]) -> list[Finding]:
+    """The errors in the workspace's sources that no higher source or correction keeps out of these PMUs."""
+    parts = run_all(partial(_emitted_errors, catalog), ids, [catalog.size(each) for each in ids])
+    found = sorted(dict.fromkeys(each for part in parts for each in part), key=_order)
+    accepted = Baseline(catalog.baseline) if found and catalog.baseline else None
+    return [each for each in found if not (accepted and accepted.accepts(each))]
+
+
+def _emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:
+    pmu, found = catalog.load(pmu_id), []
+    emitted = {(each.origins[0], each.unit, each.encoding): each for each in pmu.emitted()}
+    for owner_id in {each.cpu.id for each in pmu.sources}:  # a new core has its parent's sources
+        owner = pmu if owner_id == pmu_id else catalog.load(owner_id)
+        for table in stored.tables(catalog.sources, owner):
+            snapshot = table.listings[0].snapshot
+            passed_on: set[tuple[str | None, str | None]] = {
+                (entry.unit, entry.name)
+                for entry in snapshot.events
+                if (event := emitted.get((entry.origins[0], entry.unit, entry.encoding)))
+                and entry.name in (event.name, *event.aliases)
+            }
+            if snapshot.cpu.cpu_ids and snapshot.cpu.cpu_ids == pmu.cpu.cpu_ids:
+                passed_on.add((None, None))
+            faults = _in_table(table, compare_with(table, {owner_id: owner}, catalog)) if passed_on else ()
+            found += [
+                each for each in faults if each.severity == "error" and (each.unit, each.event) in passed_on
+            ]
+    return found
 
 
 def _order(each: Finding) -> tuple[str, int, int]:

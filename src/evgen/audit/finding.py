@@ -36,6 +36,7 @@ RULES = {
     "unreadable": Rule("error", "The file or the entry has no clear meaning."),
     "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),
     "out-of-date": Rule("error", "A generated file or a snapshot is not what `evgen sync` would write."),
+    "edited-snapshot": Rule("error", "A snapshot was edited, and no input at hand can restore it."),
     "contradiction": Rule("error", "A PMU is not emitted until a correction settles its contradiction."),
     "missing-event": Rule("warning", "The table lacks an event that the CPU has."),
     "extra-event": Rule("warning", "The table has an event that no higher source lists."),
@@ -50,7 +51,8 @@ RULES = {
     "text-debris": Rule("warning", "A description holds parts of other rows or of the page around it."),
     "non-ascii": Rule("warning", "The file is not ASCII, which some builds of perf cannot read."),
     "overlapping-fields": Rule("warning", "Two fields of an entry set the same bits."),
-    "doubtful": Rule("warning", "evgen cannot follow a part of the file, or had to choose a meaning."),
+    "doubtful": Rule("warning", "evgen had to choose a meaning for a part of the file."),
+    "not-checked": Rule("warning", "evgen cannot follow the table, so `evgen check` does not pass it."),
     "stale-baseline": Rule("warning", "An entry of the baseline matches no finding."),
     "not-compared": Rule("note", "The workspace has no other source for the table's CPU."),
 }

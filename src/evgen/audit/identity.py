@@ -26,10 +26,10 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
     right, proof = _right_ids(comparison)
     if not stated or not right:
         return
-    lacking = [each for each in right if not any(_overlap(each, other) for other in stated)]
+    lacking = [each for each in right if not any(overlap(each, other) for other in stated)]
     if cpu.is_arm and len(lacking) < len(right):
         lacking = []
-    strays = [each for each in stated if not any(_overlap(each, other) for other in right)]
+    strays = [each for each in stated if not any(overlap(each, other) for other in right)]
     wrong = [each for each in strays if lacking or _owner(each, cpu)]
     for cpu_id in wrong:
         owner, expected = _owner(cpu_id, cpu), (lacking or right)[0]
@@ -75,7 +75,7 @@ def _right_ids(comparison: Comparison) -> tuple[Sequence[str], Origin | None]:
     return known.cpu_ids if known else (), None
 
 
-def _overlap(first: str, second: str) -> bool:
+def overlap(first: str, second: str) -> bool:
     """Whether two ids have a CPU in common. Intel's may end in a list of steppings."""
     (model, *steppings), (other, *other_steppings) = (
         each.rstrip("]").split("-[") for each in (first, second)
@@ -91,7 +91,7 @@ def _owner(cpu_id: str, cpu: Cpu) -> Cpu | None:
         owner = cores.by_midr(cpu_id)
     else:
         known = (model.cpu for model in intel_models().values())
-        owner = next((each for each in known if any(_overlap(cpu_id, other) for other in each.cpu_ids)), None)
+        owner = next((each for each in known if any(overlap(cpu_id, other) for other in each.cpu_ids)), None)
     return owner if owner and owner.id != cpu.id else None
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from evgen.merge.rank import DEFAULT_RANK, VENDOR_KINDS
 from evgen.model import Event, Origin, Pmu, Snapshot, SourceKind
 from evgen.naming import natural_key
-from evgen.store import CORRECTIONS
+from evgen.sources_folder import CORRECTIONS
 
 
 class Standing(Enum):

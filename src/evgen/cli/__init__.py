@@ -41,4 +41,9 @@ def _run() -> int:
         complain("out of memory")
     except OSError as error:
         complain(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}")
+        # These print once their work is done, and 2 would promise that nothing has changed.
+        if error.filename is None and {"ingest", "emit", "sync", "update", "report", "init"} & {
+            *sys.argv[1:4]
+        }:
+            return 1
     return 2

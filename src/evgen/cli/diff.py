@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from evgen.diffing import Difference
 
 _WIDTH = 72  # of a commit message
-_HEADINGS = {"state": "State changed", "counters": "Counters changed"}
+_HEADINGS = {"state": "State changed", "counters": "Counters changed", "changed": "Otherwise changed"}
 _CONTEXT = 4  # words on each side of a change in a text
 _MOST_WORDS = 24
 
@@ -41,14 +41,14 @@ def diff_command(
     if json:
         print_json_array(differences)
     elif differences:
-        say("\n\n".join(_paragraphs(differences)))
+        say("\n\n".join(paragraphs(differences)))
     else:
         note("No differences.")
     if exit_code and differences:
         raise typer.Exit(1)
 
 
-def _paragraphs(differences: Sequence[Difference]) -> Iterator[str]:
+def paragraphs(differences: Sequence[Difference]) -> Iterator[str]:
     for pmu, of_pmu in groupby(differences, lambda each: each.pmu):
         kinds = {kind: list(some) for kind, some in groupby(of_pmu, lambda each: each.kind)}
         headings = {kind: _HEADINGS.get(kind, kind.capitalize()) for kind in kinds}

@@ -1,6 +1,7 @@
 """`evgen emit`."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,12 @@ from evgen.cli.options import Directory, PmuId, Verbose, workspace
 from evgen.cli.terminal import count, note, say
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.pipeline.emitting import EmitResult
-from evgen.store import CORRECTIONS
+from evgen.sources_folder import CORRECTIONS
+from evgen.transaction import Change
 
 _CHOICES = [*TARGETS, "all"]
 _MOST_FILES_NAMED = 24
+KEPT = "no longer generated, but it may hold edits; move or delete it"
 
 
 def emit_command(
@@ -57,19 +60,33 @@ def emit_command(
     options = EmitOptions(guard, prefix, architectural_only)
     here = workspace()
     result = here.emit(target, pmu=pmu, out=out, options=None if options == EmitOptions() else options)
-    files = [change for change in result.changes if not change.path.name.startswith(".")]
+    files = [each for each in result.changes if each.action != "removed" and not is_record(each)]
     if verbose or len(files) <= _MOST_FILES_NAMED:
         for change in files:
             say(f"{change.action:<9} {change.path}")
     else:
-        for folder in dict.fromkeys(each.folder for each in result.emitted if each.entry):
-            pmus = sum(each.folder == folder and each.entry is not None for each in result.emitted)
+        for folder in dict.fromkeys(each.folder for each in result.emitted if each.share):
+            pmus = sum(each.folder == folder and each.share is not None for each in result.emitted)
             actions = [each.action for each in files if f"{each.path}".startswith(f"{folder}/")]
             tally = ", ".join(f"{actions.count(action):,} {action}" for action in sorted(set(actions)))
             say(f"{folder}/: {count(pmus, 'PMU')}; files: {tally}")
+    report_removals(result.changes, result.kept)
     report_gaps(result, verbose)
     if report_contradictions(result, here.catalog.sources):
         raise typer.Exit(1)
+
+
+def is_record(change: Change) -> bool:
+    """Whether the file is one of evgen's hidden lists of what it wrote."""
+    return change.path.name.startswith(".")
+
+
+def report_removals(changes: Iterable[Change], kept: Iterable[Path]) -> None:
+    for change in changes:
+        if change.action == "removed":
+            say(f"removed   {change.path}")
+    for path in kept:
+        say(f"kept      {path}: {KEPT}")
 
 
 def report_gaps(result: EmitResult, verbose: bool) -> None:

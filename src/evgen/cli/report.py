@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from evgen.cli.emit import report_removals
 from evgen.cli.options import Directory, PmuId, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 
@@ -34,6 +35,7 @@ def report_command(
     """
     with progress_bar("Reporting") as progress:
         result = workspace().report(out, pmu=pmu, manuals=manuals or (), progress=progress)
+    report_removals(result.changes, result.kept)
     totals = count(result.pmus, "PMU"), count(result.events, "event"), count(result.findings, "finding")
     say(f"{result.index}: {', '.join(totals)}")
     if result.pictured:

@@ -1,21 +1,23 @@
 """`evgen init`, `evgen sync` and `evgen check`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
+from evgen.audit.finding import Finding, Place, finding
 from evgen.cli.audit import Form, FormOption, print_findings, summary
-from evgen.cli.emit import report_contradictions, report_gaps
+from evgen.cli.diff import paragraphs
+from evgen.cli.emit import KEPT, is_record, report_contradictions, report_gaps, report_removals
 from evgen.cli.ingest import report_skips
 from evgen.cli.options import Directory, Json, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
+from evgen.diffing import Difference
 from evgen.pipeline.syncing import SyncResult
+from evgen.transaction import Change
 
-if TYPE_CHECKING:
-    from evgen.audit import Finding
-
+_MOST_LINES_A_KIND = 30
 _MOST_DIFFS = 10
 _DRIFT = {"created": "missing", "updated": "stale", "removed": "orphaned"}
 
@@ -33,8 +35,8 @@ def init_command(directory: Directory = None) -> None:
 def sync_command(verbose: Verbose = False, directory: Directory = None) -> None:
     """Ingest the inputs that evgen.toml names, and emit its targets.
 
-    Unchanged files are not touched, and only files that evgen generated are ever removed. With no targets
-    in evgen.toml, those already in generated/ are kept up to date.
+    It says which events changed. Unchanged files are not touched, and only what evgen wrote, unchanged
+    since, is ever removed. With no targets in evgen.toml, those already in generated/ are kept up to date.
 
     \b
     Example:
@@ -43,21 +45,27 @@ def sync_command(verbose: Verbose = False, directory: Directory = None) -> None:
     here = workspace()
     with progress_bar("Reading") as progress:
         result = here.sync(progress=progress)
-    for change in result.changes:
-        say(f"{change.action:<9} {change.path}")
+    for change in _worth_naming(result.changes):
+        if change.action != "removed":
+            say(f"{change.action:<9} {change.path}")
+    report_removals(result.changes, result.emitted.kept)
+    _print_differences(result.differences, verbose)
     _note_absent(result)
     report_skips(result.ingested, verbose)
     report_gaps(result.emitted, verbose)
     if report_contradictions(result.emitted, here.catalog.sources):
         raise typer.Exit(1)
-    note(f"In sync; {count(len(result.changes), 'file')} changed.")
+    state = "Not in sync until the kept files are gone" if result.emitted.kept else "In sync"
+    note(f"{state}; {count(len(_worth_naming(result.changes)), 'file')} changed.")
 
 
-def check_command(form: FormOption = Form.text, json: Json = False, directory: Directory = None) -> None:
+def check_command(
+    form: FormOption = Form.text, json: Json = False, verbose: Verbose = False, directory: Directory = None
+) -> None:
     """Fail on stale files or wrong downstream entries.
 
-    Exits 1 if `evgen sync` would change anything, or if a downstream table that evgen.toml names has an
-    error. Writes nothing.
+    Exits 1 if `evgen sync` would change anything, if it would emit what `evgen audit` calls an error, or if
+    a downstream table that evgen.toml names has an error or cannot be checked. Writes nothing.
 
     \b
     Examples:
@@ -72,35 +80,61 @@ def check_command(form: FormOption = Form.text, json: Json = False, directory: D
     findings = [each for each in result.findings if each.severity == "error" or each.rule == "stale-baseline"]
     if form is Form.text:
         _print_drift(result)
+        _print_differences(result.differences, verbose)
     else:
-        findings = [*_drift_findings(result, here.catalog.sources), *findings]
+        findings = [*_drift_findings(result, here.catalog.sources, verbose), *findings]
     if findings or form is not Form.text:
         print_findings(findings, form)
     _note_absent(result)
     report_contradictions(result.emitted, here.catalog.sources)
+    for warning in result.ingested.warnings if verbose else ():
+        note(f"warning: {warning}")
+    if result.own:
+        note(f"Sources: {summary(result.own)} Correct them, or accept them in a baseline.")
     if here.catalog.config.downstream:
-        mendable = any(each.severity == "error" for each in result.findings)
-        note(f"Downstream: {summary(result.findings)}" + " Try `evgen update --fix-only TREE`." * mendable)
+        mendable = any(each.severity == "error" for each in result.downstream)
+        note(f"Downstream: {summary(result.downstream)}" + " Try `evgen update --fix-only TREE`." * mendable)
     if result.changes:
-        note(f"{count(len(result.changes), 'file')} out of date; run `evgen sync`.")
+        note(f"{count(len(_worth_naming(result.changes)), 'file')} out of date; run `evgen sync`.")
     if not result.ok:
         raise typer.Exit(1)
     note("In sync.")
 
 
+def _worth_naming(changes: Sequence[Change]) -> Sequence[Change]:
+    """evgen's records change along with the files that they list."""
+    return [change for change in changes if not is_record(change)] or changes
+
+
 def _print_drift(result: SyncResult) -> None:
-    for number, change in enumerate(result.changes):
+    for number, change in enumerate(_worth_naming(result.changes)):
         say(f"{_DRIFT[change.action]:<9} {change.path}")
         if change.diff and number < _MOST_DIFFS:
             say("\n".join(f"    {line}" for line in change.diff.split("\n")))
+    for path in result.emitted.kept:
+        say(f"orphaned  {path}: {KEPT}")
 
 
-def _drift_findings(result: SyncResult, sources: Path) -> Iterator["Finding"]:
-    from evgen.audit.finding import Place, finding
+def _print_differences(differences: Sequence[Difference], verbose: bool) -> None:
+    for text in _abridged(differences, verbose):
+        say(f"\n{text}")
 
-    for change in result.changes:
-        message = f"this file is {_DRIFT[change.action]}; run `evgen sync`\n{change.diff}".rstrip()
+
+def _abridged(differences: Sequence[Difference], verbose: bool) -> Iterator[str]:
+    for paragraph in paragraphs(differences):
+        lines = paragraph.split("\n")
+        if len(lines) > _MOST_LINES_A_KIND and not verbose:
+            lines[_MOST_LINES_A_KIND:] = ["  ... (--verbose lists all)"]
+        yield "\n".join(lines)
+
+
+def _drift_findings(result: SyncResult, sources: Path, verbose: bool) -> Iterator[Finding]:
+    by_pmu = {sources / pmu: list(some) for pmu, some in groupby(result.differences, lambda each: each.pmu)}
+    for change in _worth_naming(result.changes):
+        events = "\n".join(_abridged(by_pmu.pop(change.path.parent, []), verbose))
+        message = f"this file is {_DRIFT[change.action]}; run `evgen sync`\n{events or change.diff}".rstrip()
         yield finding("out-of-date", Place(change.path), message)
+    yield from (finding("out-of-date", Place(path), f"this file is {KEPT}") for path in result.emitted.kept)
     for pmu, contradictions in result.emitted.contradictions.items():
         yield from (finding("contradiction", Place(sources / pmu), each.problem) for each in contradictions)
 

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
 from evgen.config import Target
-from evgen.errors import EvgenError
-from evgen.pipeline import manifest
+from evgen.errors import EvgenError, InputError
+from evgen.output_folder import Manifest, OutputFolder
 from evgen.pipeline.emitting import Plan
 
 
@@ -38,8 +39,8 @@ def for_emit(
 def for_sync(catalog: Catalog) -> list[Plan]:
     config, ids = catalog.config, catalog.ids()
     plans = [_plan(catalog, target, ids, target.options) for target in config.targets]
-    planned = {plan.folder for plan in plans}
-    plans += [plan for plan in _already_generated(catalog, ids) if plan.folder not in planned]
+    planned = {plan.folder.path for plan in plans}
+    plans += [plan for plan in _already_generated(catalog, ids) if plan.folder.path not in planned]
     if not (plans or config.inputs or config.downstream):
         raise EvgenError("nothing to keep in sync: run `evgen emit`, or name targets with `evgen init`")
     return plans
@@ -53,20 +54,27 @@ def _plan(
     if target.pmus is not None:
         ids = sorted({catalog.resolve(name) for name in target.pmus}.intersection(ids))
     every_pmu = options if target.pmus is None else None
-    return Plan(
-        target.name, folder, dict.fromkeys(ids, options), True, every_pmu, own_folder=folder == default
-    )
+    output = OutputFolder(folder, target.name, exclusive=folder == default)
+    return Plan(target.name, output, dict.fromkeys(ids, options), True, every_pmu)
 
 
 def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
     """If evgen.toml names no targets, each folder stays as `emit` last made it. Otherwise it is to go."""
     for name in TARGETS:
-        folder = catalog.generated / name
-        listed = manifest.path_in(folder, name).exists()
-        if folder.is_dir() and not catalog.config.targets:
-            old = manifest.load(folder, name) if listed else manifest.Manifest(every_pmu=EmitOptions())
-            options = dict.fromkeys(ids, old.every_pmu) if old.every_pmu else {}
-            options |= {pmu_id: entry.options for pmu_id, entry in old.pmus.items() if pmu_id in ids}
-            yield Plan(name, folder, options, True, old.every_pmu, own_folder=True)
+        folder = OutputFolder(catalog.generated / name, name, exclusive=True)
+        listed = folder.manifest_path.exists()
+        if folder.path.is_dir() and not catalog.config.targets:
+            old = folder.manifest if listed else Manifest(every_pmu={})
+            every_pmu = None if old.every_pmu is None else _recorded(old.every_pmu, folder)
+            options = dict.fromkeys(ids, every_pmu) if every_pmu else {}
+            options |= {each: _recorded(old.pmus[each].options, folder) for each in ids if each in old.pmus}
+            yield Plan(name, folder, options, True, every_pmu)
         elif listed:
-            yield Plan(name, folder, {}, True, own_folder=True)
+            yield Plan(name, folder, {}, True)
+
+
+def _recorded(options: object, folder: OutputFolder) -> EmitOptions:
+    try:
+        return msgspec.convert(options, EmitOptions)
+    except msgspec.ValidationError as error:
+        raise InputError(folder.manifest_path, f"damaged ({error}); restore it") from None

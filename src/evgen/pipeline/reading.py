@@ -1,7 +1,8 @@
 """Reads the user's files and trees, each source with its format's reader, side by side."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -11,9 +12,9 @@ from msgspec.structs import replace
 from evgen import cores
 from evgen.config import Input
 from evgen.errors import EvgenError, InputError, NoEventsError
-from evgen.ingest import ReadOptions, reader
+from evgen.ingest import Reading, ReadOptions, read, reader
 from evgen.ingest.detect import Source, find_sources
-from evgen.model import PMU_ID, Snapshot
+from evgen.model import PMU_ID, Cpu, Snapshot
 from evgen.parallel import Progress, run_all
 
 Result = TypeVar("Result")
@@ -23,7 +24,14 @@ class Readings(NamedTuple, Generic[Result]):
     results: Sequence[Result] = ()
     passed_over: Sequence[NoEventsError] = ()  # files in a tree that list no events
     warnings: Sequence[str] = ()
-    depends_on: Sequence[Path] = ()
+
+
+class Found(NamedTuple):
+    """One snapshot, as it comes from its reader."""
+
+    source: Source
+    snapshot: Snapshot
+    renamed_from: Cpu | None = None  # the CPU that the source itself names, if --pmu has named another
 
 
 class _Job(NamedTuple):
@@ -34,7 +42,10 @@ class _Job(NamedTuple):
 
 
 def read_inputs(
-    inputs: Sequence[Input], use: Callable[[Source, Snapshot], Result], progress: Progress | None = None
+    inputs: Sequence[Input],
+    use: Callable[[Found], Result],
+    progress: Progress | None = None,
+    may_be_empty: Container[Input] = (),
 ) -> Readings[Result]:
     """Call `use` on every snapshot, in the worker that read it: snapshots are slow to send back."""
     planned = [each for given in inputs for each in _plan(given)]
@@ -45,7 +56,7 @@ def read_inputs(
     passed_over += [each for part in parts for each in part.passed_over]
     fruitful = {job.given for job, part in zip(jobs, parts, strict=True) if part.results}
     for given in inputs:
-        if given not in fruitful:
+        if given not in fruitful and given not in may_be_empty:
             causes = [f" ({each})" for each in passed_over if Path(each.path).is_relative_to(given.path)]
             problem = (
                 f"no events of {given.pmu} here" if given.pmu else f"no event list here{''.join(causes[:1])}"
@@ -55,7 +66,6 @@ def read_inputs(
         [each for part in parts for each in part.results],
         passed_over,
         list(dict.fromkeys(each for part in parts for each in part.warnings)),
-        sorted({each for part in parts for each in part.depends_on}),
     )
 
 
@@ -72,16 +82,35 @@ def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
         yield _Job(source, given, ReadOptions(pmu_id if len(sources) == 1 else None, pages), pmu_id)
 
 
-def _read(use: Callable[[Source, Snapshot], Result], job: _Job) -> Readings[Result]:
+def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
     try:
-        reading = reader(job.source.format).read(job.source.path, job.options)
+        reading, unaided = _read_as_named(job)
     except NoEventsError as error:
         if job.source.alone:
             raise
         return Readings(passed_over=[error])
-    chosen = [each for each in reading.snapshots if job.only in (None, each.cpu.id)]
-    results = [use(job.source, _facts_only(each) if job.given.facts_only else each) for each in chosen]
-    return Readings(results, (), reading.warnings if chosen else (), reading.depends_on)
+    results = []
+    for snapshot in reading.snapshots:
+        if job.only in (None, snapshot.cpu.id):
+            renamed_from = next((each.cpu for each in unaided if _is_same_list(each, snapshot)), None)
+            kept = _facts_only(snapshot) if job.given.facts_only else snapshot
+            results.append(use(Found(job.source, kept, renamed_from)))
+    return Readings(results, (), reading.warnings if results else ())
+
+
+def _read_as_named(job: _Job) -> tuple[Reading, Sequence[Snapshot]]:
+    """The reading and, if --pmu names a PMU that the source does not, what the source gives without it."""
+    source, unaided = job.source, Reading(())
+    if job.options.pmu:
+        with suppress(InputError):  # it may only lack a name; any other fault comes up again
+            unaided = read(source.format, source.path, replace(job.options, pmu=None))
+        if any(each.cpu.id == job.options.pmu for each in unaided.snapshots):
+            return unaided, ()
+    return read(source.format, source.path, job.options), unaided.snapshots
+
+
+def _is_same_list(first: Snapshot, second: Snapshot) -> bool:
+    return [each.code for each in first.events] == [each.code for each in second.events]
 
 
 def _facts_only(snapshot: Snapshot) -> Snapshot:

@@ -1,79 +1,75 @@
-"""`sync` and `check`: the same steps, with a transaction that writes or one that only compares."""
-
-from __future__ import annotations
+"""`sync` and `check`: the same steps, in a transaction that commits or in a trial."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from evgen import config
+from evgen.audit import Finding, audit_downstream, audit_emitted
+from evgen.audit.finding import Place, finding
 from evgen.catalog import Catalog
+from evgen.diffing import Difference
 from evgen.model import Record
 from evgen.parallel import Progress
-from evgen.pipeline import downstream, plans, stamp
+from evgen.pipeline import plans
 from evgen.pipeline.emitting import EmitResult, emit
-from evgen.pipeline.ingesting import IngestResult, ingest
-from evgen.transaction import Change, Transaction
-
-if TYPE_CHECKING:
-    from evgen.audit import Finding
+from evgen.pipeline.following import Followed, follow
+from evgen.pipeline.ingesting import IngestResult, remember_manuals
+from evgen.transaction import Change, Transaction, trial
 
 
 class SyncResult(Record, frozen=True):
-    ingested: IngestResult = IngestResult()
-    emitted: EmitResult = EmitResult()
-    absent: Sequence[Path] = ()  # manuals that are not at hand, whose snapshots were taken as they are
-
-    @property
-    def changes(self) -> list[Change]:
-        """The files that a sync changed, or that a check found stale."""
-        changes = [*(each.change for each in self.ingested.stored), *self.emitted.changes]
-        return [change for change in changes if change.action != "unchanged"]
+    ingested: IngestResult
+    emitted: EmitResult
+    changes: Sequence[Change]  # the files that a sync changed, or that a check found out of date
+    differences: Sequence[Difference]  # how the events of the inputs' documents changed
+    absent: Sequence[Path]  # manuals that are not at hand, whose snapshots were taken as they are
 
 
 class CheckResult(SyncResult, frozen=True):
-    findings: Sequence[Finding] = ()  # in the downstream tables
+    own: Sequence[Finding]  # errors in the workspace's sources that reach the output
+    downstream: Sequence[Finding]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.own, *self.downstream]
 
     @property
     def ok(self) -> bool:
         errors = [each for each in self.findings if each.severity == "error"]
-        return not (self.changes or self.emitted.contradictions or errors)
+        return not (self.changes or self.emitted.contradictions or self.emitted.kept or errors)
 
 
 def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) -> SyncResult:
-    root = catalog.root
-    watched = [root / config.FILE_NAME, *(root / each.path for each in catalog.config.inputs)]
-    # Each part of the stamp is taken before it is read, so that an edit made meanwhile is not blessed.
-    seen = stamp.take(watched)
-    present, absent = _inputs(catalog)
-    ingested = ingest(present, catalog.sources, transaction, progress)
-    seen |= stamp.take([catalog.sources, *ingested.depends_on])
-    emitted = emit(plans.for_sync(catalog), catalog, transaction)
-    if not emitted.contradictions:
-        elsewhere = [
-            change.path for change in emitted.changes if catalog.generated not in change.path.parents
-        ]
-        stamp.save(root, seen | stamp.take([catalog.generated, *elsewhere]))
-    return SyncResult(ingested, emitted, absent)
+    followed = follow(catalog, transaction, progress)
+    if followed.edited:
+        raise followed.edited[0]
+    emitted, changes = _emit(catalog, followed, transaction)
+    transaction.prune(followed.changes, catalog.root)
+    remember_manuals(followed.ingested.stored)
+    return SyncResult(followed.ingested, emitted, changes, followed.differences, followed.absent)
 
 
 def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
-    present, absent = _inputs(catalog)
-    findings = list(dict.fromkeys(each for _, found in downstream.findings(catalog) for each in found))
-    if stamp.holds(catalog.root):
-        return CheckResult(absent=absent, findings=findings)
-    ingested = ingest(present, catalog.sources, Transaction(), progress)
-    return CheckResult(ingested, emit(plans.for_sync(catalog), catalog, Transaction()), absent, findings)
-
-
-def _inputs(catalog: Catalog) -> tuple[list[config.Input], list[Path]]:
-    """Manuals may rarely be redistributed, so most checkouts lack them. Any other input must be there."""
-    inputs = [replace(each, path=catalog.root / each.path) for each in catalog.config.inputs]
-    absent = [
-        each.path
-        for each in inputs
-        if (each.format == "manual" or each.path.suffix.lower() == ".pdf") and not each.path.exists()
+    with trial() as transaction:
+        followed = follow(catalog, transaction, progress)
+        emitted, changes = _emit(catalog, followed, transaction)
+    drift = [change for change in changes if not change.cosmetic]
+    # A PMU whose snapshots are out of date has failed already, and is audited once they are not.
+    stale = {change.path.parent.name for change in drift if change.path.parent.parent == catalog.sources}
+    own = [finding("edited-snapshot", Place(Path(each.path)), each.problem) for each in followed.edited]
+    own += audit_emitted(catalog, sorted({each.pmu for each in emitted.emitted if each.share} - stale))
+    downstream = [
+        replace(each, severity="error") if each.rule == "not-checked" else each
+        for each in dict.fromkeys(each for _, found in audit_downstream(catalog) for each in found)
     ]
-    return [each for each in inputs if each.path not in absent], absent
+    return CheckResult(
+        followed.ingested, emitted, drift, followed.differences, followed.absent, own, downstream
+    )
+
+
+def _emit(catalog: Catalog, followed: Followed, transaction: Transaction) -> tuple[EmitResult, list[Change]]:
+    """Snapshots and targets are committed together, so that an error in either changes neither."""
+    after = catalog.after(followed.changes)
+    emitted = emit(plans.for_sync(after), after, transaction, followed.changes)
+    return emitted, [each for each in (*followed.changes, *emitted.changes) if each.action != "unchanged"]

@@ -14,18 +14,16 @@ from typing import NamedTuple
 
 from evgen.audit import Finding
 from evgen.catalog import Catalog
-from evgen.codegen import EmitOptions
+from evgen.confined import confined
 from evgen.model import PDF_KINDS, Document, Record
+from evgen.output_folder import Manifest, OutputFolder, Share
 from evgen.parallel import Progress, run_all
-from evgen.pipeline.emitting import Emitted, Plan, prune_folders, settle_folder
-from evgen.pipeline.manifest import Entry
 from evgen.report import pages
 from evgen.report.findings import gather_findings
 from evgen.report.manuals import cited_manuals, find_pdfs
 from evgen.report.pictures import Manual, draw, locate_rows
 from evgen.transaction import Change, Transaction, transaction
 
-_NAME = "report"  # of its manifest, as if it were a target
 _PICTURING_COST = 8 << 20  # a manual takes about as long as this many bytes of snapshots
 
 
@@ -37,6 +35,7 @@ class ReportResult(Record, frozen=True):
     pictured: Sequence[Document]  # manuals whose pages the report shows
     unpictured: Sequence[tuple[Document, str]]  # those that lack pictures, with the reason and the remedy
     changes: Sequence[Change]
+    kept: Sequence[Path]  # no longer part of the report, but not removed, as someone may have edited them
 
 
 class _Job(NamedTuple):
@@ -69,7 +68,8 @@ def report(
         parts = run_all(partial(_report_pmu, catalog, out, staging), jobs, sizes, progress)
         overviews = [part.overview for part in parts]
         index = staging.write(out / "index.html", pages.index_page(overviews, findings))
-        changes = _publish(out, [index, *(change for part in parts for change in part.changes)], staging)
+        written = [index, *(change for part in parts for change in part.changes)]
+        changes, kept = _publish(out, written, staging)
     return ReportResult(
         index=index.path,
         pmus=len(ids),
@@ -78,6 +78,7 @@ def report(
         pictured=list(dict.fromkeys(each for part in parts for each in part.pictured)),
         unpictured=list(dict.fromkeys(each for part in parts for each in part.unpictured)),
         changes=changes,
+        kept=kept,
     )
 
 
@@ -105,7 +106,7 @@ def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) ->
         if source.document.kind in PDF_KINDS:
             pdf = job.pdfs.get(source.document)
             manuals.append(locate_rows(pdf, source, f"{pmu.id}/m{len(manuals) + 1}"))
-            files |= dict(draw(pdf, manuals[-1].sheets)) if pdf else {}
+            files |= confined(pdf, partial(draw, pdf, manuals[-1].sheets)) if pdf else {}
     files[f"{pmu.id}.html"], overview = pages.pmu_page(pmu, manuals, job.findings)
     changes = [staging.write(out / "pmus" / name, content) for name, content in files.items()]
     pictured = [each.document for each in manuals if each.sheets]
@@ -113,11 +114,10 @@ def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) ->
     return _Part(overview, pictured, unpictured, changes)
 
 
-def _publish(out: Path, written: Sequence[Change], staging: Transaction) -> list[Change]:
-    """Under the rules of a target's folder: leftovers go, and other people's files are safe."""
-    plan = Plan(_NAME, out, {_NAME: EmitOptions()}, complete=True)
-    entry = Entry(sorted(str(change.path.relative_to(out)) for change in written))
-    changes = settle_folder(plan, [Emitted(_NAME, _NAME, out, written, entry=entry)], staging)
+def _publish(out: Path, written: Sequence[Change], staging: Transaction) -> tuple[list[Change], list[Path]]:
+    folder = OutputFolder(out, "report")
+    by_name = {str(change.path.relative_to(out)): change for change in written}
+    changes, kept = folder.settle(Manifest({"report": Share(sorted(by_name))}), by_name, staging)
     staging.commit(changes)
-    prune_folders([plan], changes)
-    return changes
+    folder.prune(changes, staging)
+    return changes, kept

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import Finding, audit
+from evgen.audit import Finding, audit, audit_downstream
 from evgen.audit.finding import SEVERITIES
 from evgen.catalog import Catalog
-from evgen.pipeline import downstream
 
 
 def gather_findings(catalog: Catalog, pmu: str | None) -> list[Finding]:
@@ -17,7 +16,7 @@ def gather_findings(catalog: Catalog, pmu: str | None) -> list[Finding]:
     found = [_without_local_path(each, catalog.root) for each in own]
     found += [
         _without_local_path(each, catalog.root, path.parent)
-        for path, findings in downstream.findings(catalog)
+        for path, findings in audit_downstream(catalog)
         for each in findings
         if pmu is None or each.pmu in (pmu, None)
     ]

@@ -3,8 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from evgen.confined import confined
 from evgen.errors import InputError
 from evgen.ingest import ReadOptions
 from evgen.ingest.trm import Geometry, Place, geometry
@@ -18,7 +20,8 @@ def geometry_of(pdf: Path, snapshot: Snapshot) -> Geometry:
     # A snapshot does not say whether it was made with --pages. Its last row may end a page after it starts.
     for pages in (None, (min(cited), max(cited) + 1), (min(cited), max(cited))):
         with suppress(InputError):
-            found = _matched(geometry(pdf, ReadOptions(snapshot.cpu.id, pages)), snapshot)
+            seen = confined(pdf, partial(geometry, pdf, ReadOptions(snapshot.cpu.id, pages)))
+            found = _matched(seen, snapshot)
             best = max(best, found, key=lambda each: len(each.rows))
         if len(best.rows) == len(snapshot.events):
             break

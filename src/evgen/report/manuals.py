@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from evgen import cache, inputs, store
+from evgen import cache, inputs, sources_folder
 from evgen.catalog import Catalog
 from evgen.errors import InputError
 from evgen.model import PDF_KINDS, Document
@@ -15,7 +15,7 @@ from evgen.model import PDF_KINDS, Document
 def cited_manuals(catalog: Catalog, pmu_id: str) -> list[Document]:
     folder = catalog.sources / pmu_id
     # Most PMUs are not worth loading to find out. One with corrections may have its parent's sources.
-    if not any(name.startswith((*PDF_KINDS, store.CORRECTIONS)) for name in os.listdir(folder)):
+    if not any(name.startswith((*PDF_KINDS, sources_folder.CORRECTIONS)) for name in os.listdir(folder)):
         return []
     return [each.document for each in catalog.load(pmu_id).sources if each.document.kind in PDF_KINDS]
 

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -85,10 +85,11 @@ def _frame(box: Box, margin: float = 0) -> Frame:
     return round(x, 1), round(y, 1), round(box.x1 + margin - x, 1), round(box.bottom + margin - y, 1)
 
 
-def draw(pdf: Path, sheets: Sequence[Sheet]) -> Iterator[tuple[str, bytes]]:
+def draw(pdf: Path, sheets: Sequence[Sheet]) -> dict[str, bytes]:
     """Each sheet's file, as a PNG in shades of grey."""
     palette = bytes(level * 255 // (_GREYS - 1) for level in range(_GREYS) for _ in "rgb")
     nearest = [round((value / 255) ** _GAMMA * (_GREYS - 1)) for value in range(256)]
+    files = {}
     with closing(pypdfium2.PdfDocument(pdf)) as document:
         for sheet in sheets:
             scale = min(PIXELS_PER_POINT, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
@@ -99,4 +100,5 @@ def draw(pdf: Path, sheets: Sequence[Sheet]) -> Iterator[tuple[str, bytes]]:
                 image = bitmap.to_pil().point(nearest)
             image.putpalette(palette)
             image.save(content := io.BytesIO(), "PNG", compress_level=4)
-            yield sheet.file, content.getvalue()
+            files[sheet.file] = content.getvalue()
+    return files

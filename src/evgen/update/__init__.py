@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from evgen.catalog import Catalog
 from evgen.errors import EvgenError, InputError, unknown
 from evgen.model import Record
 from evgen.parallel import run_all
-from evgen.transaction import Transaction, transaction
+from evgen.transaction import transaction
 from evgen.update import edits, message, new_cpus, tables
 from evgen.update.perf import standard
 from evgen.update.plan import Action, Change, LeftAlone, Plan, Request, event_key
@@ -64,10 +63,11 @@ def update(
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
         baseline=Baseline(baseline) if baseline else None,
     )
-    with nullcontext(Transaction()) if dry_run else transaction(request.root) as writer:
+    if dry_run:
+        return _result(_plan(tree, catalog, request), request)
+    with transaction(request.root) as writer:
         plan = _plan(tree, catalog, request)
-        if not dry_run:
-            writer.commit([writer.write(path, _edited(path, plan)) for path in sorted(plan.edits)])
+        writer.commit([writer.write(path, _edited(path, plan)) for path in sorted(plan.edits)])
     return _result(plan, request)
 
 

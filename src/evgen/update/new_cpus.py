@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from evgen import store
 from evgen.audit.finding import Place
 from evgen.audit.sources import Job
 from evgen.catalog import Catalog
@@ -75,7 +74,7 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
 
 def _has_vendors_list(catalog: Catalog, pmu_id: str) -> bool:
     """Or is a new core that the user has described in corrections."""
-    names = [path.name for path in store.snapshot_paths(catalog.sources / pmu_id)]
+    names = catalog.files(pmu_id)
     return not names or any(name.startswith(f"{kind}-") for name in names for kind in VENDOR_KINDS)
 
 

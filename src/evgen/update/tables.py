@@ -14,7 +14,7 @@ from evgen.update.wishes import report_errors, wishes
 FORMATS = ("perf-json", "libpfm")
 
 # Other faults of perf's tables leave their meaning clear, and a header that breaks the build has no table.
-_UNPARSED = ("unreadable", "doubtful")
+_UNPARSED = ("unreadable", "not-checked")
 
 
 def jobs(tree: Path) -> list[Job]:

@@ -32,7 +32,7 @@ def load(source: Source, options: ReadOptions) -> Loaded:
         )
         for name, snapshots in groupby(reading.snapshots, lambda each: each.document.id)
     ]
-    return Loaded(tables, list(doubts(path, reading.warnings)))
+    return Loaded(tables, list(doubts(path, reading.warnings, "not-checked")))
 
 
 def _listing(snapshot: Snapshot, users: Sequence[Element], counter_set: Element | None) -> Listing:

@@ -25,7 +25,7 @@ def load(source: Source, options: ReadOptions) -> Loaded:
         if source.alone or isinstance(error, NoEventsError):
             raise
         # It may be good C that evgen cannot follow.
-        return Loaded((), [finding("doubtful", Place(Path(error.path), error.line), error.problem)])
+        return Loaded((), [finding("not-checked", Place(Path(error.path), error.line), error.problem)])
     arrays = groupby(header.tables, lambda each: each.array.span.line)
     tables = [_table(path, line, list(views)) for line, views in arrays]
     return Loaded(tables, [each for view in header.tables for each in _unusable(path, view)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from evgen import inputs, store
+from evgen import inputs, sources_folder, store
 from evgen.audit.finding import Place
 from evgen.audit.table import Listing, Table
 from evgen.merge.rank import superseded
@@ -23,7 +23,7 @@ def _path(sources: Path, snapshot: Snapshot) -> Path:
     usual = store.path_of(sources, snapshot)
     if usual.exists():
         return usual
-    return next(each for each in store.snapshot_paths(usual.parent) if store.load(each) == snapshot)
+    return next(each for each in sources_folder.snapshot_paths(usual.parent) if store.load(each) == snapshot)
 
 
 def _table(path: Path, snapshot: Snapshot) -> Table:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evgen import inputs
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
-from evgen.ingest import ReadOptions, reader
+from evgen.ingest import ReadOptions, read
 from evgen.ingest.detect import Source
 from evgen.ingest.intel import mapfile, records, values
 from evgen.model import Snapshot
@@ -23,7 +23,7 @@ _IDENTITY = {
 
 def load(source: Source, options: ReadOptions) -> Loaded:
     path = source.path
-    reading = reader(source.format).read(path, options)
+    reading = read(source.format, path, options)
     first = next((event.origins[0] for each in reading.snapshots for event in each.events), None)
     start = Place(path)
     if first is not None:
@@ -35,11 +35,11 @@ def load(source: Source, options: ReadOptions) -> Loaded:
     return Loaded([Table(source.format, path, listings, start, locator(lambda _: path))], findings)
 
 
-def doubts(path: Path, warnings: Iterable[str]) -> Iterator[Finding]:
+def doubts(path: Path, warnings: Iterable[str], rule: str = "doubtful") -> Iterator[Finding]:
     """Those of a reader's warnings that are about one place in the file."""
     for warning in warnings:
         if match := re.fullmatch(rf"{re.escape(str(path))}(?::(\d+)|#(\S*)): (.*)", warning, re.DOTALL):
-            yield finding("doubtful", Place(path, int(match[1]) if match[1] else None, match[2]), match[3])
+            yield finding(rule, Place(path, int(match[1]) if match[1] else None, match[2]), match[3])
 
 
 def _listing(source: Source, snapshot: Snapshot) -> Listing:
