@@ -9,7 +9,7 @@ from pathlib import Path
 from evgen.confined import confined
 from evgen.errors import InputError
 from evgen.ingest import ReadOptions
-from evgen.ingest.trm import Geometry, Place, geometry
+from evgen.ingest.manual import Geometry, Place, geometry
 from evgen.model import Event, Snapshot
 
 
