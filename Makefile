@@ -19,7 +19,7 @@ lint: .venv/installed
 	$(BIN)/mypy --strict
 
 schema: .venv/installed
-	$(BIN)/python -c 'import json, evgen.store; print(json.dumps(evgen.store.schema(), indent=2))' \
+	$(BIN)/python -c 'import json, evgen.catalog.store as s; print(json.dumps(s.schema(), indent=2))' \
 		> docs/snapshot.schema.json
 
 clean:

@@ -1,11 +1,11 @@
 """Generators: one module per target, each a pure function of one PMU, imported only when used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from evgen.errors import EvgenError, unknown
 from evgen.model import Event, Pmu, Record
+from evgen.system.errors import EvgenError, unknown
 
 TARGETS = {
     "kernel-c": "kernel_c",
@@ -38,6 +38,9 @@ class Output(Record, frozen=True):
     shared: Mapping[str, Sequence[str]] = {}  # its rows of files that all PMUs share, such as a mapfile
 
 
+Speller = Callable[[Event], str | None]  # None for an event that is left out
+
+
 class Generator(Protocol):
     def check_applies(self, pmu: Pmu) -> None:
         """Raise NotApplicableError, with the reason, if the target has no form for this PMU."""
@@ -52,8 +55,8 @@ class SharingGenerator(Generator, Protocol):
 
 
 class SpellingGenerator(Generator, Protocol):
-    def spell(self, pmu: Pmu, event: Event) -> str | None:
-        """What a user of the generated table types or reads for the event; None if it is left out."""
+    def speller(self, pmu: Pmu) -> Speller:
+        """What a user of the generated table types or reads for each event."""
 
 
 def generator(name: str) -> Generator:

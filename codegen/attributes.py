@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evgen import arm, topdown
 from evgen.codegen import Omission
 from evgen.codegen.text import ascii_line
-from evgen.errors import NotApplicableError
 from evgen.formats.sysfs import METADATA_SUFFIXES, PARAMETERS
-from evgen.layouts import misfit
 from evgen.model import Event, Pmu, Unit
+from evgen.model.encoding import misfit
+from evgen.system.errors import NotApplicableError
+from evgen.vendors.arm import arch_events
+from evgen.vendors.intel import topdown
 
 MAX_NAME = 255  # NAME_MAX
 _ODD_CHARACTER = re.compile(r"[^a-z0-9_.-]")
@@ -99,7 +100,7 @@ def _obstacle(pmu: Pmu, event: Event) -> str | None:
 
 
 def _is_pmuv3(pmu: Pmu, unit: Unit) -> bool:
-    return unit.kind == "core" and arm.pmu_version(pmu.cpu) in ("pmuv3", "pmuv3p1")
+    return unit.kind == "core" and arch_events.pmu_version(pmu.cpu) in ("pmuv3", "pmuv3p1")
 
 
 def file_name(name: str) -> str:

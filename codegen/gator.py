@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evgen import arm, cores
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.banner import banner
 from evgen.codegen.text import ascii_line, identifier
-from evgen.errors import NotApplicableError
 from evgen.formats import identity
-from evgen.layouts import general_counters
 from evgen.model import Cpu, Event, Pmu, Unit
-from evgen.naming import slug
-from evgen.rendering import render
+from evgen.model.naming import slug
+from evgen.system.errors import NotApplicableError
+from evgen.system.rendering import render
+from evgen.vendors.arm import arch_events, cores
+from evgen.vendors.drivers import general_counters
 
 # gator needs a count, but only to limit how many events a user may pick; perf shares out the real counters.
 ASSUMED_COUNTERS = 6
@@ -82,11 +82,13 @@ def _obstacle(pmu: Pmu, unit: Unit, event: Event) -> str | None:
 
 def _rows(cpu: Cpu, event: Event) -> Iterator[Row]:
     name, description = identifier(event.name), ascii_line(event.text)
-    version = arm.pmu_version(cpu) or ""
-    counts_cycles = event.code == (arm.CPU_CYCLES if version else arm.CYCLE_COUNTER_PSEUDO_CODE)
+    version = arch_events.pmu_version(cpu) or ""
+    counts_cycles = event.code == (
+        arch_events.CPU_CYCLES if version else arch_events.CYCLE_COUNTER_PSEUDO_CODE
+    )
     if counts_cycles and version in ("pmuv1", "pmuv2"):
         # Armv7's kernel driver takes the real number to a general counter, so the dedicated one needs a row.
-        yield Row(f"{arm.CYCLE_COUNTER_PSEUDO_CODE:#04x}", "Cycle counter", description, True)
+        yield Row(f"{arch_events.CYCLE_COUNTER_PSEUDO_CODE:#04x}", "Cycle counter", description, True)
     dedicated = event.counters is not None and event.counters.dedicated
     has_counter = version.startswith("pmuv3") or cpu.architecture == "armv6"
     yield Row(f"{event.code:#04x}", name, description, dedicated or (counts_cycles and has_counter))

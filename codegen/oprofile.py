@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evgen import cores
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.banner import banner
 from evgen.codegen.text import ascii_line, identifier
-from evgen.counters import Counters
-from evgen.errors import NotApplicableError
 from evgen.formats import identity, oprofile
-from evgen.layouts import general_counters
 from evgen.model import Event, Pmu, Unit
-from evgen.rendering import render
+from evgen.model.counters import Counters
+from evgen.system.errors import NotApplicableError
+from evgen.system.rendering import render
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import general_counters
 
 MAX_MASK_ENTRIES = 30  # as many as the longest mask that oprofile ships, so its parser has room for them
 # The shortest sampling periods that oprofile is to allow, where the sources suggest none.

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from evgen.codegen import EmitOptions, Output
+from evgen.codegen import EmitOptions, Output, Speller
 from evgen.codegen.attributes import Device, check_driver_known, devices, file_name, offered
 from evgen.formats.sysfs import CPUS, DEVICES, MIDR, PMU_ID_FILE
-from evgen.model import Event, Pmu, Unit
+from evgen.model import Pmu, Unit
+from evgen.model.encoding import Encoding
 
 # No kernel assigns so high a type, so an event opened by mistake fails instead of counting something else.
 FIRST_TYPE = 4242
@@ -25,13 +27,23 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
     return Output({f"{pmu.id}/{path}": f"{text}\n" for path, text in files.items()}, omitted)
 
 
-def spell(pmu: Pmu, event: Event) -> str | None:
-    found, _ = devices(pmu, [each for each in offered(pmu) if each.unit == event.unit])
-    for device in found:
-        for attribute in device.attributes:
-            if attribute.event == event:
-                return f"{_device_name(device.unit)}/events/{attribute.name}: {attribute.value}"
-    return None
+def speller(pmu: Pmu) -> Speller:
+    """An event's file, and what it holds."""
+    events = offered(pmu)
+
+    @cache
+    def files(unit: str) -> dict[tuple[str, Encoding], str]:
+        found, _ = devices(pmu, [each for each in events if each.unit == unit])
+        return {
+            (
+                each.event.name,
+                each.event.encoding,
+            ): f"{_device_name(device.unit)}/events/{each.name}: {each.value}"
+            for device in found
+            for each in device.attributes
+        }
+
+    return lambda event: files(event.unit).get((event.name, event.encoding))
 
 
 def _device_name(unit: Unit) -> str:

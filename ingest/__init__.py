@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen.errors import EvgenError, unknown
 from evgen.model import Record, Snapshot
+from evgen.system.errors import EvgenError, unknown
 
 READERS = {
     "manual": "manual",
@@ -20,6 +20,16 @@ READERS = {
     "libpfm": "libpfm",
     "sysfs": "sysfs",
 }
+
+
+class Input(Record, frozen=True, rename="kebab"):
+    """A file or a tree to read, as the user names it."""
+
+    path: Path
+    pmu: str | None = None
+    format: str | None = None
+    pages: str | None = None
+    facts_only: bool = False
 
 
 class ReadOptions(Record, frozen=True):
@@ -51,6 +61,6 @@ def read(name: str, path: Path, options: ReadOptions) -> Reading:
     work = partial(reader(name).read, path, options)
     if name != "manual":
         return work()
-    from evgen.confined import confined
+    from evgen.system.confined import confined
 
     return confined(path, work)

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from evgen import cores, inputs
-from evgen.encoding import Encoding
-from evgen.errors import NoEventsError
-from evgen.formats import arm_json, json_text
+from evgen.formats import arm_json
 from evgen.ingest import Reading, ReadOptions
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, State, Unit
-from evgen.naming import derive_name, make_derived_names_unique
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name, make_derived_names_unique
+from evgen.system import inputs, json_text
+from evgen.system.errors import NoEventsError
+from evgen.vendors.arm import cores
 
 _DETAILS = (
     "type", "subtype", "component", "architectural", "impdef", "recommended", "for_driver", "public",

@@ -6,12 +6,13 @@ from typing import Any
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from evgen import cores, inputs
-from evgen.encoding import Encoding
-from evgen.errors import InputError, NoEventsError
-from evgen.formats import arm_json, json_text
+from evgen.formats import arm_json
 from evgen.ingest import Reading, ReadOptions
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
+from evgen.model.encoding import Encoding
+from evgen.system import inputs, json_text
+from evgen.system.errors import InputError, NoEventsError
+from evgen.vendors.arm import cores
 
 _PRODUCT = "/product_configuration"
 _FLAGS = ("architecture_defined", "product_defined", "common", "architectural", "impdef")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen import inputs
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import READERS, reader
 from evgen.model import Record
+from evgen.system import inputs
+from evgen.system.errors import InputError, NoEventsError
 
 _HEAD_BYTES = 16384
 _SUFFIXES = (".pdf", ".xml", ".json", ".h")
@@ -162,7 +162,7 @@ def _file_format(path: Path, head: bytes) -> str | None:
 
 def _json_format(path: Path) -> str | None:
     """For JSON whose telling keys come late. Broken JSON may have held events, so it is never skipped."""
-    from evgen.formats import json_text
+    from evgen.system import json_text
 
     content = json_text.parse(inputs.read_text(path), path)
     keys = {"product_configuration": "arm-telemetry", "Events": "intel", "events": "arm-data"}

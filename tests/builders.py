@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from evgen import Workspace, cores, store
-from evgen.encoding import Encoding
-from evgen.merge import merge
+from evgen import Workspace
+from evgen.catalog import store
+from evgen.catalog.merge import merge
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Snapshot, Unit
+from evgen.model.encoding import Encoding
+from evgen.vendors.arm import cores
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

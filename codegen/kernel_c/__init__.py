@@ -1,6 +1,5 @@
 """C for the Linux kernel's PMU drivers. Each file compiles alone, and a driver may link or include it."""
 
-from evgen import arm
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.attributes import SPE_IMPLEMENTATION_BITS, Device, check_driver_known, devices, offered
 from evgen.codegen.banner import banner
@@ -11,9 +10,10 @@ from evgen.codegen.kernel_c.demands import Demands
 from evgen.codegen.kernel_c.groups import groups, is_intel_core
 from evgen.codegen.kernel_c.layout import opening_comment
 from evgen.codegen.kernel_c.maps import maps
-from evgen.encoding import Encoding
 from evgen.model import Event, Pmu
-from evgen.rendering import render
+from evgen.model.encoding import Encoding
+from evgen.system.rendering import render
+from evgen.vendors.arm import arch_events
 
 # The events that CPUID leaf 0xA has enumerated since before Ice Lake, and the slots event that it added.
 _INTEL_ARCHITECTURAL = frozenset(
@@ -49,7 +49,7 @@ def _architectural(pmu: Pmu, event: Event) -> bool:
     if kind == "spe":
         return not event.code & SPE_IMPLEMENTATION_BITS
     if kind == "core" and pmu.cpu.is_arm:
-        defined = arm.defined_events(pmu.cpu).get(event.code)
+        defined = arch_events.defined_events(pmu.cpu).get(event.code)
         return defined is not None and not defined.recommended
     on_fixed_counter = event.counters is not None and event.counters.dedicated
     return kind == "core" and (on_fixed_counter or event.encoding in _INTEL_ARCHITECTURAL)

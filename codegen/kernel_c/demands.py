@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import data, topdown
-from evgen.counters import Counters
-from evgen.encoding import Encoding, EncodingError, pack, parse_field
-from evgen.layouts import fits
 from evgen.model import Event, Pmu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, EncodingError, pack, parse_field
+from evgen.system import data
+from evgen.system.data import fits
+from evgen.vendors.intel import topdown
 
 GENERAL = 0xFFFF_FFFF  # the general counters' part of a mask
 FIRST_FIXED = 32
@@ -38,7 +39,7 @@ class Demand(NamedTuple):
 class Demands:
     def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
         self._pmu, self._unit = pmu, unit
-        self._facts = data.toml("intel-driver.toml")
+        self._facts = data.toml("vendors/intel/core-driver.toml")
         erratum = self._facts["exclusive"]
         self._exclusive = erratum["codes"] if fits(erratum, pmus=pmu.id) else ()
         limit = self._facts["pebs-limit"]

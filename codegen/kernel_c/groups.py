@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgen import arm
 from evgen.codegen.attributes import Attribute, Device, event_digits, file_name
 from evgen.codegen.kernel_c.layout import call
 from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
 from evgen.codegen.text import c_comment, c_string, identifier
 from evgen.model import Pmu
+from evgen.vendors.arm import arch_events
 
 
 class Definition(NamedTuple):
@@ -53,7 +53,7 @@ def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Grou
 
 def _has_plain_numbers(pmu: Pmu, device: Device) -> bool:
     """Whether an id says it all. The Armv7 driver uses strings even so."""
-    if arm.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
+    if arch_events.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
         return False
     return all(each.value.startswith("event=") and "," not in each.value for each in device.attributes)
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgen import generic
 from evgen.codegen import Omission
 from evgen.codegen.kernel_c.layout import comment
 from evgen.model import Event, Pmu, Unit
+from evgen.vendors import generic_events
 
 
 class Entry(NamedTuple):
@@ -24,8 +24,8 @@ class Maps(NamedTuple):
 
 def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
     result = Maps([], [], [])
-    for mapping in generic.mappings(pmu, unit, events):
-        is_cache = mapping.generic in generic.CACHE
+    for mapping in generic_events.mappings(pmu, unit, events):
+        is_cache = mapping.generic in generic_events.CACHE
         config = pmu.config(mapping.event)
         # Only x86's cache map has a second table, for config1.
         words = 2 if is_cache and not pmu.cpu.is_arm else 1
@@ -35,9 +35,12 @@ def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
             )
             continue
         if is_cache:
-            table, index = result.cache, "".join(f"[C({each})]" for each in generic.CACHE[mapping.generic])
+            table, index = (
+                result.cache,
+                "".join(f"[C({each})]" for each in generic_events.CACHE[mapping.generic]),
+            )
         else:
-            table, index = result.hardware, f"[PERF_COUNT_HW_{generic.HARDWARE[mapping.generic]}]"
+            table, index = result.hardware, f"[PERF_COUNT_HW_{generic_events.HARDWARE[mapping.generic]}]"
         text = f"{'Loose fit: ' * mapping.loose}{mapping.event.name} {mapping.reason}."
         extra = f"{config.config1:#x}" if config.config1 else None
         table.append(Entry(comment(text), index, f"{config.config:#06x}", extra))

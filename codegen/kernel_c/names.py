@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from evgen import data
 from evgen.codegen import EmitOptions
 from evgen.codegen.text import identifier
-from evgen.errors import EvgenError
 from evgen.model import Pmu
+from evgen.system import data
+from evgen.system.errors import EvgenError
 
 
 def check_options(options: EmitOptions) -> None:
@@ -63,4 +63,4 @@ def survives_preprocessor(name: str) -> bool:
 
 @cache
 def _macros() -> frozenset[str]:
-    return frozenset(word for row in data.rows("kernel-macros.txt") for word in row)
+    return frozenset(word for row in data.rows("codegen/kernel_c/macros.txt") for word in row)

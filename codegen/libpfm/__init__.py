@@ -1,18 +1,13 @@
 """libpfm4's event tables for Arm and Intel cores."""
 
-from collections.abc import Mapping
-
-from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen import EmitOptions, Omission, Output, Speller
 from evgen.codegen.banner import banner
 from evgen.codegen.libpfm import arm, intel, new_core
 from evgen.codegen.libpfm.table import Table, comment
-from evgen.errors import NotApplicableError
 from evgen.formats import libpfm
 from evgen.model import Event, Pmu
-from evgen.rendering import render
-
-# Callers spell many events of one PMU in turn, and each answer takes the layout of the whole table.
-_last_spelled: list[tuple[Pmu, Mapping[tuple[str, str], str]]] = []
+from evgen.system.errors import NotApplicableError
+from evgen.system.rendering import render
 
 
 def check_applies(pmu: Pmu) -> None:
@@ -40,17 +35,14 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
     return Output(files, omitted)
 
 
-def spell(pmu: Pmu, event: Event) -> str | None:
+def speller(pmu: Pmu) -> Speller:
     """What a user of libpfm4 types, such as `arm_n1::L1D_CACHE` or `spr::TOPDOWN:SLOTS`."""
-    spellings = next((found for spelled, found in _last_spelled if spelled is pmu), None)
-    if spellings is None:
-        spellings = {
-            (table.names.unit, name): f"{table.names.pmu}::{spelling}"
-            for table in tables(pmu)
-            for name, spelling in table.spellings.items()
-        }
-        _last_spelled[:] = [(pmu, spellings)]
-    return spellings.get((event.unit, event.name))
+    spellings = {
+        (table.names.unit, name): f"{table.names.pmu}::{spelling}"
+        for table in tables(pmu)
+        for name, spelling in table.spellings.items()
+    }
+    return lambda event: spellings.get((event.unit, event.name))
 
 
 def tables(pmu: Pmu) -> list[Table]:

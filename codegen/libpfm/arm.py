@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from evgen.codegen import Omission
 from evgen.codegen.libpfm.table import NAME_TAKEN, Entry, Fields, Table, description
 from evgen.codegen.text import c_string
-from evgen.encoding import EncodingError, pack
 from evgen.formats.libpfm import Names, plain_name
 from evgen.model import Event, Pmu
+from evgen.model.encoding import EncodingError, pack
 
 # The architecture's event field, for cores that Linux has no driver for.
 _EVENT_FIELD = {"event": "config:0-15"}

@@ -9,10 +9,10 @@ from operator import or_
 from evgen.codegen.libpfm.intel_names import Family, Member, families
 from evgen.codegen.libpfm.table import Entry, Fields, Table, description
 from evgen.codegen.text import c_string
-from evgen.counters import Counters
-from evgen.encoding import Encoding, pack
 from evgen.formats.libpfm import DEFAULT_UMASK, Names
 from evgen.model import Event, Pmu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, pack
 
 # The terms that a unit mask can preset: libpfm4's modifier, and how its tables write the value.
 _PRESETS = {

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from evgen.codegen import Omission
 from evgen.codegen.libpfm.table import NAME_TAKEN
-from evgen.encoding import Config
 from evgen.formats.libpfm import DEFAULT_UMASK, Names, name_key, split_name, split_off
 from evgen.model import Event, Pmu
+from evgen.model.encoding import Config
 
 _MSR_FLAGS = {
     "offcore_rsp": "INTEL_X86_NHM_OFFCORE",

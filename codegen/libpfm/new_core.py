@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgen import cores
 from evgen.codegen.libpfm.table import comment
 from evgen.codegen.text import c_comment, c_string
 from evgen.formats.libpfm import Names
-from evgen.layouts import general_counters
 from evgen.model import Cpu, Pmu
-from evgen.rendering import render
+from evgen.system.rendering import render
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import general_counters
 
 
 class Registration(NamedTuple):

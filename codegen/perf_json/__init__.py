@@ -7,16 +7,15 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from evgen.codegen import EmitOptions, Output
+from evgen.codegen import EmitOptions, Output, Speller
 from evgen.codegen.perf_json import mapfile
 from evgen.codegen.perf_json.entries import entry, unit_key, x86_entry
 from evgen.codegen.perf_json.selection import select, unit_obstacle
 from evgen.codegen.perf_json.topics import topic, uncore_topic
 from evgen.codegen.perf_json.words import event_name
-from evgen.errors import NotApplicableError
 from evgen.model import Event, Pmu
+from evgen.system.errors import NotApplicableError
 
 
 def check_applies(pmu: Pmu) -> None:
@@ -50,12 +49,13 @@ def join(path: str, rows: Sequence[str]) -> str:
     return "".join(f"{row}\n" for row in (mapfile.HEADER, *rows))
 
 
-def spell(pmu: Pmu, event: Event) -> str | None:
-    """The command that counts the event."""
-    own = event_name(event.name).lower()
-    namesakes = tuple(each for each in pmu.events if event_name(each.name).lower() == own)
-    if event not in select(replace(pmu, events=namesakes))[0]:
-        return None
+def speller(pmu: Pmu) -> Speller:
+    """The command that counts an event."""
+    written = {id(each) for each in select(pmu)[0]}
+    return lambda event: _command(pmu, event) if id(event) in written else None
+
+
+def _command(pmu: Pmu, event: Event) -> str:
     unit = pmu.units[event.unit]
     names = [event_name(name).lower() for name in (event.leader, event.name) if name]
     if unit.kind == "core" and unit.name != "cpu":  # the other kind of core may have the same name

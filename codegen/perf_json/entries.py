@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.mapfile import architecture
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.formats import perf
 from evgen.model import Event, Pmu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 
 Entry = dict[str, str]
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from evgen.formats import intel
 from evgen.model import Cpu, Pmu
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.intel import models
 
 HEADER = "Family-model,Version,Filename,EventType"  # jevents.py skips the first line, whatever it holds
 
@@ -31,7 +31,7 @@ def rows(pmu: Pmu) -> list[str]:
     if cpu.is_arm:
         ids = [f"{int(each, 16):#018x}" for each in cpu.cpu_ids if _MIDR.fullmatch(each)]
     else:
-        ids = _x86_patterns(cpu.cpu_ids or intel.model(cpu.id).cpu.cpu_ids)
+        ids = _x86_patterns(cpu.cpu_ids or models.model(cpu.id).cpu.cpu_ids)
     if not ids:
         return [f"# {folder(cpu)}: no source gives its CPU id"]
     return [f"{each},{_version(pmu)},{folder(cpu)},core" for each in ids]

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from evgen.codegen import Omission
 from evgen.codegen.perf_json.words import event_name
-from evgen.encoding import Encoding
 from evgen.formats import perf
-from evgen.layouts import misfit
 from evgen.model import Cpu, Event, Pmu, Unit
+from evgen.model.encoding import Encoding, misfit
 
 # Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
 _UNKNOWN_LAYOUT = dict.fromkeys(("event", *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63")

@@ -3,8 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from evgen import data
 from evgen.model import Event, Pmu, Unit
+from evgen.system import data
 
 
 def topic(pmu: Pmu, event: Event) -> str:
@@ -28,6 +28,8 @@ def _first_fit(table: str, name: str) -> str:
 @cache
 def _rules(table: str) -> tuple[dict[str | None, str], re.Pattern[str]]:
     """One expression with a named group per rule, and each group's topic."""
-    rules = {f"rule{number}": rule for number, rule in enumerate(data.toml("perf-topics.toml")[table])}
+    rules = {
+        f"rule{number}": rule for number, rule in enumerate(data.toml("codegen/perf_json/topics.toml")[table])
+    }
     groups = [f"(?P<{group}>{'|'.join(rule[1:])})" for group, rule in rules.items()]
     return {group: rule[0] for group, rule in rules.items()}, re.compile("|".join(groups))

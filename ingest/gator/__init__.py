@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.errors import InputError, NoEventsError, unknown
 from evgen.formats import identity
 from evgen.formats.identity import Identity
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.gator import counter_sets, markup, pmus, spe
 from evgen.ingest.gator.markup import Element
-from evgen.inputs import read_bytes, text_sha256
-from evgen.layouts import with_driver
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Skipped, Snapshot
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system.errors import InputError, NoEventsError, unknown
+from evgen.system.inputs import read_bytes, text_sha256
+from evgen.vendors.drivers import with_driver
 
 _BRACKETS = ("events_header.xml", "events_footer.xml")
 

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.arm import CYCLE_COUNTER_PSEUDO_CODE
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import unknown
 from evgen.ingest.gator.markup import Element
-from evgen.layouts import unpack
 from evgen.model import Event, Skipped, Unit
-from evgen.naming import derive_name, make_derived_names_unique, slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, unpack
+from evgen.model.naming import derive_name, make_derived_names_unique, slug
+from evgen.system.errors import unknown
+from evgen.vendors.arm.arch_events import CYCLE_COUNTER_PSEUDO_CODE
 
 MAX_EVENTS = 1_000_000  # after expansion: events times options
 

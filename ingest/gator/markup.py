@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from evgen.errors import InputError
-from evgen.inputs import read_bytes
 from evgen.model import Origin
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_bytes
 
 MAX_XML_BYTES = 64 << 20
 

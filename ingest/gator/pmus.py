@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from evgen import cores, data
 from evgen.formats.identity import Identity
 from evgen.ingest.gator.markup import Element, load
 from evgen.model import Cpu, Unit
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.vendors.arm import cores
 
 UNCORE = Unit("uncore", "uncore")
 
@@ -21,7 +22,7 @@ _VERSION = re.compile(r"armv(\d)([rm]?)_", re.IGNORECASE)
 
 def rules_for(set_name: str) -> Mapping[str, Any]:
     """What evgen knows about a counter set beyond what gator's files say."""
-    rules: Mapping[str, Any] = data.toml("gator.toml")["sets"].get(set_name, {})
+    rules: Mapping[str, Any] = data.toml("ingest/gator/sets.toml")["sets"].get(set_name, {})
     return rules
 
 

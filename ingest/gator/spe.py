@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from evgen import data
-from evgen.encoding import Encoding
 from evgen.ingest.gator.markup import MAX_XML_BYTES, Element, load
-from evgen.inputs import read_bytes
 from evgen.model import Cpu, Event, Skipped, Unit
-from evgen.naming import derive_name, make_derived_names_unique, slug
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name, make_derived_names_unique, slug
+from evgen.system import data
+from evgen.system.inputs import read_bytes
 
 MAX_EXTENDS_DEPTH = 32
 
@@ -89,14 +89,14 @@ def _bit(element: Element, attribute: str) -> int:
 
 
 def _can_filter(bit: int) -> bool:
-    facts = data.toml("gator.toml")["spe"]
+    facts = data.toml("ingest/gator/sets.toml")["spe"]
     return str(bit) in facts["names"] or any(
         low <= bit <= top for low, top in facts["implementation-defined"]
     )
 
 
 def _event(element: Element, bit: int) -> Event:
-    name = data.toml("gator.toml")["spe"]["names"].get(str(bit))
+    name = data.toml("ingest/gator/sets.toml")["spe"]["names"].get(str(bit))
     return Event(
         name or derive_name(element.get("name"), bit).lower(),
         Encoding(event_filter=1 << (_bit(element, "filter-bit") if element.get("filter-bit") else bit)),

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import inputs
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.intel import mapfile, models, records
 from evgen.ingest.intel.events import Converter
 from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
+from evgen.system import inputs
+from evgen.system.errors import InputError, NoEventsError
 
 LICENCE = "BSD-3-Clause"
 

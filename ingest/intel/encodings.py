@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from evgen.encoding import Encoding
 from evgen.ingest.intel.placement import Dialect
 from evgen.ingest.intel.records import Record, depends_on, is_nothing
 from evgen.ingest.intel.values import FieldError, number, numbers
+from evgen.model.encoding import Encoding
 
 # Each term that stands for extra registers, and these in the order of the codes that select them.
 _MSRS = {

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import data
-from evgen.encoding import Encoding
-from evgen.errors import InputError, place
 from evgen.ingest.intel import placement
 from evgen.ingest.intel.encodings import UNKNOWN, ways
 from evgen.ingest.intel.models import Use
@@ -17,9 +14,13 @@ from evgen.ingest.intel.placement import Dialect, Placement
 from evgen.ingest.intel.records import EventFile, Record
 from evgen.ingest.intel.traits import template
 from evgen.ingest.intel.values import FieldError
-from evgen.layouts import fits, with_driver
 from evgen.model import Event, Origin, Unit
-from evgen.naming import slug
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.system.data import fits
+from evgen.system.errors import InputError, place
+from evgen.vendors.drivers import with_driver
 
 _NO_TEXT = frozenset({"", "0", "-", "tbd", "TBD", "na", "null"})
 _OFFCORE_NAME = re.compile(r":(?:request|response)=", re.IGNORECASE)
@@ -50,7 +51,7 @@ class Converter:
         found = []
         errata = {
             row["event"]: row
-            for row in data.toml("intel.toml")["erratum"]
+            for row in data.toml("ingest/intel/exceptions.toml")["erratum"]
             if fits(row, pmus=self._use.cpu.id)
         }
         array, unknown = self._file.pointer, self._file.unknown

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from evgen import inputs
-from evgen.errors import InputError
+from evgen.system import inputs
+from evgen.system.errors import InputError
 
 NAME = "mapfile.csv"
 EVENT_TYPES = ("core", "hybridcore", "uncore", "uncore experimental")

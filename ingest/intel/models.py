@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import data
-from evgen.errors import InputError
-from evgen.formats import intel
-from evgen.formats.intel import Model, known
 from evgen.ingest.intel import mapfile
 from evgen.ingest.intel.records import EventFile
 from evgen.model import Cpu
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.system.errors import InputError
+from evgen.vendors.intel import models
+from evgen.vendors.intel.models import Model, known
 
 __all__ = ["Identity", "Use", "by_content", "by_mapfile"]
 
@@ -47,7 +47,7 @@ def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity
             for row in some
             if row.type in mapfile.EVENT_TYPES and _pmu_of(row) == pmu_id
         }
-        uses.append(Use(replace(intel.model(pmu_id).cpu, cpu_ids=tuple(sorted(cpu_ids))), unit or None))
+        uses.append(Use(replace(models.model(pmu_id).cpu, cpu_ids=tuple(sorted(cpu_ids))), unit or None))
     return Identity(Path(name).stem, uses)
 
 
@@ -59,13 +59,13 @@ def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
     unit: str | None = "cpu"
     if any(record.Unit for record in file.records):
         unit, name = None, f"{prefix}_{_uncore_part(path)}"
-    elif cores := data.toml("intel.toml")["hybrid"].get(family):
+    elif cores := data.toml("ingest/intel/exceptions.toml")["hybrid"].get(family):
         core = next((each for each in cores if each in path.stem.lower()), None) or _hybrid_core(file, cores)
         unit, name = cores[core], f"{prefix}_{core}_core"
     else:
         name = f"{prefix}_core"
-    uses = [Use(intel.model(family).cpu, unit)]
-    for borrower, loan in data.toml("intel.toml")["borrowed"].items():
+    uses = [Use(models.model(family).cpu, unit)]
+    for borrower, loan in data.toml("ingest/intel/exceptions.toml")["borrowed"].items():
         if loan["model"] == family and unit in (None, loan["unit"]):
             uses.append(Use(known()[borrower].cpu, unit and "cpu"))
     return Identity(name, uses)
@@ -73,7 +73,7 @@ def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
 
 def _family(pmu_id: str) -> str:
     """The model whose files describe this one."""
-    return str(data.toml("intel.toml")["borrowed"].get(pmu_id, {}).get("model", pmu_id))
+    return str(data.toml("ingest/intel/exceptions.toml")["borrowed"].get(pmu_id, {}).get("model", pmu_id))
 
 
 def _prefix(file_name: str) -> str | None:
@@ -103,14 +103,14 @@ def _recognise(path: Path, file: EventFile, pmu_id: str | None) -> Model:
     if len(candidates) == 1:
         return known()[candidates[0]]
     if chosen := pmu_id or (None if candidates else prefix):
-        return intel.model(chosen)
+        return models.model(chosen)
     doubt = f"it may be {' or '.join(candidates)}" if candidates else "its name and header do not tell"
     raise InputError(path, f"no {mapfile.NAME} names this file's model, and {doubt}; name it with --pmu")
 
 
 def _named_in(title: str) -> list[str]:
     """The models with the longest phrase in the title, so that Ivy Bridge-EP is not taken for Ivy Bridge."""
-    words = intel.words(title)
+    words = models.words(title)
     lengths = {
         pmu_id: max((len(phrase) for phrase in model.phrases if phrase in words), default=0)
         for pmu_id, model in known().items()

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from evgen import data
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.intel import values
 from evgen.ingest.intel.records import Record
-from evgen.layouts import fits
 from evgen.model import Unit
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.system.data import fits
 
 _DEDICATED = 0xFF  # the uncore drivers' event number for every fixed and free-running counter
 # A free-running counter that the driver lacks has no umask. No format has this term, so none packs it.
@@ -57,7 +57,7 @@ def in_core(record: Record, model: str, unit: str) -> tuple[Placement, str | Non
     counters = values.counters("Counter", record.Counter)
     if not (counters and counters.dedicated):
         return Placement(unit, counters), None
-    facts = data.toml("intel.toml")["fixed"]
+    facts = data.toml("ingest/intel/exceptions.toml")["fixed"]
     code, umask = values.number("EventCode", record.EventCode), values.number("UMask", record.UMask)
     from_one = fits({"pmus": facts["from-one"]}, pmus=model) or umask << 8 | code in facts["placeholders"]
     counter, doubt = max(counters.fixed[0] - from_one, 0), None
@@ -84,4 +84,6 @@ def _moved(table: str, model: str, unit: str) -> str:
 
 
 def _rows(table: str, model: str, unit: str) -> Iterator[Mapping[str, Any]]:
-    return (row for row in data.toml("intel.toml")[table] if fits(row, pmus=model, units=unit))
+    return (
+        row for row in data.toml("ingest/intel/exceptions.toml")[table] if fits(row, pmus=model, units=unit)
+    )

@@ -10,62 +10,55 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from evgen.errors import InputError, NoEventsError
-from evgen.formats import json_text
+from evgen.system import json_text
+from evgen.system.errors import InputError, NoEventsError
 
 
-class _Absent(str):
-    """An empty text that is not the file's own, so that a record can tell which keys it had."""
-
-
-_ABSENT = _Absent()
-
-
-class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+class Record(Struct, forbid_unknown_fields=True, gc=False):
     EventName: str
     EventCode: str
-    BriefDescription: str = _ABSENT
-    PublicDescription: str = _ABSENT
+    BriefDescription: str = ""
+    PublicDescription: str = ""
     # What selects the event
-    Unit: str = _ABSENT
-    UMask: str = _ABSENT
-    UMaskExt: str = _ABSENT
-    UMask2: str = _ABSENT  # the announced new name of UMaskExt
-    ExtSel: str = _ABSENT
-    CounterMask: str = _ABSENT
-    Invert: str = _ABSENT
-    EdgeDetect: str = _ABSENT
-    AnyThread: str = _ABSENT
-    Equal: str = _ABSENT
-    MSRIndex: str = _ABSENT
-    MSRValue: str = _ABSENT
-    PortMask: str = _ABSENT
-    FCMask: str = _ABSENT
-    Filter: str = _ABSENT
-    FILTER_VALUE: str = _ABSENT
+    Unit: str = ""
+    UMask: str = ""
+    UMaskExt: str = ""
+    UMask2: str = ""  # the announced new name of UMaskExt
+    ExtSel: str = ""
+    CounterMask: str = ""
+    Invert: str = ""
+    EdgeDetect: str = ""
+    AnyThread: str = ""
+    Equal: str = ""
+    MSRIndex: str = ""
+    MSRValue: str = ""
+    PortMask: str = ""
+    FCMask: str = ""
+    Filter: str = ""
+    FILTER_VALUE: str = ""
     # Where and how it can be counted
-    Counter: str = _ABSENT
-    CounterHTOff: str = _ABSENT
-    CounterType: str = _ABSENT
-    ProgrammingRestriction: str = _ABSENT
-    PEBScounters: str = _ABSENT
-    PEBS: str = _ABSENT
-    Precise: str = _ABSENT
-    CollectPEBSRecord: str = _ABSENT
-    Data_LA: str = _ABSENT
-    SampleAfterValue: str = _ABSENT
-    Errata: str = _ABSENT
-    Deprecated: str = _ABSENT
+    Counter: str = ""
+    CounterHTOff: str = ""
+    CounterType: str = ""
+    ProgrammingRestriction: str = ""
+    PEBScounters: str = ""
+    PEBS: str = ""
+    Precise: str = ""
+    CollectPEBSRecord: str = ""
+    Data_LA: str = ""
+    SampleAfterValue: str = ""
+    Errata: str = ""
+    Deprecated: str = ""
     # Kept as they are
-    PDISTCounter: str = _ABSENT
-    PDIR_COUNTER: str = _ABSENT
-    TakenAlone: str = _ABSENT
-    PRECISE_STORE: str = _ABSENT
-    L1_Hit_Indication: str = _ABSENT
-    Offcore: str = _ABSENT
-    Offmodule: str = _ABSENT
-    Speculative: str = _ABSENT
-    ELLC: str = _ABSENT
+    PDISTCounter: str = ""
+    PDIR_COUNTER: str = ""
+    TakenAlone: str = ""
+    PRECISE_STORE: str = ""
+    L1_Hit_Indication: str = ""
+    Offcore: str = ""
+    Offmodule: str = ""
+    Speculative: str = ""
+    ELLC: str = ""
 
 
 class _Header(Struct):
@@ -75,7 +68,7 @@ class _Header(Struct):
 
 class _UsualFile(Struct):
     Events: list[Record]
-    Header: dict[str, str]
+    Header: _Header
 
 
 class EventFile(NamedTuple):
@@ -91,7 +84,6 @@ T = TypeVar("T")
 _Reckoning = Callable[[Record, C], T]
 
 _MOST_REMEMBERED = 1 << 15
-_DECODER = msgspec.json.Decoder(_UsualFile)
 _FIELDS = {name.lower(): name for name in Record.__struct_fields__}
 _NOTHING = re.compile(r"(0x)?0+(, ?(0x)?0+)*|na|n/a|null|none|false|", re.IGNORECASE)
 _OTHER_LISTS = {
@@ -130,12 +122,11 @@ def depends_on(*fields: str) -> Callable[[_Reckoning[C, T]], _Reckoning[C, T]]:
 
 
 def decode(text: str, path: Path) -> EventFile:
-    with suppress(msgspec.DecodeError, RecursionError):
-        usual = _DECODER.decode(text)
-        # This decoder lets the last of a repeated key win. Then what it kept has fewer strings than the text.
-        if usual.Events and msgspec.json.encode(usual).count(b'"') == text.count('"'):
-            return _file(msgspec.convert(usual.Header, _Header), "/Events", usual.Events, {})
-    return _decode_unusual(json_text.parse(text, path), path)
+    value = json_text.parse(text, path)
+    with suppress(msgspec.ValidationError):
+        if (usual := msgspec.convert(value, _UsualFile)).Events:
+            return _file(usual.Header, "/Events", usual.Events, {})
+    return _decode_unusual(value, path)
 
 
 def _file(

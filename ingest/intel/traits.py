@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.intel import values
 from evgen.ingest.intel.records import Record, depends_on, is_nothing
 from evgen.ingest.intel.values import number
 from evgen.model import Event
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 
 _DETAILS = (
     "CollectPEBSRecord", "TakenAlone", "PRECISE_STORE", "L1_Hit_Indication", "Offcore", "Offmodule",

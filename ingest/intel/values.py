@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from evgen.counters import Counters
 from evgen.ingest.intel.records import is_nothing
+from evgen.model.counters import Counters
 
 _NUMBER = re.compile(r"0x0{0,16}[0-9a-f]{1,16}|[1-9][0-9]{0,18}|0{1,16}[0-7]?", re.IGNORECASE | re.ASCII)
 _COUNTER = re.compile(r"(fixed\s*(?:counter)?\s*)?(\d\d?)", re.IGNORECASE | re.ASCII)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import inputs, layouts
-from evgen.errors import NoEventsError
 from evgen.formats.libpfm import Names
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.libpfm import arm, descriptors, intel
@@ -17,6 +15,9 @@ from evgen.ingest.libpfm.descriptors import Descriptor
 from evgen.ingest.libpfm.rows import Row, Unusable
 from evgen.ingest.libpfm.served import Served, served_by
 from evgen.model import SNAPSHOT_VERSION, Document, Origin, Skipped, Snapshot, Unit
+from evgen.system import inputs
+from evgen.system.errors import NoEventsError
+from evgen.vendors import drivers
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
@@ -79,7 +80,7 @@ def _table(source: Source, array: Variable, served: Served, intel_tables: intel.
         found = list(arm.rows(source, array, cpu, document))
     else:
         enum = descriptor.enum if descriptor else f"PFM_PMU_INTEL_{names.pmu.upper()}"
-        found = list(intel_tables.rows(array, layouts.with_driver(cpu, unit), enum))
+        found = list(intel_tables.rows(array, drivers.with_driver(cpu, unit), enum))
     rows = [each for each in found if isinstance(each, Row)]
     unusable = [each for each in found if isinstance(each, Unusable)]
     snapshot = Snapshot(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from evgen import arm
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.libpfm.c_source import Source, Variable
 from evgen.ingest.libpfm.c_values import Values
 from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Cpu, Event, Origin
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.vendors.arm import arch_events
 
 
 def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[Row | Unusable]:
@@ -27,7 +27,9 @@ def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[R
                 yield Unusable(name, f"`equiv` names {equiv!r}, which the table lacks", entry.span.line)
                 continue
             code = values.number(target, "code", 32)
-        is_pseudo_code = code == arm.CYCLE_COUNTER_PSEUDO_CODE and cpu.architecture.startswith("armv7")
+        is_pseudo_code = code == arch_events.CYCLE_COUNTER_PSEUDO_CODE and cpu.architecture.startswith(
+            "armv7"
+        )
         event = Event(
             name,
             Encoding(event=code),

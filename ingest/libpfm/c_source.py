@@ -10,8 +10,8 @@ from typing import NamedTuple
 import tree_sitter_c
 from tree_sitter import Language, Node, Parser
 
-from evgen import inputs
-from evgen.errors import InputError, unknown
+from evgen.system import inputs
+from evgen.system.errors import InputError, unknown
 
 MAX_SOURCE_BYTES = 32 << 20  # libpfm4's largest table has under 1 MiB
 

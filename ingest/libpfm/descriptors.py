@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from evgen import cores, inputs
 from evgen.ingest.libpfm.c_source import MAX_SOURCE_BYTES, Entry, Source, descendants, operands, text
 from evgen.ingest.libpfm.c_values import Values
+from evgen.system import inputs
+from evgen.vendors.arm import cores
 
 _ARM_ID_PARTS = {
     "pfm_arm_cfg.implementer": "implementer",

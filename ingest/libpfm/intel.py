@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import InputError
 from evgen.formats import libpfm
 from evgen.ingest.libpfm import intel_encoder as encoder
 from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
 from evgen.ingest.libpfm.c_values import Values
 from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
 from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
-from evgen.layouts import unpack
 from evgen.model import Event, Origin, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, unpack
+from evgen.system.errors import InputError
 
 MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
 

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from evgen.errors import InputError
 from evgen.ingest.libpfm.c_source import Entry, Source
 from evgen.ingest.libpfm.c_values import Values
 from evgen.model import Event
+from evgen.system.errors import InputError
 
 
 class Row(NamedTuple):

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import cores
-from evgen.formats import intel, libpfm
+from evgen.formats import libpfm
 from evgen.formats.libpfm import Names
 from evgen.ingest.libpfm.c_source import Source, Variable
 from evgen.ingest.libpfm.descriptors import Descriptor
 from evgen.model import Cpu
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.arm import cores
+from evgen.vendors.intel import models
 
 _GENERATED_FOR = re.compile(rb"evgen emit --target libpfm --pmu ([a-z0-9][a-z0-9_-]{0,79})\s")
 
@@ -84,5 +85,5 @@ def _cpu(pmu_id: str, is_arm: bool, detected: Collection[str] = ()) -> Cpu:
         versions = (each.architecture for each in libpfm.known() if each.pmu_id == pmu_id and each.is_arm)
         cpu = cores.by_id(pmu_id) or Cpu(pmu_id, pmu_id, next(versions, None) or "arm")
     else:
-        cpu = intel.model(pmu_id).cpu
+        cpu = models.model(pmu_id).cpu
     return replace(cpu, cpu_ids=tuple(sorted(set(detected)))) if detected else cpu

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import cores, inputs
-from evgen.errors import unknown
 from evgen.ingest.manual import facts
 from evgen.ingest.manual.cover import Cover
 from evgen.ingest.manual.identify import identify
@@ -15,7 +13,10 @@ from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables.events import to_event
 from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Origin, Skipped, Snapshot, Unit
-from evgen.naming import make_derived_names_unique, slug
+from evgen.model.naming import make_derived_names_unique, slug
+from evgen.system import inputs
+from evgen.system.errors import unknown
+from evgen.vendors.arm import cores
 
 _MOST_LABELS = 3  # tables that a location names one by one
 

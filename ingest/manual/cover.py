@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
-from evgen.naming import slug
+from evgen.model.naming import slug
 
 _FRONT_PAGES = 3
 _TITLE_SIZE = 12.5  # points

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from evgen import cores
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
 from evgen.ingest.pdf.document import Pdf
+from evgen.vendors.arm import cores
 
 INTRODUCTION = 40  # pages in which a manual says what it is about
 _SUMMARY_PAGES = 12  # how far ahead of a register's own page a summary may give its value

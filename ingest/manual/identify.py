@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import cores
 from evgen.ingest.manual import facts
 from evgen.ingest.manual.cover import Cover
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.model import Cpu
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.arm import cores
 
 
 class Subject(NamedTuple):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest.manual.candidates import NumberedTable, Standing, event_tables, numbered_tables
 from evgen.ingest.manual.event_headings import may_hold_heads
 from evgen.ingest.manual.sections import read_sections
@@ -16,6 +15,7 @@ from evgen.ingest.tables.columns import may_head_events
 from evgen.ingest.tables.grid import by_page
 from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.ingest.tables.vocabulary import words
+from evgen.system.errors import InputError, NoEventsError
 
 _SHORT_DOCUMENT = 60  # pages, which take no time to scan
 # In a page's plain text: a caption that ends in "events", and two rows soon after it.

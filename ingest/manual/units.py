@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count, groupby
 
-from evgen import arm
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.tables.listing import Entry, Listing
 from evgen.ingest.tables.vocabulary import words
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.arm import arch_events
 
 _LONGEST_LABEL = 4  # words
 
@@ -117,7 +117,7 @@ class _Sorter:
 
 
 def _is_architectural(entry: Entry) -> bool:
-    event = arm.named(entry.mnemonic or "")
+    event = arch_events.named(entry.mnemonic or "")
     return event is not None and event.code == entry.code
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import InputError, NoEventsError
 from evgen.formats import identity, oprofile
 from evgen.formats.identity import Identity
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
 from evgen.ingest.oprofile.tree import Tree
-from evgen.inputs import decode, read_bytes, text_sha256
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.system.errors import InputError, NoEventsError
+from evgen.system.inputs import decode, read_bytes, text_sha256
 
 MAX_EVENTS = 1_000_000  # after expansion: lines times entries
 

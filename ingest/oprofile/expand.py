@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.encoding import Encoding
-from evgen.errors import unknown
 from evgen.ingest.oprofile.syntax import Entry, EventLine, Mask, hex_number, is_hex
 from evgen.model import Event, Origin
-from evgen.naming import derive_name
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name
+from evgen.system.errors import unknown
 
 
 class Default(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evgen.errors import unknown
 from evgen.formats.oprofile import MAX_COUNTER
 from evgen.ingest.oprofile.tree import Line
+from evgen.system.errors import unknown
 
 MASK_TYPES = ("mandatory", "exclusive", "bitmask")
 

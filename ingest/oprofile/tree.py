@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.errors import InputError
 from evgen.formats.oprofile import ARCHITECTURES
-from evgen.inputs import read_text
 from evgen.model import Origin
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_text
 
 MAX_INCLUDE_DEPTH = 32
 MAX_INCLUDES = 256  # in all, since files that include each other twice over grow exponentially

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import pypdfium2_raw as raw  # pypdfium2's own wrappers take longer to import than a table does to read
 
-from evgen import inputs
-from evgen.errors import InputError
 from evgen.ingest.pdf.decode import PLAIN, decode
 from evgen.ingest.pdf.page import Page
+from evgen.system import inputs
+from evgen.system.errors import InputError
 
 MAX_PAGES = 50_000
 MAX_BOOKMARKS = 500_000

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import cores
-from evgen.errors import NoEventsError, unknown
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.perf_json import mapfile
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tables import Tables
 from evgen.ingest.perf_json.tree import ARCHITECTURES, MAPFILE, Place, find, locate, table_files
-from evgen.inputs import sha256
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system.errors import NoEventsError, unknown
+from evgen.system.inputs import sha256
+from evgen.vendors.arm import cores
 
 __all__ = ["Inspection", "Problem", "find", "inspect", "read"]
 

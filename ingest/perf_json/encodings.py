@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from evgen.encoding import Encoding
 from evgen.formats import perf
+from evgen.model.encoding import Encoding
 
 # An entry's encoding depends on these keys alone.
 KEYS = frozenset(

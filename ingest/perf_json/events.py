@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.formats import perf
 from evgen.ingest.perf_json.encodings import KEYS, encodings, number
 from evgen.model import Event, Origin, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 
 _CORE_PMUS = frozenset({"cpu_core", "cpu_atom", "cpu_lowpower", "cpum_cf"})
 _DETAILS = frozenset({"Compat", "Experimental", "ScaleUnit"})

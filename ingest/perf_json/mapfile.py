@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import cores
-from evgen.errors import InputError
-from evgen.formats import intel
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
-from evgen.inputs import read_text
 from evgen.model import Cpu
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_text
+from evgen.vendors.arm import cores
+from evgen.vendors.intel import models
 
 _MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)
 _INTEL_MODELS = re.compile(r"(GenuineIntel-\d+-)(?:\(([0-9A-F|]+)\)|([0-9A-F]?)\[([0-9A-F]+)\])")
@@ -68,7 +68,7 @@ def cpus(place: Place, rows: list[Row], architecture: str) -> list[Cpu]:
         if any(each.startswith("AuthenticAMD") for each in ids) or identifier.startswith("amd"):
             return [Cpu(identifier, name, "amd64", "AMD", tuple(ids))]
         cpu_ids = tuple(one for each in ids for one in _intel_ids(each))
-        return [replace(intel.model(identifier).cpu, cpu_ids=cpu_ids)]
+        return [replace(models.model(identifier).cpu, cpu_ids=cpu_ids)]
     if architecture not in ("arm", "arm64"):
         return [Cpu(identifier, name, architecture, None, tuple(ids))]
     vendor = folder.parent.name.title() if place.top in folder.parent.parents else None

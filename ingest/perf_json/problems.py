@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from evgen.errors import InputError
 from evgen.model import Record
+from evgen.system.errors import InputError
 
 Rule = Literal[
     "unreadable",  # the file or the entry has no clear meaning, so its events are unknown

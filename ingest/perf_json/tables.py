@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from evgen import arm
-from evgen.encoding import Encoding
-from evgen.errors import InputError
 from evgen.formats import perf, perf_table
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
 from evgen.ingest.perf_json.hazards import Hazard, hazards
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
-from evgen.inputs import read_bytes, text_sha256
 from evgen.model import Event, Origin, Skipped, Unit
+from evgen.model.encoding import Encoding
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_bytes, text_sha256
+from evgen.vendors.arm import arch_events
 
 # What jevents.py accepts in place of a string. It ignores the type of any key that is not listed.
 _NEED_STRINGS = frozenset(
@@ -105,7 +105,7 @@ class Tables:
 def _architectural(name: str) -> Event | None:
     """For a table that comes without its tree's standard files."""
     code = perf.arm64_standard_events().get(name)
-    if code is None and (known := arm.named(name)) and known.name == name:
+    if code is None and (known := arch_events.named(name)) and known.name == name:
         code = known.code
     return None if code is None else Event(name, Encoding(event=code), ())
 

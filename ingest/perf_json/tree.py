@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen import inputs
-from evgen.errors import InputError, NoEventsError
+from evgen.system import inputs
+from evgen.system.errors import InputError, NoEventsError
 
 MAPFILE = "mapfile.csv"
 MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys

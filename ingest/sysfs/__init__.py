@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evgen.errors import InputError, NoEventsError, unknown
 from evgen.formats.sysfs import DEVICES
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.device import read_device
 from evgen.ingest.sysfs.identity import Identity, Machine
 from evgen.model import Snapshot
+from evgen.system.errors import InputError, NoEventsError, unknown
 
 
 def find(folder: Path) -> Iterable[Path | NoEventsError]:

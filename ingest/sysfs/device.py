@@ -5,13 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import inputs, topdown
-from evgen.encoding import Encoding, EncodingError, parse_field
-from evgen.errors import InputError
 from evgen.formats.sysfs import PARAMETERS
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.identity import Identity
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
+from evgen.model.encoding import Encoding, EncodingError, parse_field
+from evgen.system import inputs
+from evgen.system.errors import InputError
+from evgen.vendors.intel import topdown
 
 # As perf reads it: a bare term is 1, `?` is the user's to supply, and a leading zero does not mean octal.
 _TERM = re.compile(r"([a-z_][a-z0-9_]*)(?:\s*=\s*(0x[0-9a-f]{1,16}|[0-9]{1,20}|\?))?")

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from evgen import inputs
-from evgen.errors import InputError
 from evgen.formats.sysfs import METADATA_SUFFIXES
+from evgen.system import inputs
+from evgen.system.errors import InputError
 
 MAX_FILE_BYTES = 1 << 20  # a real one holds at most a page
 MAX_ENTRIES = 100_000

@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen import cores
-from evgen.errors import InputError
-from evgen.formats import intel
 from evgen.formats.sysfs import CPUS, MIDR, PMU_ID_FILE
 from evgen.ingest.sysfs import files
-from evgen.layouts import with_driver
 from evgen.model import PMU_ID, Cpu, Unit
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system.errors import InputError
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import with_driver
+from evgen.vendors.intel import models
 
 _ARM_CORE = re.compile(r"(armv[5-9])_(.+)")
 _INSTANCE = re.compile(r"_\d+$")
@@ -92,11 +92,11 @@ class Machine:
         """None also where the model depends on the stepping, which sysfs does not show."""
         match = _X86_MODALIAS.match(self._value(f"{CPUS}/modalias"))
         cpu_id = match and f"GenuineIntel-{int(match[1], 16)}-{int(match[2], 16):X}"
-        return next((model.cpu for model in intel.known().values() if cpu_id in model.cpu.cpu_ids), None)
+        return next((model.cpu for model in models.known().values() if cpu_id in model.cpu.cpu_ids), None)
 
 
 def _cpu(pmu_id: str, architecture: str) -> Cpu:
-    model = intel.known().get(pmu_id)
+    model = models.known().get(pmu_id)
     return cores.by_id(pmu_id) or (model.cpu if model else Cpu(pmu_id, pmu_id, architecture))
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from evgen import arm
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.tables.listing import Entry
 from evgen.ingest.tables.text import sentences, whole_text
 from evgen.ingest.tables.vocabulary import words
 from evgen.model import Cpu, Event, Origin, State, Unit
-from evgen.naming import derive_name, slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name, slug
+from evgen.vendors.arm import arch_events
 
 
 def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
@@ -18,7 +18,9 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
     printed = entry.mnemonic or ""
     usable = words.identifier.fullmatch(printed) and not entry.shares_mnemonic
     is_pseudo_code = (
-        entry.code == arm.CYCLE_COUNTER_PSEUDO_CODE and unit.kind == "core" and arm.pmu_version(cpu)
+        entry.code == arch_events.CYCLE_COUNTER_PSEUDO_CODE
+        and unit.kind == "core"
+        and arch_events.pmu_version(cpu)
     )
     return Event(
         name=printed if usable else derive_name(printed or summary, entry.code),

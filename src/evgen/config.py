@@ -1,52 +1,16 @@
-"""`evgen.toml`: what `sync` and `check` keep up to date. Every key is optional, and so is the file."""
+"""Finds and checks `evgen.toml`, which names what `sync` and `check` keep up to date."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
-
-from evgen import inputs, toml_files
-from evgen.codegen import TARGETS, EmitOptions
-from evgen.errors import InputError, unknown
+from evgen.catalog.settings import Config
+from evgen.codegen import TARGETS
 from evgen.ingest import READERS
-from evgen.model import Record, SourceKind
+from evgen.system import inputs, toml_files
+from evgen.system.errors import InputError, unknown
 
 FILE_NAME = "evgen.toml"
-
-
-class Input(Record, frozen=True, rename="kebab"):
-    path: Path
-    pmu: str | None = None
-    format: str | None = None
-    pages: str | None = None
-    facts_only: bool = False
-
-
-class Target(EmitOptions, frozen=True):
-    name: str = ""
-    out: Path | None = None  # the folder itself; by default generated/<name>
-    pmus: tuple[str, ...] | None = None
-
-    @property
-    def options(self) -> EmitOptions:
-        return EmitOptions(*(getattr(self, name) for name in EmitOptions.__struct_fields__))
-
-
-class Downstream(Record, frozen=True):
-    path: Path
-    pmu: str | None = None
-
-
-class Config(Record, frozen=True):
-    """Paths are relative to the workspace."""
-
-    rank: tuple[SourceKind, ...] = ()
-    baseline: Path | None = None
-    revisions: Mapping[str, str] = {}  # PMU id -> the core revision that corrections are applied for
-    inputs: tuple[Input, ...] = msgspec.field(default=(), name="input")
-    targets: tuple[Target, ...] = msgspec.field(default=(), name="target")
-    downstream: tuple[Downstream, ...] = ()
 
 
 def load(root: Path) -> Config:

@@ -13,18 +13,19 @@ from typing import TYPE_CHECKING
 from evgen import config
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions
-from evgen.errors import EvgenError, InputError, unknown
+from evgen.ingest import Input
 from evgen.model import Event, Pmu
+from evgen.system.errors import EvgenError, InputError, unknown
 
 if TYPE_CHECKING:
     from evgen.audit.finding import Finding, Severity
-    from evgen.diffing import Difference
-    from evgen.parallel import Progress
-    from evgen.pipeline.emitting import EmitResult
-    from evgen.pipeline.ingesting import IngestResult
-    from evgen.pipeline.syncing import CheckResult, SyncResult
     from evgen.query import Explanation
+    from evgen.query.diff import Difference
     from evgen.report import ReportResult
+    from evgen.sync.emitting import EmitResult
+    from evgen.sync.ingesting import IngestResult
+    from evgen.sync.syncing import CheckResult, SyncResult
+    from evgen.system.workers import Progress
     from evgen.update import UpdateResult
 
 StrPath = str | os.PathLike[str]
@@ -65,10 +66,10 @@ class Workspace:
         progress: Progress | None = None,
     ) -> IngestResult:
         """Read files or whole trees into `sources/`."""
-        from evgen.pipeline.ingesting import ingest
-        from evgen.transaction import transaction
+        from evgen.sync.ingesting import ingest
+        from evgen.system.transaction import transaction
 
-        inputs = [config.Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
+        inputs = [Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
         with transaction(self.root) as changes:
             return ingest(inputs, self.catalog, changes, progress)
 
@@ -84,8 +85,8 @@ class Workspace:
 
         Unless the arguments say otherwise, a target has the folder, PMUs and options of `evgen.toml`.
         """
-        from evgen.pipeline import emitting, plans
-        from evgen.transaction import transaction
+        from evgen.sync import emitting, plans
+        from evgen.system.transaction import transaction
 
         names = [targets] if isinstance(targets, str) else list(targets)
         folder, catalog = None if out is None else Path(out), self.catalog
@@ -126,8 +127,8 @@ class Workspace:
 
     def init(self) -> Path:
         """Write a commented `evgen.toml`."""
-        from evgen.rendering import render
-        from evgen.transaction import transaction
+        from evgen.system.rendering import render
+        from evgen.system.transaction import transaction
 
         path = self.root / config.FILE_NAME
         with transaction(self.root) as changes:
@@ -140,15 +141,15 @@ class Workspace:
 
     def sync(self, *, progress: Progress | None = None) -> SyncResult:
         """Ingest the inputs that `evgen.toml` names, and emit its targets."""
-        from evgen.pipeline.syncing import sync
-        from evgen.transaction import transaction
+        from evgen.sync.syncing import sync
+        from evgen.system.transaction import transaction
 
         with transaction(self.root) as changes:
             return sync(self.catalog, changes, progress)
 
     def check(self, *, progress: Progress | None = None) -> CheckResult:
         """What `sync` would change, and what is wrong in the downstream tables. Writes nothing."""
-        from evgen.pipeline.syncing import check
+        from evgen.sync.syncing import check
 
         return check(self.catalog, progress)
 
@@ -217,7 +218,7 @@ class Workspace:
 
     def diff(self, old: StrPath, new: StrPath, *, pmu: str | None = None) -> list[Difference]:
         """What changed between two documents, in any formats."""
-        from evgen.diffing import diff
+        from evgen.query.diff import diff
 
         return diff(Path(old), Path(new), pmu=pmu)
 

@@ -2,8 +2,8 @@
 
 import json
 
-from evgen.counters import Counters
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
 from tests.builders import event, snapshot
 
 N1 = [

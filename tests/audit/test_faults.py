@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from evgen import Workspace
-from evgen.counters import Counters
 from evgen.model import Unit
+from evgen.model.counters import Counters
 from tests.audit import tables as t
 from tests.audit.tables import ALL_OF_N1, N1, said
 from tests.builders import EXAMPLES, event, snapshot, stored

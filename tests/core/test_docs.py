@@ -14,7 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from evgen import config, corrections
+from evgen import config
+from evgen.catalog import corrections
 from tests.builders import EXAMPLES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

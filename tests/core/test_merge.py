@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgen import Counters, Cpu, Origin, Unit, Workspace, query
-from evgen.merge import merge
+from evgen.catalog.merge import merge
 from tests.builders import INTEL, event, pmu, snapshot
 
 
@@ -70,7 +70,7 @@ def test_a_lower_source_never_corrupts_a_higher_one():
     assert table(merged) == {"CPU_CYCLES": (0x11,), "L2D_CACHE_ST": (0x51,), "L2D_CACHE_REFILL_LD": (0x52,)}
     assert not merged.contradictions
     assert [(each.code, each.withheld) for each in merged.events[3:]] == [(6, "the vendor does not list it")]
-    claims = query.explain(merged, merged.events[1]).claims
+    claims = query.explain(merged, merged.events[1:2])[0].claims
     assert [(each.gave, each.disagrees) for each in claims] == [
         (("encoding", "name", "state"), ()),
         ((), ("encoding event=0x52",)),

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import Counters, InputError, store
+from evgen import Counters, InputError
+from evgen.catalog import store
 from tests.builders import ROOT, event, snapshot, stored
 
 SCHEMA = ROOT / "docs/snapshot.schema.json"

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from evgen import Workspace
-from evgen.short_diff import short_diff
+from evgen.system.short_diff import short_diff
 from tests.builders import EXAMPLES, contents, event, snapshot, stored
 
 CONFIG = """

@@ -9,12 +9,13 @@ import time
 
 import pytest
 
-from evgen import EvgenError, Workspace, transaction
+from evgen import EvgenError, Workspace
+from evgen.system import transaction
 from tests.builders import EXAMPLES, contents
 
 KILLED_AT_RENAME = """
 import os, pathlib, sys
-from evgen.transaction import transaction
+from evgen.system.transaction import transaction
 left, rename = int(sys.argv[1]), os.replace
 def replace(*paths):
     global left

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import Counters, Encoding, arm, cores
+from evgen import Counters, Encoding
 from evgen.codegen.text import ascii_line, c_comment
-from evgen.encoding import Config, EncodingError, pack
-from evgen.naming import derive_name, make_derived_names_unique, natural_key, slug
+from evgen.model.encoding import Config, EncodingError, pack
+from evgen.model.naming import derive_name, make_derived_names_unique, natural_key, slug
+from evgen.vendors.arm import arch_events, cores
 from tests.builders import event
 
 terms = st.dictionaries(st.sampled_from(["umask", "cmask", "offcore_rsp"]), st.integers(0, 2**64 - 1))
@@ -72,7 +73,7 @@ def test_a_core_is_known_by_any_of_its_names(name):
     ],
 )
 def test_the_architecture_names_only_what_it_defines(core, code, name):
-    defined = arm.defined_events(cores.by_id(core)).get(code)
+    defined = arch_events.defined_events(cores.by_id(core)).get(code)
     assert (defined and defined.name) == name
 
 

@@ -8,7 +8,8 @@ from functools import partial
 
 import pytest
 
-from evgen import InputError, Workspace, confined
+from evgen import InputError, Workspace
+from evgen.system import confined
 from tests.builders import EXAMPLES, contents
 from tests.gate.projects import CONFIG, arm_list, write
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, gator
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/gator/events-Kestrel-1.xml"
 

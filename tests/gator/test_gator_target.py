@@ -3,14 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from evgen import cores, data
+from evgen.catalog.merge import merge
 from evgen.codegen import EmitOptions
 from evgen.codegen import gator as target
-from evgen.errors import NoEventsError, NotApplicableError
 from evgen.ingest import ReadOptions, gator
-from evgen.merge import merge
 from evgen.model import Cpu, Unit
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.system.errors import NoEventsError, NotApplicableError
+from evgen.vendors.arm import cores
 from tests.builders import INTEL, event, pmu
 
 PIECES = [
@@ -53,7 +54,7 @@ def encodings(source):
 
 @pytest.mark.parametrize("with_pmus_xml", [True, False])
 def test_every_known_core_reads_back_under_its_id(tmp_path_factory, with_pmus_xml):
-    for name, _, architecture, *_ in data.rows("arm-cores.txt"):
+    for name, _, architecture, *_ in data.rows("vendors/arm/cores.txt"):
         if architecture != "arm":
             source = pmu([event("CPU_CYCLES", 0x11), event("TALON", 0xC0)], cpu=cores.by_id(slug(name)))
             back = read_back(source, tmp_path_factory.mktemp("core"), with_pmus_xml)
@@ -113,4 +114,4 @@ def test_a_number_of_counters_that_no_source_gives_is_the_known_one_or_stays_unk
 
 
 def test_every_core_with_a_known_number_of_counters_is_a_known_core():
-    assert all(cores.by_id(each) for _, *pmu_ids in data.rows("arm-counters.txt") for each in pmu_ids)
+    assert all(cores.by_id(each) for _, *pmu_ids in data.rows("vendors/arm/counters.txt") for each in pmu_ids)

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from evgen.counters import Counters
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
 from tests.builders import INTEL, event, pmu
 
 SPE = Cpu("test-spe", "Test SPE", "arm")

@@ -8,10 +8,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from evgen import topdown
 from evgen.codegen import EmitOptions, kernel_c, sysfs
-from evgen.errors import EvgenError, NotApplicableError
 from evgen.model import Cpu, Unit
+from evgen.system.errors import EvgenError, NotApplicableError
+from evgen.vendors.intel import topdown
 from tests.builders import INTEL, event, pmu, snapshot, stored
 from tests.kernel.samples import hostile_text, intel, intel_event, spe
 
@@ -99,7 +99,7 @@ def test_of_two_events_with_one_file_name_the_one_that_is_really_called_so_stays
     clash = pmu([event("A B", 0xC0), event("A_B", 0xC1)])
     assert events(clash) == {"a_b": "event=0x00c1"}
     assert list(omitted(clash)) == ["A B"]
-    assert [sysfs.spell(clash, each) for each in clash.events] == [
+    assert [sysfs.speller(clash)(each) for each in clash.events] == [
         None,
         "armv8_cortex_a72/events/a_b: event=0x00c1",
     ]

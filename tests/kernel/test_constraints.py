@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evgen.codegen import EmitOptions, kernel_c
 from evgen.codegen.kernel_c.constraints import counter_table, pebs_table
 from evgen.codegen.kernel_c.demands import Demands
-from evgen.encoding import Encoding
+from evgen.model.encoding import Encoding
 from tests.builders import INTEL
 from tests.kernel.samples import intel, intel_event
 

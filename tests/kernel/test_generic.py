@@ -3,9 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from evgen import arm, data, generic
 from evgen.codegen import EmitOptions, kernel_c
-from evgen.errors import EvgenError
+from evgen.system import data
+from evgen.system.errors import EvgenError
+from evgen.vendors import generic_events
+from evgen.vendors.arm import arch_events
 from tests.builders import event, pmu
 from tests.kernel.samples import intel, intel_event
 
@@ -13,7 +15,9 @@ A72 = pmu([event("CPU_CYCLES", 0x11), event("BR_MIS_PRED", 0x10), event("L1D_CAC
 
 
 def chosen(of):
-    return {each.generic: (each.event.code, each.loose) for each in generic.mappings(of, of.units["cpu"])}
+    return {
+        each.generic: (each.event.code, each.loose) for each in generic_events.mappings(of, of.units["cpu"])
+    }
 
 
 def maps(of):
@@ -22,11 +26,11 @@ def maps(of):
 
 
 def test_every_row_of_the_data_is_sound():
-    for table, rows in data.toml("generic-events.toml").items():
+    for table, rows in data.toml("vendors/generic-events.toml").items():
         for row in rows:
-            assert row["generic"] in generic.HARDWARE | generic.CACHE and row["reason"]
+            assert row["generic"] in generic_events.HARDWARE | generic_events.CACHE and row["reason"]
             assert ("code" in row) != ("events" in row)
-            assert table != "arm" or all(map(arm.named, row.get("events", ())))
+            assert table != "arm" or all(map(arch_events.named, row.get("events", ())))
 
 
 def test_only_what_the_core_has_is_mapped():

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from evgen import Workspace, data
+from evgen import Workspace
 from evgen.codegen import EmitOptions, kernel_c, sysfs
-from evgen.errors import NotApplicableError
 from evgen.model import Origin
+from evgen.system import data
+from evgen.system.errors import NotApplicableError
 from tests.builders import event, pmu
 from tests.kernel import intel_files, kbuild
 from tests.kernel.samples import hostile_text, intel, intel_event
@@ -158,7 +159,7 @@ def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, tmp_path
     macros = re.findall(r"^#define ([a-z][a-z0-9_]*) (.*)", (tmp_path / "macros.i").read_text(), re.MULTILINE)
     changing = {name for name, text in macros if text != name}
     assert "current" in changing
-    assert changing <= {word for row in data.rows("kernel-macros.txt") for word in row}
+    assert changing <= {word for row in data.rows("codegen/kernel_c/macros.txt") for word in row}
 
 
 def test_checkpatch_finds_no_error(everything, hostile, consumers):

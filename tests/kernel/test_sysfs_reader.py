@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from evgen.codegen import EmitOptions
 from evgen.codegen import sysfs as sysfs_target
-from evgen.encoding import Encoding
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, sysfs
 from evgen.model import Origin
+from evgen.model.encoding import Encoding
+from evgen.system.errors import InputError, NoEventsError
 from tests.builders import event, pmu
 from tests.kernel.samples import intel, intel_event, spe
 
@@ -136,9 +136,9 @@ def test_bare_terms_parameters_and_perfs_own_terms(tmp_path):
     found = only_event(tmp_path, "event=1,inv,node=?,period=1000,name=other")
     assert (found.encoding, found.period) == (Encoding(event=1, inv=1), 1000)
     again = pmu([found])
-    assert sysfs_target.spell(again, again.events[0]) is None  # the Arm driver has no `inv`
+    assert sysfs_target.speller(again)(again.events[0]) is None  # the Arm driver has no `inv`
     again = pmu([only_event(tmp_path, "event=4,node=?")])
-    assert sysfs_target.spell(again, again.events[0]).endswith(": event=0x0004,node=?")
+    assert sysfs_target.speller(again)(again.events[0]).endswith(": event=0x0004,node=?")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Made-up events, and small headers in the ways that libpfm4's own are written."""
 
-from evgen.counters import Counters
+from evgen.model.counters import Counters
 from tests.builders import event
 
 # Each of the cases that an Intel table has a special form for, under its spelling in libpfm4.

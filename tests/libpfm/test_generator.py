@@ -1,14 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
-from evgen import cores
 from evgen.codegen import EmitOptions, libpfm
-from evgen.counters import Counters
-from evgen.errors import NotApplicableError
 from evgen.formats.libpfm import name_key
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import read
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
+from evgen.system.errors import NotApplicableError
+from evgen.vendors.arm import cores
 from tests.builders import INTEL, event, pmu
 from tests.libpfm.samples import INTEL_EVENTS
 
@@ -43,7 +43,7 @@ def test_names_are_the_library_s_or_follow_its_pattern(tmp_path, cpu, header, ar
     output = generate(model)
     assert f" {array}[]={{" in output.files[header]
     assert len(output.files) == files
-    assert libpfm.spell(model, model.events[0]) == f"{spelling}::L1D_CACHE"
+    assert libpfm.speller(model)(model.events[0]) == f"{spelling}::L1D_CACHE"
     assert [each.cpu.id for each in read_back(model, tmp_path)] == [model.id]
 
 
@@ -66,13 +66,13 @@ def test_arm_aliases_are_equivalents_and_withheld_events_are_absent(tmp_path):
 def test_arm_events_that_do_not_fit_are_reported():
     model = pmu([event("A-B", 0xC0), event("A_B", 0xC1), event("WIDE", 0x1C2)], cpu="cortex-a9")
     assert {each.event for each in generate(model).omitted} == {"A-B", "WIDE"}
-    spellings = {each.name: libpfm.spell(model, each) for each in model.events}
+    spellings = {each.name: libpfm.speller(model)(each) for each in model.events}
     assert spellings == {"A-B": None, "A_B": "arm_ac9::A_B", "WIDE": None}
 
 
 def test_intel_spellings():
     model = pmu(INTEL_EVENTS.values(), cpu=INTEL)
-    assert {libpfm.spell(model, each): each.name for each in model.events} == {
+    assert {libpfm.speller(model)(each): each.name for each in model.events} == {
         f"testlake::{spelling}": each.name for spelling, each in INTEL_EVENTS.items()
     }
 

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evgen import Workspace, layouts
+from evgen import Workspace
 from evgen.codegen import EmitOptions, libpfm
 from evgen.codegen.libpfm import new_core
-from evgen.encoding import pack
 from evgen.formats.libpfm import name_key, names
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import read, read_header
 from evgen.model import Cpu
+from evgen.model.encoding import pack
+from evgen.vendors import drivers
 from tests.builders import INTEL, event, pmu
 from tests.libpfm import samples
 from tests.libpfm.library import Library, compile_source, copy_tree
@@ -82,7 +83,8 @@ def rebuilt(library, vendors, pmu_ids, folder):
 
 def encode_all(library, model, unit="cpu", behind=None):
     """Event name -> registers, for each event that `spell` has a name for."""
-    spelled = {each.name: libpfm.spell(model, each) for each in model.events if each.unit == unit}
+    spell = libpfm.speller(model)
+    spelled = {each.name: spell(each) for each in model.events if each.unit == unit}
     typed = {name: spelling.partition("::")[2] for name, spelling in spelled.items() if spelling}
     pmu_name = behind or names(model.cpu, unit).pmu
     library.validate(pmu_name)
@@ -177,9 +179,8 @@ def test_every_core_s_table_reads_back_the_same(vendors):
         for each in snapshot.events:
             found[snapshot.cpu.id, each.unit, name_key(each.name)] = each.encoding
     for model in workspace.pmus():
-        for each in model.events:
-            if libpfm.spell(model, each):
-                assert found[model.id, each.unit, name_key(each.name)] == each.encoding
+        for each in filter(libpfm.speller(model), model.events):
+            assert found[model.id, each.unit, name_key(each.name)] == each.encoding
 
 
 def test_each_special_form_encodes(stock, tmp_path):
@@ -206,7 +207,7 @@ def test_hostile_text_stays_text(stock, tmp_path_factory, is_arm, rows, title):
 
 
 def assert_reader_agrees(library, snapshot, pmu_name):
-    fields = layouts.with_driver(snapshot.cpu, snapshot.units[0]).format
+    fields = drivers.with_driver(snapshot.cpu, snapshot.units[0]).format
     # Of two entries with one name, the library finds the first.
     expected = {each.mnemonic: pack(each.encoding, fields)[:2] for each in reversed(snapshot.events)}
     assert library.encode(pmu_name, expected) == expected

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, libpfm
 from evgen.ingest.libpfm.c_source import CompileError
+from evgen.system.errors import InputError, NoEventsError
 from tests.libpfm.samples import ARM, INTEL
 
 DESCRIPTORS = """\

@@ -7,9 +7,9 @@ import unicodedata
 import pypdfium2
 import pytest
 
-from evgen.errors import NoEventsError
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
+from evgen.system.errors import NoEventsError
 
 # The file, then its PMU, revision, MIDR, counters, document and number of events. None: not stated.
 MANUALS = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from evgen.errors import InputError
 from evgen.model import Cpu
-from evgen.naming import natural_key
+from evgen.model.naming import natural_key
+from evgen.system.errors import InputError
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS
 from tests.manuals.typesetter import Manual
 

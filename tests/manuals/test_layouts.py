@@ -3,10 +3,10 @@
 import pypdfium2
 import pytest
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, listed, ruled, skips, units
 from tests.manuals.typesetter import RULES, Manual, Style
 

@@ -6,10 +6,10 @@ import pypdfium2
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
 from evgen.ingest.pdf.document import MAX_PAGES
+from evgen.system.errors import InputError, NoEventsError
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, listed
 from tests.manuals.typesetter import Manual
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, oprofile
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/oprofile/arm/armv8-kestrel-1"
 ZERO = "name:zero type:mandatory default:0x0\n\t0x0 None\n"

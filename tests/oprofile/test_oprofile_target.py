@@ -2,15 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import cores, data
+from evgen.catalog.merge import merge
 from evgen.codegen import EmitOptions
 from evgen.codegen import oprofile as target
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest import ReadOptions, intel, oprofile
-from evgen.merge import merge
 from evgen.model import Cpu, Unit
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.vendors.arm import cores
 from tests.builders import INTEL, event, pmu
 
 PIECES = [
@@ -64,7 +65,7 @@ def encodings(source, without=()):
 
 def test_every_known_core_reads_back(tmp_path_factory):
     events = [event("CPU_CYCLES", 0x11), event("TALON", 0xC0)]
-    for name, _, architecture, *_ in data.rows("arm-cores.txt"):
+    for name, _, architecture, *_ in data.rows("vendors/arm/cores.txt"):
         if architecture != "arm":
             source = pmu(events, cpu=cores.by_id(slug(name)))
             back, _ = read_back(source, tmp_path_factory.mktemp("core"))

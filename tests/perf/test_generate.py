@@ -4,10 +4,10 @@ import pytest
 
 from evgen.codegen import perf_json
 from evgen.codegen.perf_json.entries import entry
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import NotApplicableError
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.system.errors import NotApplicableError
 from tests.builders import INTEL, event, pmu
 from tests.perf.tables import entries, generate
 
@@ -184,7 +184,7 @@ def test_what_perf_would_get_wrong_is_left_out(name, encoding, unit, cause):
     table = intel(event(name, encoding, unit=unit), event("A.FINE", 1), units=[Unit(), Unit("new", "uncore")])
     assert list(entries(table)) == ["A.FINE"]
     assert cause in causes(table)[name]
-    assert perf_json.spell(table, next(each for each in table.events if each.name == name)) is None
+    assert perf_json.speller(table)(next(each for each in table.events if each.name == name)) is None
 
 
 def test_fixed_counters_are_written_as_the_kernels_tables_have_them():
@@ -224,7 +224,7 @@ def test_spell_gives_the_command():
         event("UNC_M_CAS", 4, unit="imc"),
         units=units,
     )
-    assert {perf_json.spell(table, each) for each in table.events} == {
+    assert {perf_json.speller(table)(each) for each in table.events} == {
         "perf stat -e cpu_core/topdown.slots/",
         "perf stat -e '{cpu_core/topdown.slots/,cpu_core/perf_metrics.retiring/}'",
         "perf stat -a -e unc_m_cas",

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evgen.encoding import Encoding
 from evgen.formats import perf
 from evgen.ingest import ReadOptions
 from evgen.ingest.perf_json import find, inspect, read
 from evgen.model import Cpu, Unit
+from evgen.model.encoding import Encoding
 from tests.builders import INTEL, event, pmu
 from tests.perf.real_perf import check_compiles, jevents, run, stock_tables
 from tests.perf.tables import HOSTILE, generate, write_files, write_tree

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.encoding import Encoding
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions
 from evgen.ingest.perf_json import find, inspect, read
 from evgen.model import Origin
+from evgen.model.encoding import Encoding
+from evgen.system.errors import InputError, NoEventsError
 from tests.builders import INTEL, event, pmu
 from tests.perf.tables import write_files, write_tree
 

@@ -214,7 +214,7 @@ def test_the_command_that_show_prints_counts_the_event(perf, workspace, tmp_path
     units = {name: unit for name, unit in table.units.items() if unit.format and name != "cbox_0"}
     sysfs = fake_sysfs(tmp_path, {unit.kernel_name: unit.format for unit in units.values()})
     for each in {each.unit: each for each in table.emitted() if each.unit in units}.values():
-        *_, selector = shlex.split(perf_json.spell(table, each))
+        *_, selector = shlex.split(perf_json.speller(table)(each))
         assert perf.encode([selector], sysfs=sysfs, cpu_id=cpu_id) == [table.config(each)[:2]]
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.errors import InputError
 from evgen.formats.perf_table import parse
+from evgen.system.errors import InputError
 
 TEXT = st.text('ab{}[],:"\\\n \u00e9', max_size=6)
 VALUES = st.recursive(

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from evgen.counters import Counters
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
 from tests.builders import event, snapshot, stored
 from tests.update.helpers import changed_lines, reasons, updated, write
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from evgen import EvgenError
-from evgen.counters import Counters
 from evgen.model import Cpu, Origin, Unit
+from evgen.model.counters import Counters
 from evgen.update.perf import standard
 from tests.builders import INTEL, contents, event, snapshot, stored
 from tests.update.helpers import MAPFILE, git_apply, reasons, updated, write

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, reader
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FORMS = ("arm-data", "arm-telemetry")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, intel
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/intel"
 HEADING = "Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name\n"

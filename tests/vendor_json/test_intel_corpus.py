@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, intel
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 
 @pytest.fixture(scope="module")

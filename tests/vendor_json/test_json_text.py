@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.errors import InputError
-from evgen.formats import json_text
+from evgen.system import json_text
+from evgen.system.errors import InputError
 
 texts = st.text('a"\\/~,:[]{}\né', max_size=4)
 values = st.recursive(

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from evgen.formats.intel import known
-from evgen.layouts import with_driver
 from evgen.model import Unit
+from evgen.vendors.drivers import with_driver
+from evgen.vendors.intel.models import known
 
 # The prefix of each model's lists of boxes in the driver, as uncore.c assigns them.
 DRIVERS = {

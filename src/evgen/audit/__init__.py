@@ -15,8 +15,8 @@ from evgen.audit.formats import served_folder, stored
 from evgen.audit.table import Table
 from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError, InputError
-from evgen.parallel import run_all
+from evgen.system.errors import EvgenError, InputError
+from evgen.system.workers import run_all
 
 __all__ = ["Finding", "audit", "audit_downstream", "audit_emitted"]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from evgen import arm
 from evgen.audit.comparison import Comparison, Pair
 from evgen.audit.encodings import misencoded
 from evgen.audit.finding import Finding
@@ -10,10 +9,11 @@ from evgen.audit.matching import by_number, intel
 from evgen.audit.reference import Reference, Standing
 from evgen.audit.table import Subject, Table
 from evgen.audit.verdicts import uncountable
-from evgen.encoding import Encoding
-from evgen.formats.intel import known as intel_models
-from evgen.layouts import misfit, with_driver
 from evgen.model import Cpu
+from evgen.model.encoding import Encoding, misfit
+from evgen.vendors.arm import arch_events
+from evgen.vendors.drivers import with_driver
+from evgen.vendors.intel.models import known as intel_models
 
 _EXTSEL = 0x100
 
@@ -52,10 +52,10 @@ def _arm(subject: Subject, cpu: Cpu) -> Iterator[Finding]:
     defined, proof = by_number.defined_events(cpu), by_number.ARCHITECTURE
     if not defined or by_number.is_cycle_pseudo_code(entry, cpu):
         return
-    here, owner = defined.get(entry.code), None if entry.derived else arm.named(entry.name)
+    here, owner = defined.get(entry.code), None if entry.derived else arch_events.named(entry.name)
     if here and here.trace_only and entry.state == "ok":
         yield uncountable(subject, "trace-only", proof)
-    if owner and owner.code == entry.code and owner.recommended and arm.pmu_version(cpu) == "pmuv1":
+    if owner and owner.code == entry.code and owner.recommended and arch_events.pmu_version(cpu) == "pmuv1":
         problem = f"is later cores' name for {entry.code:#x}, a number that is private on the {cpu.name}"
         yield subject.finding("misleading-name", problem, proof, found=hex(entry.code))
     if (right := by_number.architectural_number(entry, cpu)) is None:

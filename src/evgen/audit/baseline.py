@@ -8,11 +8,11 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
-from evgen import inputs, toml_files
 from evgen.audit.finding import RULES, Finding, Place, finding
-from evgen.errors import InputError, unknown
 from evgen.model import Record
-from evgen.transaction import transaction
+from evgen.system import inputs, toml_files
+from evgen.system.errors import InputError, unknown
+from evgen.system.transaction import transaction
 
 
 class Accepted(Record, frozen=True):

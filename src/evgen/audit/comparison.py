@@ -5,16 +5,17 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import arm, topdown
 from evgen.audit.matching import Match, matcher
 from evgen.audit.matching.by_number import is_useless_alone
 from evgen.audit.reference import Reference
 from evgen.audit.table import Listing, Table
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
-from evgen.encoding import Encoding
-from evgen.errors import NotApplicableError
 from evgen.model import Event, Pmu
+from evgen.model.encoding import Encoding
+from evgen.system.errors import NotApplicableError
+from evgen.vendors.arm import arch_events
+from evgen.vendors.intel import topdown
 
 Verdict = Literal[
     "right",
@@ -120,7 +121,7 @@ def _count_experimental(events: Sequence[Event]) -> int:
 
 def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:
     # A driver lists only the events that the hardware announces.
-    is_announced = arm.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
+    is_announced = arch_events.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
     return not is_useless_alone(event, pmu) and (format != "sysfs" or bool(is_announced))
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evgen import arm
 from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
 from evgen.audit.finding import Finding, finding
 from evgen.audit.matching.base import grouped
 from evgen.audit.table import Subject, Table
+from evgen.catalog.merge.contradictions import share_a_counter
 from evgen.formats import arm_json
-from evgen.merge.contradictions import share_a_counter
 from evgen.model import Cpu, Event, Skipped, Snapshot
+from evgen.vendors.arm import arch_events
 
 # What ends a name in each tool's event syntax. libpfm4's reader puts one dot before a unit mask.
 _END_OF_NAME = {"perf-json": r"[\s/,{}=:]", "libpfm": r"[\s,:=]|\.[^.]*\.", "sysfs": r"[\s,{}=:]"}
@@ -104,7 +104,10 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
     keeper = next((each for each in sharers if _other_number(each, snapshot.cpu) is None), sharers[0])
     for entry in sharers:
         is_repeat = entry.name.upper() == keeper.name.upper()
-        is_alias = arm.spelling(entry.name) == arm.spelling(keeper.name) or entry.text == keeper.text != ""
+        is_alias = (
+            arch_events.spelling(entry.name) == arch_events.spelling(keeper.name)
+            or entry.text == keeper.text != ""
+        )
         # libpfm4's validation refuses even an alias, unless it is declared as one.
         if is_repeat or (is_alias and table.format != "libpfm") or not share_a_counter(entry, keeper):
             continue
@@ -123,7 +126,7 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
 
 
 def _other_number(entry: Event, cpu: Cpu) -> str | None:
-    owner = arm.named(entry.name) if arm.pmu_version(cpu) and not entry.derived else None
+    owner = arch_events.named(entry.name) if arch_events.pmu_version(cpu) and not entry.derived else None
     return hex(owner.code) if owner and owner.code != entry.code else None
 
 

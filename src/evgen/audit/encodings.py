@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from evgen.audit.finding import Finding, Place
 from evgen.audit.table import Subject
-from evgen.encoding import Config, Encoding, EncodingError, pack
 from evgen.model import Origin
+from evgen.model.encoding import Config, Encoding, EncodingError, pack
 
 
 def spelled(encoding: Encoding) -> str:

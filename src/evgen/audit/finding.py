@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from evgen import inputs
-from evgen.formats import json_text
 from evgen.model import Origin
+from evgen.system import inputs, json_text
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evgen import cores
 from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
 from evgen.audit.finding import Finding, finding
 from evgen.audit.table import Subject, Table
-from evgen.formats.intel import known as intel_models
 from evgen.model import Cpu, Origin, Snapshot
+from evgen.vendors.arm import cores
+from evgen.vendors.intel.models import known as intel_models
 
 
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-import evgen
 from evgen.audit.finding import RULES, Finding
-from evgen.errors import place
+from evgen.system.errors import place
+from evgen.system.version import __version__
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
@@ -66,7 +66,7 @@ def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
         }
         for name, rule in RULES.items()
     ]
-    driver = {"name": "evgen", "version": evgen.__version__, "rules": rules}
+    driver = {"name": "evgen", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from evgen.merge.rank import DEFAULT_RANK, VENDOR_KINDS
+from evgen.catalog.merge.rank import DEFAULT_RANK, VENDOR_KINDS
+from evgen.catalog.sources_folder import CORRECTIONS
 from evgen.model import Event, Origin, Pmu, Snapshot, SourceKind
-from evgen.naming import natural_key
-from evgen.sources_folder import CORRECTIONS
+from evgen.model.naming import natural_key
 
 
 class Standing(Enum):

@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen import cores
 from evgen.audit.finding import Place, finding
 from evgen.audit.formats import loader, served_folder
 from evgen.audit.table import Loaded, Table
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError, InputError, NoEventsError, unknown
-from evgen.formats.intel import known as intel_models
 from evgen.ingest import ReadOptions
 from evgen.ingest.detect import Source, find_sources
+from evgen.system.errors import EvgenError, InputError, NoEventsError, unknown
+from evgen.vendors.arm import cores
+from evgen.vendors.intel.models import known as intel_models
 
 
 class Job(NamedTuple):

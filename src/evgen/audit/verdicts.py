@@ -8,8 +8,8 @@ from evgen.audit.encodings import misencoded, spelled
 from evgen.audit.finding import Finding, Place
 from evgen.audit.reference import Standing, evidence
 from evgen.audit.table import Subject, Table
-from evgen.counters import Counters
 from evgen.model import Event, Origin, Unit
+from evgen.model.counters import Counters
 
 
 class Verdicts:

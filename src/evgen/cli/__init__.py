@@ -1,38 +1,35 @@
 """The command line: a thin layer over `evgen.Workspace`."""
 
-import gc
 import io
-import os
 import signal
 import sys
+from contextlib import suppress
+
+from evgen.cli.app import application
+from evgen.cli.terminal import complain
+from evgen.system.errors import EvgenError
+
+# These print once their work is done. If that fails, status 2 would promise that nothing has changed.
+_WRITING = frozenset({"ingest", "emit", "sync", "update", "report", "init"})
 
 
 def main() -> None:
-    # A run makes many objects and no cycles worth finding.
-    gc.disable()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)
     try:
-        status = _run()
+        sys.exit(_run(sys.argv[1:]))
     except KeyboardInterrupt:
-        status = 128 + signal.SIGINT
-    # All is written and flushed. Taking the heap apart would be a twentieth of a short run.
-    os._exit(status)
+        sys.exit(128 + signal.SIGINT)
 
 
-def _run() -> int:
-    from evgen.cli.app import application
-    from evgen.cli.terminal import complain
-    from evgen.errors import EvgenError
-
+def _run(arguments: list[str]) -> int:
     try:
         try:
-            application(sys.argv[1:])(prog_name="evgen")
+            application(arguments)(prog_name="evgen")
         finally:
             sys.stdout.flush()
-            sys.stderr.flush()
     except SystemExit as end:
         return int(end.code or 0)
     except EvgenError as error:
@@ -41,9 +38,8 @@ def _run() -> int:
         complain("out of memory")
     except OSError as error:
         complain(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}")
-        # These print once their work is done, and 2 would promise that nothing has changed.
-        if error.filename is None and {"ingest", "emit", "sync", "update", "report", "init"} & {
-            *sys.argv[1:4]
-        }:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try to flush it again, and fail with a status of its own
+        if error.filename is None and _WRITING.intersection(arguments[:3]):
             return 1
     return 2

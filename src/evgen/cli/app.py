@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-import evgen
 from evgen.cli.options import Directory
+from evgen.system.version import __version__
 
 # name -> module in this package, in the order of `--help`
 COMMANDS = {
@@ -43,7 +43,7 @@ def application(arguments: Sequence[str]) -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"evgen {evgen.__version__}")
+        print(f"evgen {__version__}")
         raise typer.Exit
 
 

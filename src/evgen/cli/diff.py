@@ -14,7 +14,7 @@ from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import note, print_json_array, say
 
 if TYPE_CHECKING:
-    from evgen.diffing import Difference
+    from evgen.query.diff import Difference
 
 _WIDTH = 72  # of a commit message
 _HEADINGS = {"state": "State changed", "counters": "Counters changed", "changed": "Otherwise changed"}

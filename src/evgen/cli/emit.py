@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from evgen.catalog.sources_folder import CORRECTIONS
 from evgen.cli.options import Directory, PmuId, Verbose, workspace
 from evgen.cli.terminal import count, note, say
 from evgen.codegen import TARGETS, EmitOptions
-from evgen.pipeline.emitting import EmitResult
-from evgen.sources_folder import CORRECTIONS
-from evgen.transaction import Change
+from evgen.sync.emitting import EmitResult
+from evgen.system.transaction import Change
 
 _CHOICES = [*TARGETS, "all"]
 _MOST_FILES_NAMED = 24

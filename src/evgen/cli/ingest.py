@@ -9,7 +9,7 @@ import typer
 from evgen.cli.options import Directory, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.ingest import READERS
-from evgen.pipeline.ingesting import IngestResult, Stored
+from evgen.sync.ingesting import IngestResult, Stored
 
 _MOST_IN_FULL = 4
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from evgen import EvgenError, Workspace
+from evgen.system.errors import EvgenError
+from evgen.workspace import Workspace
 
 _directory: ContextVar[Path | None] = ContextVar("directory", default=None)
 

@@ -13,9 +13,9 @@ from evgen.cli.emit import KEPT, is_record, report_contradictions, report_gaps, 
 from evgen.cli.ingest import report_skips
 from evgen.cli.options import Directory, Json, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
-from evgen.diffing import Difference
-from evgen.pipeline.syncing import SyncResult
-from evgen.transaction import Change
+from evgen.query.diff import Difference
+from evgen.sync.syncing import SyncResult
+from evgen.system.transaction import Change
 
 _MOST_LINES_A_KIND = 30
 _MOST_DIFFS = 10

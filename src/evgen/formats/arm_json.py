@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import arm, cores
-from evgen.errors import InputError, place
 from evgen.model import Cpu, Origin, Skipped
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.system.errors import InputError, place
+from evgen.vendors.arm import arch_events, cores
 
 LICENCE = "Apache-2.0"
 MAX_CODE = 0xFFFF  # the width of PMEVTYPER.evtCount
@@ -47,7 +47,7 @@ def reserved(text: str, code: int, origin: Origin) -> Skipped | None:
 
 
 def is_trace_only(cpu: Cpu, code: int) -> bool:
-    event = arm.defined_events(cpu).get(code)
+    event = arch_events.defined_events(cpu).get(code)
     return event is not None and event.trace_only
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from evgen import cores
-from evgen.errors import InputError
 from evgen.model import Cpu, Record, Unit
+from evgen.system.errors import InputError
+from evgen.vendors.arm import cores
 
 _COMMENT = re.compile(r"^[ \t]*(?:#|<!--)[ \t]*evgen-pmu:[ \t]*(\{.*\})", re.MULTILINE)
 

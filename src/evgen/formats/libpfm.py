@@ -4,8 +4,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from evgen import arm, data
 from evgen.model import Cpu
+from evgen.system import data
+from evgen.vendors.arm import arch_events
 
 # A name without a dot that needs a unit mask all the same is its event's default one, and is called so.
 DEFAULT_UMASK = "DEFAULT"
@@ -41,7 +42,7 @@ class Names(NamedTuple):
 @cache
 def known() -> tuple[Names, ...]:
     arm_rows, intel_rows = (
-        [[cell.strip("-") for cell in row] for row in data.rows(f"libpfm-{vendor}.txt")]
+        [[cell.strip("-") for cell in row] for row in data.rows(f"formats/libpfm-{vendor}.txt")]
         for vendor in ("arm", "intel")
     )
     return (
@@ -92,7 +93,7 @@ def _arm_modifiers(cpu: Cpu) -> str | None:
     """Filtering by privilege level came with the second version of the PMU."""
     if cpu.architecture.startswith("armv9"):
         return "ARMV9"
-    version = "pmuv3" if cpu.architecture == "arm" else arm.pmu_version(cpu)
+    version = "pmuv3" if cpu.architecture == "arm" else arch_events.pmu_version(cpu)
     return {None: None, "pmuv1": None, "pmuv2": "ARMV7_A15"}.get(version, "ARMV8")
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from evgen import cores, data
-from evgen.counters import Counters
 from evgen.model import Cpu
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.naming import slug
+from evgen.system import data
+from evgen.vendors.arm import cores
 
 MAX_COUNTER = 31
 
@@ -82,7 +83,7 @@ def _cpu(name: str, architecture: str) -> Cpu:
 @cache
 def _known_folders() -> dict[str, Folder]:
     folders = {}
-    for path, pmu_id, architecture, counters in data.rows("oprofile.txt"):
+    for path, pmu_id, architecture, counters in data.rows("formats/oprofile.txt"):
         word = ARCHITECTURES[path.partition("/")[0]] if architecture == "-" else architecture
         cpu = cores.by_id(pmu_id) or _cpu(pmu_id, word)
         folders[path] = Folder(cpu, None if counters == "-" else int(counters))

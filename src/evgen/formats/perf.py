@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 
-from evgen import data
-from evgen.encoding import Encoding
+from evgen.model.encoding import Encoding
+from evgen.system import data
 
 # The keys that each hold one term. Other terms go in `EventCode`, `ExtSel`, `MSRValue` or `Filter`.
 TERMS = {
@@ -87,4 +87,4 @@ def keeps_meaning(name: str, encoding: Encoding) -> bool:
 @cache
 def arm64_standard_events() -> Mapping[str, int]:
     """The code of each upper-case name that `ArchStdEvent` can refer to."""
-    return {name.upper(): int(code, 16) for code, name in data.rows("perf-arm64-standard.txt")}
+    return {name.upper(): int(code, 16) for code, name in data.rows("formats/perf-arm64-standard.txt")}

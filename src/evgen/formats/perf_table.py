@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, NoReturn
 
 import msgspec
 
-from evgen.errors import InputError
-from evgen.formats import json_text
-from evgen.inputs import decode
+from evgen.system import json_text
+from evgen.system.errors import InputError
+from evgen.system.inputs import decode
 
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]|[^][{},:"\s]+')
 

@@ -5,7 +5,6 @@ coverage, findings           which source has which event; what the audit found
 rows, pages                  what a page shows, and its HTML
 """
 
-import gc
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -14,15 +13,15 @@ from typing import NamedTuple
 
 from evgen.audit import Finding
 from evgen.catalog import Catalog
-from evgen.confined import confined
 from evgen.model import PDF_KINDS, Document, Record
-from evgen.output_folder import Manifest, OutputFolder, Share
-from evgen.parallel import Progress, run_all
 from evgen.report import pages
 from evgen.report.findings import gather_findings
 from evgen.report.manuals import cited_manuals, find_pdfs
 from evgen.report.pictures import Manual, draw, locate_rows
-from evgen.transaction import Change, Transaction, transaction
+from evgen.system.confined import confined
+from evgen.system.output_folder import Manifest, OutputFolder, Share
+from evgen.system.transaction import Change, Transaction, transaction
+from evgen.system.workers import Progress, run_all
 
 _PICTURING_COST = 8 << 20  # a manual takes about as long as this many bytes of snapshots
 
@@ -98,7 +97,6 @@ def _jobs(
 
 
 def _report_pmu(catalog: Catalog, out: Path, staging: Transaction, job: _Job) -> _Part:
-    gc.collect(0)  # Jinja's cycles hold the last page's rows, and the command line runs with no collector
     pmu = catalog.load(job.pmu)
     manuals: list[Manual] = []
     files: dict[str, bytes] = {}

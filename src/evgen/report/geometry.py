@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from evgen.confined import confined
-from evgen.errors import InputError
 from evgen.ingest import ReadOptions
 from evgen.ingest.manual import Geometry, Place, geometry
 from evgen.model import Event, Snapshot
+from evgen.system.confined import confined
+from evgen.system.errors import InputError
 
 
 def geometry_of(pdf: Path, snapshot: Snapshot) -> Geometry:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from evgen import cache, inputs, sources_folder
-from evgen.catalog import Catalog
-from evgen.errors import InputError
+from evgen.catalog import Catalog, sources_folder
 from evgen.model import PDF_KINDS, Document
+from evgen.system import cache, inputs
+from evgen.system.errors import InputError
 
 
 def cited_manuals(catalog: Catalog, pmu_id: str) -> list[Document]:

@@ -8,11 +8,11 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from evgen.audit import Finding
-from evgen.merge.rank import DEFAULT_RANK
+from evgen.catalog.merge.rank import DEFAULT_RANK
 from evgen.model import Cpu, Pmu
-from evgen.rendering import TEMPLATES, render
 from evgen.report.pictures import Manual
 from evgen.report.rows import Row, Rows
+from evgen.system.rendering import TEMPLATES, render
 
 MOST_FINDINGS_IN_INDEX = 2000  # so that it opens at once; every PMU's page has all of its own
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from evgen import inputs
 from evgen.audit import sources
 from evgen.audit.baseline import Baseline
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError, InputError, unknown
 from evgen.model import Record
-from evgen.parallel import run_all
-from evgen.transaction import transaction
+from evgen.system import inputs
+from evgen.system.errors import EvgenError, InputError, unknown
+from evgen.system.transaction import transaction
+from evgen.system.workers import run_all
 from evgen.update import edits, message, new_cpus, tables
 from evgen.update.perf import standard
 from evgen.update.plan import Action, Change, LeftAlone, Plan, Request, event_key

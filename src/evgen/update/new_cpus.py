@@ -7,9 +7,9 @@ from typing import Protocol
 from evgen.audit.finding import Place
 from evgen.audit.sources import Job
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError, InputError
-from evgen.merge.rank import VENDOR_KINDS
+from evgen.catalog.merge.rank import VENDOR_KINDS
 from evgen.model import Pmu
+from evgen.system.errors import EvgenError, InputError
 from evgen.update.plan import CannotError, Plan, Request
 
 # More than this are lacking when a vendor's whole collection is ingested, and then the user must choose.

@@ -10,8 +10,8 @@ from evgen.audit.baseline import Baseline
 from evgen.audit.encodings import spelled
 from evgen.audit.finding import Place
 from evgen.audit.reference import evidence
-from evgen.encoding import Encoding
 from evgen.model import Event, Origin, Pmu, Record
+from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit
 
 Action = Literal["fix", "move", "constrain", "add", "remove", "rename", "reword", "add-cpu"]

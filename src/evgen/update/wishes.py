@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen import arm
 from evgen.audit import architecture, consistency, identity
 from evgen.audit.comparison import Comparison, Pair, compare_with
 from evgen.audit.finding import Finding, Place
@@ -13,9 +12,10 @@ from evgen.audit.reference import Reference, Standing, evidence
 from evgen.audit.table import Table
 from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
-from evgen.merge.rank import VENDOR_KINDS
+from evgen.catalog.merge.rank import VENDOR_KINDS
 from evgen.model import Cpu, Event
 from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
+from evgen.vendors.arm import arch_events
 
 
 class _Vote(NamedTuple):
@@ -166,8 +166,8 @@ def _check(wish: Wish, format: str, served: Sequence[Cpu], votes: Sequence[_Vote
 
 def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
     """Whether the architecture gives the entry's name the new number on this core, too."""
-    defined = arm.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
-    return defined is not None and arm.spelling(defined.name) == arm.spelling(wish.event.name)
+    defined = arch_events.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
+    return defined is not None and arch_events.spelling(defined.name) == arch_events.spelling(wish.event.name)
 
 
 def _rests_on_a_copy(vote: _Vote, format: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from evgen import cores
 from evgen.audit.finding import Place
 from evgen.audit.formats.vendor import doubts
 from evgen.audit.table import Listing, Loaded, Table, locator
@@ -12,7 +11,8 @@ from evgen.ingest.detect import Source
 from evgen.ingest.gator import markup, pmus
 from evgen.ingest.gator.markup import Element
 from evgen.model import Snapshot
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.arm import cores
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, libpfm
 from evgen.ingest.detect import Source
 from evgen.ingest.libpfm.c_source import CompileError
 from evgen.model import Event, Skipped
+from evgen.system.errors import InputError, NoEventsError
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from evgen.audit.finding import Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, oprofile
 from evgen.ingest.detect import Source
 from evgen.ingest.oprofile.tree import Tree
+from evgen.system.errors import InputError, NoEventsError
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:

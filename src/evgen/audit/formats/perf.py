@@ -7,17 +7,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import cores, inputs
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.formats.vendor import unmatchable_id
 from evgen.audit.table import Listing, Loaded, Table, locator
-from evgen.errors import InputError
-from evgen.formats.intel import known as intel_models
 from evgen.ingest import ReadOptions, perf_json
 from evgen.ingest.detect import Source
 from evgen.ingest.perf_json import Inspection, tree
 from evgen.ingest.perf_json.mapfile import Row
 from evgen.model import Cpu, Snapshot
+from evgen.system import inputs
+from evgen.system.errors import InputError
+from evgen.vendors.arm import cores
+from evgen.vendors.intel.models import known as intel_models
 
 # Intel's keys that select an event, and that jevents.py does not know.
 _IGNORED_KEYS = ("UMaskExt", "UMask2", "Equal")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from evgen import inputs, sources_folder, store
 from evgen.audit.finding import Place
 from evgen.audit.table import Listing, Table
-from evgen.merge.rank import superseded
+from evgen.catalog import sources_folder, store
+from evgen.catalog.merge.rank import superseded
 from evgen.model import Event, Pmu, Skipped, Snapshot
+from evgen.system import inputs
 
 _OPENING = "    {"  # of a unit, an event or a skipped row, as `store.dump` indents them
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import inputs
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
 from evgen.ingest import ReadOptions, read
 from evgen.ingest.detect import Source
 from evgen.ingest.intel import mapfile, records, values
 from evgen.model import Snapshot
+from evgen.system import inputs
 
 # Where each form states its CPU's id and its number of counters.
 _IDENTITY = {

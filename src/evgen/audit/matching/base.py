@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from evgen.audit.reference import Reference
-from evgen.encoding import Config, Encoding, EncodingError, pack
 from evgen.model import Event, Origin, Snapshot
+from evgen.model.encoding import Config, Encoding, EncodingError, pack
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from evgen.audit.matching import intel
 from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
-from evgen.encoding import Config, Encoding
-from evgen.formats.intel import known as intel_models
 from evgen.model import Event
+from evgen.model.encoding import Config, Encoding
+from evgen.vendors.intel.models import known as intel_models
 
 _SEPARATORS = re.compile(r"[^A-Z0-9]+")
 _OFFCORE = re.compile(r"(?:OFFCORE_RESPONSE|OCR)(?:_([01]))?(?:_|$)")

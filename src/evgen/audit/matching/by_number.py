@@ -7,28 +7,32 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from evgen import arm
 from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
 from evgen.audit.matching.wording import Stray, intended
-from evgen.encoding import Encoding
 from evgen.model import Cpu, Event, Origin, Pmu
+from evgen.model.encoding import Encoding
+from evgen.vendors.arm import arch_events
 
 ARCHITECTURE = Origin("the Arm architecture")
 _MOST_ROUNDS = 8
-_CYCLES = Encoding(event=arm.CPU_CYCLES)
+_CYCLES = Encoding(event=arch_events.CPU_CYCLES)
 _LAST_OF_ARMV8_0 = 0x30  # later common events have names that some cores had already used for their own
 
 
 def name_key(name: str) -> str:
     """perf writes `_0INST_COMMIT` for a name that starts with a digit, and sysfs has its own letters."""
-    return arm.spelling(re.sub(r"\W", "_", name).lstrip("_"))
+    return arch_events.spelling(re.sub(r"\W", "_", name).lstrip("_"))
 
 
 def is_cycle_pseudo_code(entry: Event, cpu: Cpu) -> bool:
     """Armv7's kernel driver takes 0xff for the cycle counter; on later cores, only gator does."""
-    version = arm.pmu_version(cpu)
+    version = arch_events.pmu_version(cpu)
     dedicated = entry.counters is not None and entry.counters.dedicated
-    if entry.code != arm.CYCLE_COUNTER_PSEUDO_CODE or version is None or not arm.is_cycle_counter(entry):
+    if (
+        entry.code != arch_events.CYCLE_COUNTER_PSEUDO_CODE
+        or version is None
+        or not arch_events.is_cycle_counter(entry)
+    ):
         return False
     return dedicated or not version.startswith("pmuv3")
 
@@ -36,17 +40,19 @@ def is_cycle_pseudo_code(entry: Event, cpu: Cpu) -> bool:
 def is_useless_alone(event: Event, pmu: Pmu) -> bool:
     """SW_INCR and CHAIN, which vendors and tools list or leave out as they please."""
     is_core = event.unit in pmu.units and pmu.units[event.unit].kind == "core"
-    return is_core and event.code in (0x00, 0x1E) and arm.pmu_version(pmu.cpu) is not None
+    return is_core and event.code in (0x00, 0x1E) and arch_events.pmu_version(pmu.cpu) is not None
 
 
-def defined_events(cpu: Cpu) -> Mapping[int, arm.ArchEvent]:
+def defined_events(cpu: Cpu) -> Mapping[int, arch_events.ArchEvent]:
     """A core of an unknown version is taken for the oldest one with PMUv3."""
-    return arm.defined_events(replace(cpu, architecture="armv8-a") if cpu.architecture == "arm" else cpu)
+    return arch_events.defined_events(
+        replace(cpu, architecture="armv8-a") if cpu.architecture == "arm" else cpu
+    )
 
 
 def architectural_number(entry: Event, cpu: Cpu) -> int | None:
     """The number that goes with a core event's name, if the entry has another."""
-    owner = None if entry.derived or is_cycle_pseudo_code(entry, cpu) else arm.named(entry.name)
+    owner = None if entry.derived or is_cycle_pseudo_code(entry, cpu) else arch_events.named(entry.name)
     if owner is None or owner.code == entry.code or owner.code not in (defined := defined_events(cpu)):
         return None
     is_certain = entry.code in defined or owner.recommended or owner.code <= _LAST_OF_ARMV8_0
@@ -100,7 +106,9 @@ class NumberMatcher(Matcher):
     def _right(self, truth: Event) -> Encoding:
         """libpfm4 allows a number once, so where it lists Armv7's cycles twice, one has the pseudo-code."""
         if self.format == "libpfm" and truth.encoding == _CYCLES:
-            pseudo = replace(truth, encoding=Encoding(event=arm.CYCLE_COUNTER_PSEUDO_CODE), counters=None)
+            pseudo = replace(
+                truth, encoding=Encoding(event=arch_events.CYCLE_COUNTER_PSEUDO_CODE), counters=None
+            )
             if is_cycle_pseudo_code(pseudo, self.pmu.cpu) and any(
                 each.encoding == _CYCLES for each in self.entries
             ):
@@ -117,7 +125,7 @@ class NumberMatcher(Matcher):
 
     def _by_number(self, entry: Event) -> Match:
         found = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
-        excused = not found and (arm.is_cycle_counter(entry) or is_useless_alone(entry, self.pmu))
+        excused = not found and (arch_events.is_cycle_counter(entry) or is_useless_alone(entry, self.pmu))
         return Match(entry, found[0] if found else None, excused=excused)
 
     def _unmatched(self, matches: Sequence[Match]) -> list[Event]:
@@ -154,7 +162,7 @@ class NumberMatcher(Matcher):
             return True
         if entry.derived:
             return False
-        owner = arm.named(entry.name)
+        owner = arch_events.named(entry.name)
         return (entry.unit, name_key(entry.name)) in self._names or (
             owner is not None and owner.code == entry.code
         )

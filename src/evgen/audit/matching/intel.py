@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evgen import data
-from evgen.encoding import Encoding
 from evgen.formats import perf
-from evgen.layouts import fits
 from evgen.model import Event, Origin
+from evgen.model.encoding import Encoding
+from evgen.system import data
+from evgen.system.data import fits
 
 ARCHITECTURE = Origin("Intel's architectural events")
 _FE_THRESHOLD = 0xFFF << 8
@@ -36,7 +36,7 @@ def architectural(name: str) -> Sequence[Encoding]:
 
 @cache
 def _architectural() -> dict[str, list[Encoding]]:
-    rows = data.toml("audit.toml")["architectural"]
+    rows = data.toml("vendors/intel/equivalents.toml")["architectural"]
     return {
         name: [Encoding.parse(each) for each in row["encodings"]] for row in rows for name in row["names"]
     }
@@ -55,7 +55,7 @@ def is_own_pseudo_code(entry: Event) -> bool:
 
 
 def _fixed_counter_names() -> list[str]:
-    return list(data.toml("audit.toml")["fixed-counters"])
+    return list(data.toml("vendors/intel/equivalents.toml")["fixed-counters"])
 
 
 def architectural_encoding(entry: Event) -> Encoding | None:
@@ -104,6 +104,6 @@ def equivalents(
         yield right.replace(
             frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
         )
-    for row in data.toml("audit.toml")["also-right"]:
+    for row in data.toml("vendors/intel/equivalents.toml")["also-right"]:
         if row["event"] == truth.name and fits(row, pmus=pmu_id):
             yield Encoding.parse(row["encoding"])

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from evgen.encoding import Encoding
 from evgen.formats.libpfm import name_key
 from evgen.ingest.libpfm import Header, Table
 from evgen.model import Event
+from evgen.model.encoding import Encoding
 from evgen.update.libpfm.proof import is_for
 from evgen.update.plan import Wish
 

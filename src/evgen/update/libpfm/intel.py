@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from evgen.codegen.libpfm.intel_names import obstacle
 from evgen.codegen.text import c_string
-from evgen.encoding import Config, Encoding
 from evgen.formats.libpfm import name_key, split_name
 from evgen.ingest.libpfm import Table
 from evgen.ingest.libpfm.intel_encoder import Flag
 from evgen.ingest.libpfm.rows import Row
+from evgen.model.encoding import Config, Encoding
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, Editor

@@ -7,10 +7,10 @@ from evgen.codegen.libpfm import intel
 from evgen.codegen.libpfm.intel_names import Member, families
 from evgen.codegen.libpfm.table import Entry
 from evgen.codegen.text import c_string
-from evgen.encoding import Config
 from evgen.formats.libpfm import split_name
 from evgen.ingest.libpfm.c_source import Variable
 from evgen.ingest.libpfm.intel_encoder import Flag
+from evgen.model.encoding import Config
 from evgen.update.commas import space_before
 from evgen.update.edits import Edit
 from evgen.update.libpfm import registers

@@ -5,16 +5,16 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from evgen import layouts
-from evgen.encoding import Encoding
 from evgen.formats.libpfm import name_key
 from evgen.ingest.libpfm import Header, Table, arm, intel
 from evgen.ingest.libpfm.c_source import Source
 from evgen.ingest.libpfm.rows import Row
 from evgen.model import Event
+from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit, apply
 from evgen.update.libpfm.editor import NEW_LAYOUT
 from evgen.update.plan import Wish
+from evgen.vendors import drivers
 
 _HARMFUL = "the edit would also change another event, which shares its entry or its unit masks"
 
@@ -83,7 +83,7 @@ def _encodings(source: Source, reader: intel.Tables, table: Table) -> dict[str, 
         rows = arm.rows(source, array, cpu, "")
     else:
         enum = table.descriptor.enum if table.descriptor else f"PFM_PMU_INTEL_{table.names.pmu.upper()}"
-        rows = reader.rows(array, layouts.with_driver(cpu, table.snapshot.units[0]), enum)
+        rows = reader.rows(array, drivers.with_driver(cpu, table.snapshot.units[0]), enum)
     found: dict[str, list[Encoding]] = {}
     for row in rows:
         if isinstance(row, Row):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen import arm
 from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.entries import entry
 from evgen.codegen.perf_json.topics import topic
@@ -18,6 +17,7 @@ from evgen.update.perf.file import File
 from evgen.update.perf.placement import Placement, Sibling
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request, StandardEvent, Wish
+from evgen.vendors.arm import arch_events
 
 # Keys that some trees do without. A new entry has one only if its table does.
 _OPTIONAL_KEYS = ("Counter", "Experimental", "PublicDescription", "SampleAfterValue")
@@ -62,7 +62,7 @@ class _Model:
             file.set(index, mended(values, wish))
             return file.path
         name, code = str(values["ArchStdEvent"]).upper(), wish.expected.event
-        if (known := arm.named(name)) and known.code == code and len(wish.event.origins) > 1:
+        if (known := arch_events.named(name)) and known.code == code and len(wish.event.origins) > 1:
             path = self._place.root / wish.event.origins[-1].document
             self._request.check_writable(path)
             self._plan.standard.append(StandardEvent(path, name, code, ""))

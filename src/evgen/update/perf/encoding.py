@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from evgen.codegen.perf_json.entries import entry
-from evgen.encoding import Encoding, EncodingError, pack
 from evgen.formats import perf
 from evgen.ingest.perf_json.encodings import KEYS, encodings
+from evgen.model.encoding import Encoding, EncodingError, pack
 from evgen.update.plan import CannotError, Wish
 
 _MSR_KEYS = ("MSRIndex", "MSRValue")

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen import inputs
 from evgen.formats import perf, perf_table
+from evgen.system import inputs
 from evgen.update import numbers
 from evgen.update.edits import Edit, newline_of
 from evgen.update.records import Layout, Member, Records, in_order, usual_order

@@ -5,19 +5,20 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen import cores, inputs
 from evgen.audit.finding import Place
 from evgen.codegen import perf_json
 from evgen.codegen.perf_json import mapfile
 from evgen.codegen.perf_json.selection import select
-from evgen.errors import NotApplicableError
 from evgen.ingest.perf_json import tree
 from evgen.ingest.perf_json.mapfile import Row, read_mapfile
 from evgen.model import Cpu, Pmu
+from evgen.system import inputs
+from evgen.system.errors import NotApplicableError
 from evgen.update.edits import Edit, newline_of
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
 from evgen.update.records import Ranking
+from evgen.vendors.arm import cores
 
 _ARCHITECTURES = ("arm", "arm64", "x86")
 _MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)

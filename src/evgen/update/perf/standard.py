@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from evgen import arm
 from evgen.codegen.perf_json import words
-from evgen.errors import InputError
 from evgen.ingest.perf_json import encodings, tree
 from evgen.model import Event, Pmu
+from evgen.system.errors import InputError
 from evgen.update.perf.file import File
 from evgen.update.plan import CannotError, Plan, Request, StandardEvent
 from evgen.update.records import Ranking
+from evgen.vendors.arm import arch_events
 
 _COMMON, _RECOMMENDED = "common-and-microarch.json", "recommended.json"
 
@@ -29,7 +29,7 @@ class Standard:
 
     def provide(self, pmu: Pmu, events: Iterable[Event], request: Request, plan: Plan) -> None:
         """Have those of the events that are architectural, and that the files lack, added to them."""
-        defined, taken = arm.defined_events(pmu.cpu), set(self.codes.values())
+        defined, taken = arch_events.defined_events(pmu.cpu), set(self.codes.values())
         paths = {file.path.name: file.path for file in self._files if request.is_writable(file.path)}
         for event in events:
             known = defined.get(event.code)

@@ -1,0 +1,140 @@
+"""Reads the user's files and trees, each source with its format's reader, side by side."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from evgen.ingest import Input, Reading, ReadOptions, read, reader
+from evgen.ingest.detect import Source, find_sources
+from evgen.model import PMU_ID, Cpu, Snapshot
+from evgen.system.errors import EvgenError, InputError, NoEventsError
+from evgen.system.workers import Progress, run_all
+from evgen.vendors.arm import cores
+
+Result = TypeVar("Result")
+
+
+class Readings(NamedTuple, Generic[Result]):
+    results: Sequence[Result] = ()
+    passed_over: Sequence[NoEventsError] = ()  # files in a tree that list no events
+    warnings: Sequence[str] = ()
+
+
+class Found(NamedTuple):
+    """One snapshot, as it comes from its reader."""
+
+    source: Source
+    snapshot: Snapshot
+    renamed_from: Cpu | None = None  # the CPU that the source itself names, if --pmu has named another
+
+
+class _Job(NamedTuple):
+    source: Source
+    given: Input
+    options: ReadOptions
+    only: str | None
+
+
+def read_inputs(
+    inputs: Sequence[Input],
+    use: Callable[[Found], Result],
+    progress: Progress | None = None,
+    may_be_empty: Container[Input] = (),
+) -> Readings[Result]:
+    """Call `use` on every snapshot, in the worker that read it: snapshots are slow to send back."""
+    planned = [each for given in inputs for each in _plan(given)]
+    jobs = [each for each in planned if isinstance(each, _Job)]
+    sizes = [job.source.path.stat().st_size for job in jobs]
+    parts = run_all(partial(_read, use), jobs, sizes, progress)
+    passed_over = [each for each in planned if isinstance(each, NoEventsError)]
+    passed_over += [each for part in parts for each in part.passed_over]
+    fruitful = {job.given for job, part in zip(jobs, parts, strict=True) if part.results}
+    for given in inputs:
+        if given not in fruitful and given not in may_be_empty:
+            causes = [f" ({each})" for each in passed_over if Path(each.path).is_relative_to(given.path)]
+            problem = (
+                f"no events of {given.pmu} here" if given.pmu else f"no event list here{''.join(causes[:1])}"
+            )
+            raise InputError(given.path, problem)
+    return Readings(
+        [each for part in parts for each in part.results],
+        passed_over,
+        list(dict.fromkeys(each for part in parts for each in part.warnings)),
+    )
+
+
+def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
+    pmu_id, pages = _pmu_id(given.pmu), _page_range(given.pages)
+    found = find_sources(given.path, given.format)
+    sources = [each for each in found if isinstance(each, Source)]
+    yield from (each for each in found if isinstance(each, NoEventsError))
+    for source in sources:
+        if pages and source.format != "manual":
+            raise InputError(source.path, "--pages applies to PDF manuals only")
+        reader(source.format)  # imported once here rather than in every worker
+        # For one source the id says what it describes. Among many it only chooses.
+        yield _Job(source, given, ReadOptions(pmu_id if len(sources) == 1 else None, pages), pmu_id)
+
+
+def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
+    try:
+        reading, unaided = _read_as_named(job)
+    except NoEventsError as error:
+        if job.source.alone:
+            raise
+        return Readings(passed_over=[error])
+    results = []
+    for snapshot in reading.snapshots:
+        if job.only in (None, snapshot.cpu.id):
+            renamed_from = next((each.cpu for each in unaided if _is_same_list(each, snapshot)), None)
+            kept = _facts_only(snapshot) if job.given.facts_only else snapshot
+            results.append(use(Found(job.source, kept, renamed_from)))
+    return Readings(results, (), reading.warnings if results else ())
+
+
+def _read_as_named(job: _Job) -> tuple[Reading, Sequence[Snapshot]]:
+    """The reading and, if --pmu names a PMU that the source does not, what the source gives without it."""
+    source, unaided = job.source, Reading(())
+    if job.options.pmu:
+        with suppress(InputError):  # it may only lack a name; any other fault comes up again
+            unaided = read(source.format, source.path, replace(job.options, pmu=None))
+        if any(each.cpu.id == job.options.pmu for each in unaided.snapshots):
+            return unaided, ()
+    return read(source.format, source.path, job.options), unaided.snapshots
+
+
+def _is_same_list(first: Snapshot, second: Snapshot) -> bool:
+    return [each.code for each in first.events] == [each.code for each in second.events]
+
+
+def _facts_only(snapshot: Snapshot) -> Snapshot:
+    """Numbers, mnemonics and origins, without the vendor's prose."""
+    return replace(
+        snapshot,
+        document=replace(snapshot.document, facts_only=True),
+        events=tuple(replace(event, summary="", description="", notes=()) for event in snapshot.events),
+    )
+
+
+def _pmu_id(name: str | None) -> str | None:
+    if name is None:
+        return None
+    if core := cores.by_name(name):
+        return core.id
+    if not re.fullmatch(PMU_ID, name.lower()):
+        raise EvgenError(f"{name!r} cannot be a PMU id: use letters, digits and hyphens, as in cortex-a72")
+    return name.lower()
+
+
+def _page_range(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*([0-9]{1,9})(?:\s*[-\u2013]\s*([0-9]{1,9}))?\s*", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise EvgenError(f"{text!r} is not a range of PDF pages such as 428-431")
+    return int(match[1]), int(match[2] or match[1])

@@ -1,0 +1,91 @@
+"""A PMU's `corrections.toml`: changes to the merged events that survive re-ingesting."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen.catalog.corrections.edits import Editor, MisfitError
+from evgen.catalog.corrections.form import Add, Correction, Drop, File, Rename, Set, given
+from evgen.catalog.merge.contradictions import find_contradictions
+from evgen.model import Cpu, Origin, Pmu, Unit
+from evgen.system import inputs, toml_files
+from evgen.system.errors import InputError
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import with_driver
+
+
+class Corrections:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._text = inputs.read_text(path)
+        self._file = toml_files.parse(self._text, path, File)
+        self.parent = self._file.pmu.parent
+
+    def error(self, problem: str) -> InputError:
+        """A fault in the `[pmu]` table."""
+        return InputError(self.path, problem, next(iter(toml_files.table_lines(self._text, "pmu")), None))
+
+    def new_core(self, parent: Pmu | None) -> Pmu:
+        """The starting point of a core that no document describes yet."""
+        pmu_id = self.path.parent.name
+        if parent:
+            cpu = replace(parent.cpu, id=pmu_id, name=pmu_id, cpu_ids=(), revision=None)
+            return replace(parent, cpu=cpu, events=tuple(e for e in parent.events if not e.withheld))
+        known = cores.by_id(pmu_id)
+        if not (known or self._file.pmu.architecture):
+            raise self.error("there is no snapshot to correct; ingest one, or give [pmu] a `parent`")
+        return Pmu(known or Cpu(pmu_id, pmu_id, "arm"), {"cpu": Unit()}, ())
+
+    def apply(self, pmu: Pmu, revision: str | None = None) -> Pmu:
+        pmu = self._with_identity(pmu, revision)
+        editor = Editor(pmu)
+        for correction, line in self._in_order():
+            if correction.revisions and not self._holds_for(correction, pmu.cpu.revision, line):
+                continue
+            origin = Origin(f"{pmu.id}/{self.path.name}", line=line or 1)
+            try:
+                if isinstance(correction, Add):
+                    editor.add(correction, origin)
+                else:
+                    editor.change(correction, origin)
+            except MisfitError as misfit:
+                raise InputError(self.path, str(misfit), line) from None
+        pmu = replace(pmu, events=tuple(editor.events), generic={**pmu.generic, **self._file.generic})
+        return replace(pmu, contradictions=find_contradictions(pmu))
+
+    def _with_identity(self, pmu: Pmu, revision: str | None) -> Pmu:
+        facts = given(self._file.pmu) | ({"revision": revision} if revision else {})
+        cpu = replace(pmu.cpu, **{key: facts[key] for key in facts.keys() - {"parent", "counters"}})
+        if cpu.is_arm and "cpu_ids" in facts:
+            try:
+                cpu = replace(cpu, cpu_ids=tuple(_checked_midr(each) for each in cpu.cpu_ids))
+            except ValueError:
+                raise self.error('`cpu-ids` of an Arm core are MIDR values such as "0x410fd080"') from None
+        if (cpu_id := cpu.malformed_id()) is not None:
+            raise self.error(f"{cpu_id!r} is no CPU id of this architecture")
+        units = dict(pmu.units)
+        for name, unit in units.items():
+            if unit.kind == "core":
+                unit = replace(unit, counters=facts.get("counters", unit.counters))
+                is_new = self.parent or "architecture" in facts or not unit.format
+                units[name] = with_driver(cpu, unit) if is_new else unit
+        return replace(pmu, cpu=cpu, units=units)
+
+    def _in_order(self) -> Iterator[tuple[Drop | Set | Rename | Add, int | None]]:
+        for action in ("drop", "set", "rename", "add"):
+            lines = iter(toml_files.table_lines(self._text, action))
+            for correction in getattr(self._file, action):
+                yield correction, next(lines, None)
+
+    def _holds_for(self, correction: Correction, revision: str | None, line: int | None) -> bool:
+        if revision is None:
+            problem = "this holds for some revisions only, but no source names one; set `revision` in [pmu]"
+            raise InputError(self.path, problem, line)
+        return revision.lower() in map(str.lower, correction.revisions)
+
+
+def _checked_midr(text: str) -> str:
+    if int(text, 16) >> 16 & 0xF not in (0x7, 0xF) or len(text) != len("0x410fd080"):
+        raise ValueError(text)
+    return cores.midr(*cores.split_midr(text))

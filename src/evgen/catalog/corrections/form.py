@@ -1,0 +1,76 @@
+"""What a corrections file may hold."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from evgen.model import Record, State
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+
+Text = Annotated[str, Meta(pattern=r"\S")]
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*\Z")]
+Revision = Annotated[str, Meta(pattern=r"(?i)^r\d+p\d+\Z")]
+
+
+class Values(Record, frozen=True, kw_only=True):
+    code: Annotated[int, Meta(ge=0)] | None = None
+    encoding: Encoding | None = None
+    state: State | None = None
+    summary: str | None = None
+    description: str | None = None
+    counters: Counters | None = None
+
+
+class Correction(Record, frozen=True, kw_only=True):
+    event: Text
+    reason: Text
+    unit: str | None = None
+    revisions: tuple[Revision, ...] = ()
+
+
+class Drop(Correction, frozen=True, kw_only=True):
+    old: Values
+
+
+class Set(Correction, frozen=True, kw_only=True):
+    old: Values
+    new: Values
+
+
+class Rename(Correction, frozen=True, kw_only=True):
+    old: Values
+    to: Name
+
+
+class Add(Correction, frozen=True, kw_only=True):
+    event: Name
+    new: Values
+
+
+class Core(Record, frozen=True, rename="kebab"):
+    """The `[pmu]` table."""
+
+    parent: str | None = None
+    name: Text | None = None
+    vendor: Text | None = None
+    architecture: Annotated[str, Meta(pattern=r"^(arm(v[6-9](\.\d)?(-[arm])?)?|x86)\Z")] | None = None
+    cpu_ids: tuple[Text, ...] | None = None
+    revision: Revision | None = None
+    counters: Annotated[int, Meta(ge=1, le=32)] | None = None
+
+
+class File(Record, frozen=True):
+    pmu: Core = Core()
+    drop: tuple[Drop, ...] = ()
+    set: tuple[Set, ...] = ()
+    rename: tuple[Rename, ...] = ()
+    add: tuple[Add, ...] = ()
+    generic: Mapping[str, str] = {}
+
+
+def given(record: Record) -> dict[str, Any]:
+    """The keys that the user wrote."""
+    return {key: value for key, value in asdict(record).items() if value is not None}

@@ -1,0 +1,50 @@
+"""Merges what several documents say about one CPU. The order in which they were ingested never matters."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from evgen.catalog.merge.contradictions import find_contradictions
+from evgen.catalog.merge.events import merge_events
+from evgen.catalog.merge.rank import DEFAULT_RANK, ranked
+from evgen.model import PDF_KINDS, Cpu, Pmu, Snapshot, SourceKind, Unit
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import with_driver
+
+
+def merge(snapshots: Iterable[Snapshot], rank: Sequence[SourceKind] = DEFAULT_RANK) -> Pmu:
+    """One PMU from one or more snapshots of it."""
+    sources = ranked(snapshots, rank)
+    cpu = _merge_cpus([source.cpu for source in sources])
+    units = _merge_units(cpu, sources)
+    pmu = Pmu(cpu, units, merge_events(cpu, units, sources), sources)
+    return replace(pmu, contradictions=find_contradictions(pmu))
+
+
+def _merge_cpus(cpus: list[Cpu]) -> Cpu:
+    first = cpus[0]
+    known = [core] if first.is_arm and (core := cores.by_id(first.id)) else []
+    return replace(
+        first,
+        architecture=next((cpu.architecture for cpu in known + cpus if cpu.architecture != "arm"), "arm"),
+        vendor=next((cpu.vendor for cpu in cpus + known if cpu.vendor), None),
+        cpu_ids=next((cpu.cpu_ids for cpu in cpus + known if cpu.cpu_ids), ()),
+        revision=next((cpu.revision for cpu in cpus if cpu.revision), None),
+    )
+
+
+def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
+    units: dict[str, Unit] = {}
+    for source in sources:
+        for unit in source.units:
+            # A unit that was read from a running kernel already has its driver's format.
+            if unit.name not in units:
+                from_manual = source.document.kind in PDF_KINDS
+                units[unit.name] = unit if unit.format else with_driver(cpu, unit, from_manual=from_manual)
+            higher = units[unit.name]
+            # Intel states no count: each of a model's files shows only the counters that its events use.
+            if higher.counters is None or source.document.kind == "intel":
+                units[unit.name] = replace(
+                    higher, counters=max(higher.counters or 0, unit.counters or 0) or None
+                )
+    return units

@@ -1,0 +1,106 @@
+"""Snapshots on disk: `sources/<pmu>/<kind>-<document>-<revision>.json`."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.system import inputs
+from evgen.system.errors import InputError
+from evgen.system.records import parse_value
+
+MAX_COUNTERS = 4096
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class Heading(msgspec.Struct):
+    """The start of a snapshot."""
+
+    cpu: Cpu
+    document: Document
+
+
+_encoder = msgspec.json.Encoder(enc_hook=str)
+_decoder = msgspec.json.Decoder(Snapshot, dec_hook=lru_cache(maxsize=1 << 15)(parse_value))
+
+
+def dump(snapshot: Snapshot) -> bytes:
+    return msgspec.json.format(_encoder.encode(snapshot), indent=2) + b"\n"
+
+
+def load(path: Path, staged: Path | None = None) -> Snapshot:
+    """`staged` holds the content that a transaction is about to give the file."""
+    content = inputs.read_bytes(staged or path).removeprefix(b"\xef\xbb\xbf")
+    try:
+        try:
+            snapshot = _decoder.decode(content)
+        except msgspec.ValidationError:
+            _check_version(path, msgspec.json.decode(content, type=_Versioned).version)
+            raise
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        inputs.refuse_conflict(content, path, "keep either side, then run `evgen sync` or ingest its source")
+        offset = re.search(r"\(byte (\d+)\)", str(error))
+        line = content.count(b"\n", 0, int(offset[1])) + 1 if offset else None
+        raise InputError(
+            path, f"not a snapshot: {error}; restore it or ingest its source again", line
+        ) from None
+    _check_version(path, snapshot.version)
+    if snapshot.cpu.id != path.parent.name:
+        raise InputError(path, f"a snapshot of {snapshot.cpu.id} belongs in the folder of that name")
+    if fault := first_fault(snapshot):
+        raise InputError(path, fault)
+    return snapshot
+
+
+def load_heading(path: Path) -> Heading | None:
+    """Without the events, which take far longer. None for a damaged file, which `load` explains."""
+    try:
+        return msgspec.json.decode(inputs.read_text(path), type=Heading)
+    except (InputError, msgspec.DecodeError, RecursionError):
+        return None
+
+
+def first_fault(snapshot: Snapshot) -> str | None:
+    """What the types cannot say. Ingest asks too, so as never to store what cannot be loaded."""
+    if (cpu_id := snapshot.cpu.malformed_id()) is not None:
+        return f"{cpu_id!r} is no CPU id"
+    if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
+        return f"events use the unit {min(strays)!r}, which `units` lacks"
+    counts = [each or 0 for unit in snapshot.units for each in (unit.counters, unit.fixed_counters)]
+    if not all(0 <= each <= MAX_COUNTERS for each in counts):
+        return f"a number of counters is not between 0 and {MAX_COUNTERS}"
+    return None
+
+
+def _check_version(path: Path, version: int) -> None:
+    if version != SNAPSHOT_VERSION:
+        advice = "upgrade evgen" if version > SNAPSHOT_VERSION else "no evgen ever wrote that"
+        raise InputError(
+            path, f"snapshot version {version}, but this evgen reads {SNAPSHOT_VERSION}; {advice}"
+        )
+
+
+def path_of(sources: Path, snapshot: Snapshot) -> Path:
+    document = snapshot.document
+    words = re.findall(r"[a-z0-9_]+(?:\.\d+)*", f"{document.kind} {document.id}".lower())
+    revision = re.findall(r"[a-z0-9_]+(?:\.\d+)*", (document.revision or "").lower())
+    return sources / snapshot.cpu.id / ("-".join(["-".join(words)[:150], *revision])[:200] + ".json")
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of a snapshot."""
+    term, run = r"[a-z_][a-z0-9_]*=0x[0-9a-f]+", r"(fixed|free)?[0-9]+(-[0-9]+)?"
+    patterns: dict[type, str] = {Encoding: f"^{term}(,{term})*$", Counters: f"^({run}(,{run})*)?$"}
+    body = msgspec.json.schema(
+        Snapshot, schema_hook=lambda kind: {"type": "string", "pattern": patterns[kind]}
+    )
+    body["$defs"]["Snapshot"]["properties"]["version"] = {"const": SNAPSHOT_VERSION}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **body}

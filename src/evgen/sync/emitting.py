@@ -1,0 +1,136 @@
+"""From `sources/` to each target's folder."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import msgspec
+
+from evgen.catalog import Catalog
+from evgen.codegen import EmitOptions, Omission, SharingGenerator, generator
+from evgen.model import Contradiction, Pmu, Record
+from evgen.system.errors import InputError, NotApplicableError
+from evgen.system.output_folder import Manifest, OutputFolder, Share
+from evgen.system.transaction import Change, Transaction
+from evgen.system.workers import run_all
+
+
+class Plan(Record, frozen=True):
+    """What one folder should hold."""
+
+    target: str
+    folder: OutputFolder
+    pmus: Mapping[str, EmitOptions]
+    complete: bool  # whether other PMUs' files are to go, or to stay as they are
+    every_pmu: EmitOptions | None = None
+
+
+class Emitted(Record, frozen=True):
+    """What became of one PMU in one target."""
+
+    target: str
+    pmu: str
+    folder: Path
+    changes: Sequence[Change] = ()  # one for each of the share's files
+    omitted: Sequence[Omission] = ()
+    not_applicable: str | None = None
+    contradictions: Sequence[Contradiction] = ()  # if any, the PMU was skipped
+    share: Share | None = None
+
+
+class EmitResult(Record, frozen=True):
+    emitted: Sequence[Emitted] = ()
+    changes: Sequence[Change] = ()  # of every file, shared and removed ones too
+    kept: Sequence[Path] = ()  # no longer generated, but not removed, as someone may have edited them
+
+    @property
+    def contradictions(self) -> dict[str, Sequence[Contradiction]]:
+        """By PMU, for those that were skipped."""
+        return {each.pmu: each.contradictions for each in self.emitted if each.contradictions}
+
+
+def emit(
+    plans: Sequence[Plan], catalog: Catalog, transaction: Transaction, along: Sequence[Change] = ()
+) -> EmitResult:
+    """Commit every folder's changes, together with those that come `along`."""
+    for plan in plans:
+        generator(plan.target)  # imported once here rather than in every worker
+    ids = sorted({pmu_id for plan in plans for pmu_id in plan.pmus})
+    sizes = [catalog.size(pmu_id) * len(plans) for pmu_id in ids]
+    results = run_all(partial(_emit_pmu, plans, catalog, transaction), ids, sizes)
+    emitted, changes, kept = [], [], []
+    for index, plan in enumerate(plans):
+        parts = [result[index] for result in results if index in result]
+        own, leftovers = _settle(plan, parts, transaction)
+        emitted += parts
+        changes += own
+        kept += leftovers
+    _check_distinct([*along, *changes])
+    transaction.commit([*along, *changes])
+    for plan in plans:
+        plan.folder.prune(changes, transaction)
+    return EmitResult(emitted, changes, kept)
+
+
+def _emit_pmu(
+    plans: Sequence[Plan], catalog: Catalog, transaction: Transaction, pmu_id: str
+) -> dict[int, Emitted]:
+    pmu = catalog.load(pmu_id)
+    return {
+        index: _emit_one(plan, pmu, transaction) for index, plan in enumerate(plans) if pmu_id in plan.pmus
+    }
+
+
+def _emit_one(plan: Plan, pmu: Pmu, transaction: Transaction) -> Emitted:
+    module, options = generator(plan.target), plan.pmus[pmu.id]
+    emitted = partial(Emitted, plan.target, pmu.id, plan.folder.path)
+    try:
+        module.check_applies(pmu)
+        if pmu.contradictions:
+            return emitted(contradictions=pmu.contradictions)
+        output = module.generate(pmu, options)
+    except NotApplicableError as reason:
+        return emitted(not_applicable=str(reason))
+    names = sorted(output.files)
+    changes = [transaction.write(plan.folder.file(name), output.files[name].encode()) for name in names]
+    return emitted(changes, output.omitted, share=Share(names, output.shared, msgspec.to_builtins(options)))
+
+
+def _settle(
+    plan: Plan, parts: Sequence[Emitted], transaction: Transaction
+) -> tuple[list[Change], list[Path]]:
+    """The PMUs' changes, with those to shared files, leftovers and the manifest."""
+    old = plan.folder.manifest
+    redone = {part.pmu for part in parts if not part.contradictions}
+    shares = {
+        pmu_id: share
+        for pmu_id, share in old.pmus.items()
+        if pmu_id not in redone and (pmu_id in plan.pmus or not plan.complete)
+    } | {part.pmu: part.share for part in parts if part.share}
+    every_pmu = msgspec.to_builtins(plan.every_pmu) if plan.complete else old.every_pmu
+    new = Manifest(dict(sorted(shares.items())), every_pmu)
+    written: dict[str, Change] = {}
+    for part in parts:
+        written |= zip(part.share.files if part.share else (), part.changes, strict=True)
+    _check_distinct([change for part in parts for change in part.changes])
+    for name, text in _shared_files(plan.target, new):
+        written[name] = transaction.write(plan.folder.file(name), text)
+    return plan.folder.settle(new, written, transaction)
+
+
+def _shared_files(target: str, listing: Manifest) -> Iterator[tuple[str, bytes]]:
+    rows: dict[str, list[str]] = {}
+    for share in listing.pmus.values():
+        for name, own_rows in share.shared.items():
+            rows.setdefault(name, []).extend(own_rows)
+    for name in sorted(rows):
+        yield name, cast(SharingGenerator, generator(target)).join(name, rows[name]).encode()
+
+
+def _check_distinct(changes: Sequence[Change]) -> None:
+    seen = set()
+    for change in changes:
+        if change.path in seen:
+            raise InputError(change.path, "two PMUs or targets would both write this file")
+        seen.add(change.path)

@@ -1,0 +1,75 @@
+"""`sync` and `check`: the same steps, in a transaction that commits or in a trial."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evgen.audit import Finding, audit_downstream, audit_emitted
+from evgen.audit.finding import Place, finding
+from evgen.catalog import Catalog
+from evgen.model import Record
+from evgen.query.diff import Difference
+from evgen.sync import plans
+from evgen.sync.emitting import EmitResult, emit
+from evgen.sync.following import Followed, follow
+from evgen.sync.ingesting import IngestResult, remember_manuals
+from evgen.system.transaction import Change, Transaction, trial
+from evgen.system.workers import Progress
+
+
+class SyncResult(Record, frozen=True):
+    ingested: IngestResult
+    emitted: EmitResult
+    changes: Sequence[Change]  # the files that a sync changed, or that a check found out of date
+    differences: Sequence[Difference]  # how the events of the inputs' documents changed
+    absent: Sequence[Path]  # manuals that are not at hand, whose snapshots were taken as they are
+
+
+class CheckResult(SyncResult, frozen=True):
+    own: Sequence[Finding]  # errors in the workspace's sources that reach the output
+    downstream: Sequence[Finding]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.own, *self.downstream]
+
+    @property
+    def ok(self) -> bool:
+        errors = [each for each in self.findings if each.severity == "error"]
+        return not (self.changes or self.emitted.contradictions or self.emitted.kept or errors)
+
+
+def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) -> SyncResult:
+    followed = follow(catalog, transaction, progress)
+    if followed.edited:
+        raise followed.edited[0]
+    emitted, changes = _emit(catalog, followed, transaction)
+    transaction.prune(followed.changes, catalog.root)
+    remember_manuals(followed.ingested.stored)
+    return SyncResult(followed.ingested, emitted, changes, followed.differences, followed.absent)
+
+
+def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
+    with trial() as transaction:
+        followed = follow(catalog, transaction, progress)
+        emitted, changes = _emit(catalog, followed, transaction)
+    drift = [change for change in changes if not change.cosmetic]
+    # A PMU whose snapshots are out of date has failed already, and is audited once they are not.
+    stale = {change.path.parent.name for change in drift if change.path.parent.parent == catalog.sources}
+    own = [finding("edited-snapshot", Place(Path(each.path)), each.problem) for each in followed.edited]
+    own += audit_emitted(catalog, sorted({each.pmu for each in emitted.emitted if each.share} - stale))
+    downstream = [
+        replace(each, severity="error") if each.rule == "not-checked" else each
+        for each in dict.fromkeys(each for _, found in audit_downstream(catalog) for each in found)
+    ]
+    return CheckResult(
+        followed.ingested, emitted, drift, followed.differences, followed.absent, own, downstream
+    )
+
+
+def _emit(catalog: Catalog, followed: Followed, transaction: Transaction) -> tuple[EmitResult, list[Change]]:
+    """Snapshots and targets are committed together, so that an error in either changes neither."""
+    after = catalog.after(followed.changes)
+    emitted = emit(plans.for_sync(after), after, transaction, followed.changes)
+    return emitted, [each for each in (*followed.changes, *emitted.changes) if each.action != "unchanged"]

@@ -1,0 +1,1 @@
+"""Arm's cores and system blocks."""

@@ -1,0 +1,1 @@
+"""Intel's cores and uncore."""
