@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgen.codegen import Omission
 from evgen.codegen.text import ascii_line
-from evgen.formats.sysfs import METADATA_SUFFIXES, PARAMETERS
+from evgen.formats.sysfs import METADATA_SUFFIXES
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import misfit
 from evgen.system.errors import NotApplicableError
@@ -141,7 +141,7 @@ def _value(event: Event, unit: Unit, digits: int) -> str:
         f"event=0x{value:0{digits}x}" if name == "event" else f"{name}={value:#x}"
         for name, value in encoding.terms.items()
     ]
-    wanted = event.details[PARAMETERS].split(",") if PARAMETERS in event.details else unit.parameters
+    wanted = event.parameters or unit.parameters
     return ",".join(terms + [f"{file_name(name)}=?" for name in wanted if name not in encoding])
 
 

@@ -197,8 +197,8 @@ def _default(members: dict[str, Event]) -> str:
 
 
 def _minimum(event: Event) -> int:
-    if re.fullmatch(r"[0-9]{1,9}", stated := event.details.get("minimum", "")):
-        return int(stated)
+    if event.minimum_period is not None:
+        return event.minimum_period
     return event.period or (MINIMUM_FOR_CYCLES if event.name == "CPU_CYCLES" else MINIMUM)
 
 

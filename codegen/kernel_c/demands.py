@@ -102,11 +102,9 @@ class Demands:
 
 def _alternatives(event: Event) -> Iterator[tuple[Encoding, Event]]:
     encodings = (event.encoding, *event.alternatives)
-    listed = event.details.get("Counter", "").split(",")
-    if "ProgrammingRestriction" in event.details and len(listed) == len(encodings) > 1:
-        # Intel pairs each encoding with one counter.
-        for encoding, counter in zip(encodings, listed, strict=True):
-            yield encoding, replace(event, counters=Counters.parse(counter))
+    if len(event.counters_by_way) == len(encodings):
+        for encoding, counters in zip(encodings, event.counters_by_way, strict=True):
+            yield encoding, replace(event, counters=counters)
     else:
         yield from ((encoding, event) for encoding in encodings)
 

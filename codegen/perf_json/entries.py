@@ -77,7 +77,7 @@ def x86_entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
         Deprecated="1" if event.state == "deprecated" else None,
         Errata=words.errata(event.errata) if event.errata else None,
         EventName=name,
-        Experimental="1" if "Experimental" in event.details else None,
+        Experimental="1" if event.experimental else None,
         PEBS=perf.PEBS.get(event.precise),
         PerPkg="1" if uncore else None,
         PublicDescription=text if text and text != brief else None,

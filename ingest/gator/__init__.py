@@ -60,7 +60,7 @@ class _Source:
             rules = pmus.rules_for(name)
             unit = with_driver(users[0].cpu, users[0].unit)
             events, skipped = counter_sets.read_events(categories, unit, rules)
-            fixed = len({each.details["counter"] for each in events if "counter" in each.details}) or None
+            fixed = len({each.dedicated_counter for each in events} - {None}) or None
             group = []
             for user in users:
                 general = rules.get("counters", user.unit.counters or count)

@@ -125,7 +125,8 @@ def _event(variant: Variant, encoding: Encoding, unit: Unit, printed: bool) -> E
         summary=summary,
         description=description,
         counters=Counters(fixed=[0]) if dedicated else None,
-        details={key: element.get(key) for key in ("counter", "option_set") if element.get(key)},
+        dedicated_counter=element.get("counter") or None,
+        details={"option_set": element.get("option_set")} if element.get("option_set") else {},
     )
     return replace(event, mnemonic=variant.stem) if printed else replace(event, derived=True)
 

@@ -11,13 +11,13 @@ from evgen.model.encoding import Encoding
 
 _DETAILS = (
     "CollectPEBSRecord", "TakenAlone", "PRECISE_STORE", "L1_Hit_Indication", "Offcore", "Offmodule",
-    "Speculative", "ELLC", "Filter", "ProgrammingRestriction",
+    "Speculative", "ELLC", "ProgrammingRestriction",
 )  # fmt: skip
 
 
 @depends_on(
     "Counter", "CounterHTOff", "PEBScounters", "PEBS", "Precise", "Data_LA", "SampleAfterValue", "Errata",
-    "Deprecated", "MSRIndex", "PDISTCounter", "PDIR_COUNTER", *_DETAILS,
+    "Deprecated", "MSRIndex", "PDISTCounter", "PDIR_COUNTER", "Filter", *_DETAILS,
 )  # fmt: skip
 def template(record: Record, context: tuple[str, str, bool]) -> Event:
     """The record's event, still without name, encoding, origin and text.
@@ -26,8 +26,7 @@ def template(record: Record, context: tuple[str, str, bool]) -> Event:
     """
     unit, counter_list, experimental = context
     counters, details = Counters.parse(counter_list) if counter_list else None, _details(record)
-    if experimental:
-        details["Experimental"] = "1"
+    by_way: tuple[Counters, ...] = ()
     smt_off = precise_counters = None
     precise = _precise(record)
     if not (counters and counters.dedicated):
@@ -36,8 +35,8 @@ def template(record: Record, context: tuple[str, str, bool]) -> Event:
             precise_counters = values.counters("PEBScounters", record.PEBScounters)
     if counters and record.ProgrammingRestriction.strip().lower() == "msrindex-umask-counter":
         # Each alternative has a counter of its own, and the first encoding only the first.
-        details["Counter"] = record.Counter
-        counters = values.counters("Counter", record.Counter.partition(",")[0])
+        by_way = tuple(filter(None, (values.counters("Counter", each) for each in record.Counter.split(","))))
+        counters = by_way[0]
         smt_off = precise_counters = None
     return Event(
         "",
@@ -52,6 +51,9 @@ def template(record: Record, context: tuple[str, str, bool]) -> Event:
         data_address=bool(number("Data_LA", record.Data_LA, 1)),
         period=number("SampleAfterValue", record.SampleAfterValue) or None,
         errata=tuple(each.strip() for each in record.Errata.split(",") if not is_nothing(each)),
+        filter_register=None if is_nothing(record.Filter) else record.Filter.strip(),
+        counters_by_way=by_way,
+        experimental=experimental,
         details=details,
     )
 

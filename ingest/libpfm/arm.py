@@ -37,6 +37,6 @@ def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[R
             mnemonic=name,
             summary=summary,
             counters=Counters(fixed=[0]) if is_pseudo_code and "CYCLE" in name.upper() else None,
-            details={"equiv": equiv} if equiv else {},
+            alias_of=equiv or None,
         )
         yield Row(event, entry)

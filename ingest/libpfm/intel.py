@@ -65,7 +65,6 @@ class Tables:
             return Unusable(printed, str(error), own.entry.span.line, is_fault)
         masks = [each.cntmsk for each in (own, *result.umasks) if each is not family]
         cntmsk = next(filter(None, [*masks, family.cntmsk, target.cntmsk]), 0)
-        details = {"equiv": _equivalent(family, umask), "parameter": result.assumed}
         event = Event(
             _name(family, umask, first),
             _encoding(result, unit),
@@ -75,7 +74,8 @@ class Tables:
             summary=own.summary,
             counters=Counters.from_mask(cntmsk) if cntmsk else None,
             precise="able" if any(each.flags & Flag.PEBS for each in (own, *result.umasks)) else "no",
-            details={key: value for key, value in details.items() if value},
+            alias_of=_equivalent(family, umask) or None,
+            modifier=result.assumed,
         )
         return Row(event, family.entry, umask.entry if umask else None)
 

@@ -78,7 +78,9 @@ def _bare_event(row: EventLine, cpu: Cpu, unit: Unit) -> Event:
         mnemonic=row.name,
         summary=row.description,
         counters=_constraint(row, cpu, unit),
-        details=row.details | ({} if row.minimum is None else {"minimum": str(row.minimum)}),
+        minimum_period=row.minimum,
+        bare_numbers=row.bare_numbers,
+        details=row.details,
     )
 
 

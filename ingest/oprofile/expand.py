@@ -54,7 +54,8 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
             aliases=(base.name,) if is_default and name != base.name else (),
             summary=entry.description or row.description,
             precise="only" if entry.pebs else "no",
-            details={**base.details} | entry.details | {"type": masks[0].type},
+            bare_numbers={**base.bare_numbers, **entry.bare_numbers},
+            details={**base.details, "type": masks[0].type},
         )
 
 

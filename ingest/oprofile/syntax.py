@@ -26,6 +26,7 @@ class EventLine(NamedTuple):
     masks: tuple[str, ...]
     minimum: int | None
     description: str
+    bare_numbers: dict[str, str]
     details: dict[str, str]
 
 
@@ -37,7 +38,7 @@ class Entry(NamedTuple):
     terms: dict[str, int]  # umask, cmask, edge, inv and any
     pebs: bool
     description: str
-    details: dict[str, str]
+    bare_numbers: dict[str, str]
 
 
 class Mask(NamedTuple):
@@ -53,7 +54,7 @@ def parse_event(line: Line) -> EventLine:
     tags = _tags(line, head, _EVENT_TAGS, required=("event", "name"))
     if re.search(r"[./:]", tags["name"]):
         raise line.error(f"the event name {tags['name']!r} contains `.`, `/` or `:`")
-    details = {tag: tags[tag] for tag in ("filter", "ext") if tag in tags}
+    details: dict[str, str] = {tag: tags[tag] for tag in ("filter", "ext") if tag in tags}
     return EventLine(
         line,
         tags["name"],
@@ -62,7 +63,8 @@ def parse_event(line: Line) -> EventLine:
         tuple(tags["um"].split(",")) if "um" in tags else (),
         _decimal(line, "minimum", tags["minimum"]) if "minimum" in tags else None,
         " ".join("".join(description).split()),
-        details | _doubtful_radix("event", tags["event"]),
+        _doubtful_radix("event", tags["event"]),
+        details,
     )
 
 
@@ -143,15 +145,15 @@ def _mask(line: Line) -> Mask:
 def _entry(line: Line) -> Entry:
     value, *words = line.text.split()
     terms = {"umask": hex_number(line, "the unit mask value", value)}
-    details = _doubtful_radix("umask", value)
+    bare = _doubtful_radix("umask", value)
     if not words or not words[0].lower().startswith("extra:"):
-        return Entry(line, None, terms, False, " ".join(words), details)
+        return Entry(line, None, terms, False, " ".join(words), bare)
     if len(words) < 2:
         raise line.error("`extra:` must be followed by the entry's name")
     for flag in filter(None, words[0].lower().removeprefix("extra:").split(",")):
         if flag.startswith("cmask="):
             terms["cmask"] = hex_number(line, "cmask", text := flag.removeprefix("cmask="))
-            details |= _doubtful_radix("cmask", text)
+            bare |= _doubtful_radix("cmask", text)
         elif flag in _FLAGS:
             terms[flag] = 1
         else:
@@ -159,4 +161,4 @@ def _entry(line: Line) -> Entry:
     if terms.get("cmask", 0) > 0xFF:
         raise line.error("cmask is hexadecimal, and at most ff")
     pebs = bool(terms.pop("pebs", 0))
-    return Entry(line, words[1], terms, pebs, " ".join(words[2:]), details)
+    return Entry(line, words[1], terms, pebs, " ".join(words[2:]), bare)

@@ -13,7 +13,6 @@ from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 
 _CORE_PMUS = frozenset({"cpu_core", "cpu_atom", "cpu_lowpower", "cpum_cf"})
-_DETAILS = frozenset({"Compat", "Experimental", "ScaleUnit"})
 _FIXED = re.compile(r"fixed(?: counter (\d))?", re.IGNORECASE)
 _ARCHITECTURAL_FIXED = {0xC0: 0, 0x3C: 1}
 
@@ -55,7 +54,8 @@ def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
         data_address=values.get("Data_LA", "0") != "0",
         period=number("SampleAfterValue", period or "0") or None,
         errata=tuple(each.strip() for each in errata.split(",")) if errata else (),
-        details={key: values[key] for key in sorted(values.keys() & _DETAILS)},
+        experimental="Experimental" in values,
+        scale=values.get("ScaleUnit"),
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from evgen.formats import perf, perf_table
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
@@ -92,7 +94,8 @@ class Tables:
         except MeaninglessError as error:
             return [("unreadable", str(error))]
         unit = events.unit(values.get("Unit"))
-        self.units.setdefault(unit.name, unit)
+        if unit.name not in self.units:
+            self.units[unit.name] = replace(unit, compat=values.get("Compat"))
         return [*faults, *hazards(values)]
 
     def _resolve(self, name: str) -> Event:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.formats.sysfs import PARAMETERS
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.identity import Identity
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
@@ -36,7 +35,7 @@ def read_device(folder: Path, identity: Identity) -> Snapshot:
             continue
         event = Event(path.name, encoding, (origin,), identity.unit.name, path.name, period=period)
         if wanted:
-            event = replace(event, details={PARAMETERS: ",".join(sorted(wanted))})
+            event = replace(event, parameters=tuple(sorted(wanted)))
         is_metric = has_topdown and topdown.metric_index(event) is not None
         events.append(replace(event, leader=topdown.LEADER) if is_metric else event)
     content = repr((fields, {path.name: text for path, text in texts.items()}))

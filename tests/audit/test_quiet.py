@@ -72,7 +72,7 @@ def test_intels_twins_and_filters(tmp_path):
         event("OCR.A", "event=0x2a,umask=1,offcore_rsp=1"),
         event("OCR.B", "event=0x2a,umask=1,offcore_rsp=2"),
         event("OLD.B", "event=0x2a,umask=1,offcore_rsp=2", state="deprecated"),
-        event("LOOKUP", 0x34, unit="cbox", details={"Filter": "CBoFilter0[23:17]"}),
+        event("LOOKUP", 0x34, unit="cbox", filter_register="CBoFilter0[23:17]"),
     ]
     entries = [
         t.perf_entry(each.name, 0x2A, UMask="1", MSRIndex="0x1a6", MSRValue=hex(each.encoding["offcore_rsp"]))

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from evgen import Workspace
+from evgen import InputError, Workspace
 from tests.builders import ROOT, contents
+from tests.gate.projects import arm_list
 
 RELEASED = ROOT / "tests/core/released"
 
@@ -17,10 +18,46 @@ def workspace(tmp_path):
     return Workspace(tmp_path)
 
 
+def as_details_of_format_1(event):
+    return event["bare_numbers"] | {
+        "equiv": event["alias_of"],
+        "parameter": event["modifier"],
+        "parameters": ",".join(event["parameters"]),
+        "Filter": event["filter_register"],
+        "Counter": ",".join(event["counters_by_way"]),
+        "counter": event["dedicated_counter"],
+        "Experimental": "1" * event["experimental"],
+        "ScaleUnit": event["scale"],
+        "minimum": str(event["minimum_period"] or ""),
+    }
+
+
 def test_it_opens_whole(workspace, evgen):
     expected = json.loads((RELEASED / "format-1-events.json").read_text())
     found = json.loads(evgen("list", "--all", "--json").stdout)
-    assert [{key: now[key] for key in then} for then, now in zip(expected, found, strict=True)] == expected
+    for then, now in zip(expected, found, strict=True):
+        moved = {key: text for key, text in as_details_of_format_1(now).items() if text}
+        assert not now["details"].keys() & {*as_details_of_format_1(now), "Compat"}
+        then["details"].pop("Compat", None)
+        now["details"] |= moved
+        assert {key: now[key] for key in then} == then
+    perf = next(each for each in workspace.pmu("kestrellake").sources if each.document.kind == "perf-json")
+    assert perf.units[0].compat == "0x1"
+
+
+def test_a_sync_takes_over_the_snapshots_that_its_inputs_give(workspace):
+    workspace.sync()
+    (workspace.root / "vendor/kestrel-1.json").write_text(arm_list("Wren"))
+    workspace.sync()
+    assert [each.document.kind for each in workspace.pmu("kestrel-1").sources] == ["manual", "gator"]
+
+
+@pytest.mark.parametrize(("old", "new"), [('"units"', '"unit"'), ('"7000"', '"many"'), ('"7000"', "[]")])
+def test_a_damaged_snapshot_of_an_older_format_is_named(workspace, old, new):
+    path = workspace.root / "sources/kestrellake/oprofile-i386-kestrellake.json"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=r"kestrellake\.json: not a snapshot"):
+        workspace.pmu("kestrellake")
 
 
 def test_it_passes_the_check_as_it_is_and_after_a_sync(workspace):

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import jsonschema
 import pytest
@@ -25,6 +26,7 @@ def test_a_snapshot_comes_back_whole_and_fits_the_schema(tmp_path_factory, text,
     )
     workspace = stored(tmp_path_factory.mktemp("store"), original)
     assert workspace.pmu("cortex-a72").sources == (original,)
+    assert store.dump(pickle.loads(pickle.dumps(original))) == store.dump(original)  # as from a child process
     jsonschema.validate(json.loads(store.dump(original)), store.schema())
 
 
@@ -34,10 +36,10 @@ def test_the_published_schema_is_current_and_can_fail(path):
         jsonschema.validate(json.loads(path.read_text().replace("event=0x11", "17")), store.schema())
 
 
-@pytest.mark.parametrize("shape", ['"version": 2,', '"version": 2, "novelty": [],'])
+@pytest.mark.parametrize("shape", ['"version": 3,', '"version": 3, "novelty": [],'])
 def test_a_newer_version_is_refused(path, shape):
-    path.write_text(path.read_text().replace('"version": 1,', shape))
-    with pytest.raises(InputError, match="snapshot version 2, but this evgen reads 1; upgrade evgen"):
+    path.write_text(path.read_text().replace('"version": 2,', shape))
+    with pytest.raises(InputError, match="snapshot version 3, but this evgen reads 2; upgrade evgen"):
         store.load(path)
 
 

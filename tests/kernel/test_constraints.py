@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from evgen import Counters
 from evgen.codegen import EmitOptions, kernel_c
 from evgen.codegen.kernel_c.constraints import counter_table, pebs_table
 from evgen.codegen.kernel_c.demands import Demands
@@ -95,7 +96,7 @@ def test_an_alternative_encoding_is_constrained_too():
         "INTEL_EVENT_CONSTRAINT(0x2a, 0xf)",
         "INTEL_EVENT_CONSTRAINT(0x2b, 0xf)",
     ]
-    paired = replace(offcore, details={"ProgrammingRestriction": "MSRIndex-UMask-Counter", "Counter": "0,1"})
+    paired = replace(offcore, counters_by_way=(Counters([0]), Counters([1])))
     assert generate([paired])[0] == ["INTEL_EVENT_CONSTRAINT(0x2a, 0x1)", "INTEL_EVENT_CONSTRAINT(0x2b, 0x2)"]
 
 

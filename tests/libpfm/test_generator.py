@@ -57,9 +57,9 @@ def test_a_new_core_s_code_has_its_midr_and_counters(tmp_path):
 def test_arm_aliases_are_equivalents_and_withheld_events_are_absent(tmp_path):
     events = [event("L1D_CACHE_LD", 0x40), event("INST_RETIRED", 8, state="unimplemented")]
     (snapshot,) = read_back(pmu(events), tmp_path)
-    assert [(each.name, each.code, each.details) for each in snapshot.events] == [
-        ("L1D_CACHE_RD", 0x40, {}),
-        ("L1D_CACHE_LD", 0x40, {"equiv": "L1D_CACHE_RD"}),
+    assert [(each.name, each.code, each.alias_of) for each in snapshot.events] == [
+        ("L1D_CACHE_RD", 0x40, None),
+        ("L1D_CACHE_LD", 0x40, "L1D_CACHE_RD"),
     ]
 
 
@@ -79,7 +79,7 @@ def test_intel_spellings():
 
 def test_intel_tables_read_back_the_same(tmp_path):
     (snapshot,) = read_back(pmu(INTEL_EVENTS.values(), cpu=INTEL), tmp_path)
-    found = {name_key(each.name): each for each in snapshot.events if "parameter" not in each.details}
+    found = {name_key(each.name): each for each in snapshot.events if not each.modifier}
     assert {name: (each.encoding, each.counters, each.precise) for name, each in found.items()} == {
         name_key(each.name): (each.encoding, each.counters or Counters(range(6)), each.precise)
         for each in INTEL_EVENTS.values()

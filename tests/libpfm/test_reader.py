@@ -58,11 +58,11 @@ def test_arm_entries_keep_their_order_lines_and_duplicates(read):
     (table,) = read(ARM).tables
     events = table.snapshot.events
     assert (table.snapshot.cpu.id, table.array.span.line) == ("cortex-a57", 3)
-    assert [(each.name, each.code, str(each.origins[0]), each.details) for each in events] == [
-        ("L1D_CACHE", 0x04, "table.h:4", {}),
-        ("OLD_NAME", 0x04, "table.h:10", {"equiv": "l1d_cache"}),
-        ("SAMPLE_POP", 0x4008, "table.h:14", {}),
-        ("L1D_CACHE", 0x07, "table.h:15", {}),
+    assert [(each.name, each.code, str(each.origins[0]), each.alias_of) for each in events] == [
+        ("L1D_CACHE", 0x04, "table.h:4", None),
+        ("OLD_NAME", 0x04, "table.h:10", "l1d_cache"),
+        ("SAMPLE_POP", 0x4008, "table.h:14", None),
+        ("L1D_CACHE", 0x07, "table.h:15", None),
     ]
     assert events[0].summary == 'Looks at the "first" cache!'
 
@@ -102,12 +102,12 @@ def test_intel_counters_aliases_and_lines(read):
     assert counters == ["0-3", "0,fixed0", "fixed2"]
     assert [events[name].precise for name in ("UOPS.ANY", "UOPS.WIDE")] == ["able", "no"]
     assert [events[name].origins[0].line for name in ("UOPS.MOVED", "REF")] == [6, 30]
-    assert {name: each.details for name, each in events.items() if each.details} == {
-        "UOPS.STALLS": {"equiv": "UOPS:ANY:c=1:i"},
-        "IDLE": {"equiv": "UOPS:STALLS"},
-        "LOADS.SLOW": {"parameter": "ldlat"},
-        "LOADS.OVER_32": {"equiv": "LOADS:SLOW:ldlat=32"},
-        "FRONT.BUBBLES": {"parameter": "fe_thres"},
+    assert {name: fact for name, each in events.items() if (fact := each.alias_of or each.modifier)} == {
+        "UOPS.STALLS": "UOPS:ANY:c=1:i",
+        "IDLE": "UOPS:STALLS",
+        "LOADS.SLOW": "ldlat",
+        "LOADS.OVER_32": "LOADS:SLOW:ldlat=32",
+        "FRONT.BUBBLES": "fe_thres",
     }
 
 

@@ -88,7 +88,7 @@ def test_named_entries_become_intels_names(write):
         ("UOPS.STALLS", "event=0xc2,umask=0x1,any=0x1,cmask=0x10,edge=0x1,inv=0x1", ("UOPS",), "no"),
         ("UOPS.SLOTS.USED", "event=0xc2,umask=0x2", (), "only"),
     ]
-    assert (events[1].mnemonic, events[1].details["cmask"]) == ("uops:stalls", "10")
+    assert (events[1].mnemonic, events[1].bare_numbers["cmask"]) == ("uops:stalls", "10")
     assert list(map(str, events[1].origins)) == ["i386/skylake/unit_masks:3", "i386/skylake/events:1"]
 
 

@@ -294,7 +294,7 @@ def family(root, count, **fields):
 
 @pytest.mark.parametrize(("kept", "added"), [(3, ["FAM.U4"]), (1, [])])
 def test_experimental_events_join_a_table_that_has_most_of_them(tmp_path, kept, added):
-    workspace, table = family(tmp_path, 4, details={"Experimental": "1"})
+    workspace, table = family(tmp_path, 4, experimental=True)
     assert [each.event for each in updated(workspace, intel_tree(tmp_path, table[:kept])).changes] == added
 
 

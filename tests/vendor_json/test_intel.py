@@ -97,7 +97,7 @@ def test_lists_pair_by_position(one, code, umask, msr, expected):
 def test_a_counter_paired_with_a_umask_is_the_only_one_for_it(one):
     fields = {"UMask": "0x01,0x02", "MSRIndex": "0x1a6,0x1a7", "MSRValue": "0x1", "Counter": "2,3"}
     event, *_ = one("skylake", ProgrammingRestriction="MSRIndex-UMask-Counter", **fields)
-    assert (str(event.counters), event.details["Counter"]) == ("2", "2,3")
+    assert [str(each) for each in (event.counters, *event.counters_by_way)] == ["2", "2", "3"]
 
 
 @pytest.mark.parametrize(

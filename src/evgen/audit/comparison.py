@@ -98,7 +98,7 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
         if event.state == "ok"
         and not event.withheld
         and event.unit in units
-        and (takes_experimental or "Experimental" not in event.details)
+        and (takes_experimental or not event.experimental)
         and reference.demands(event)
         and _is_customary(event, pmu, table.format)
     ]
@@ -116,7 +116,7 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
 
 
 def _count_experimental(events: Sequence[Event]) -> int:
-    return sum("Experimental" in each.details for each in events)
+    return sum(each.experimental for each in events)
 
 
 def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:

@@ -74,7 +74,7 @@ def _repeated(subject: Subject, first: Event) -> Finding:
 def _bare_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
     """`event:10`, where no source tells which was meant. A counter mask is never written with `0x`."""
     for verdict, entry, _, _ in comparison.pairs:
-        if entry and verdict in ("unknown", "extra") and (written := entry.details.get("event")):
+        if entry and verdict in ("unknown", "extra") and (written := entry.bare_numbers.get("event")):
             subject, code = Subject(table, comparison.listing.snapshot, entry), hex(entry.code)
             problem = f"has the number `{written}`, which is read as {code}; write `0x` if that is meant"
             yield subject.finding("doubtful", problem, found=code, field="event", place=subject.places[-1])
@@ -92,7 +92,7 @@ def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
         for pair in comparison.pairs
         if pair.entry
         and pair.verdict != "wrong"
-        and pair.entry.details.keys().isdisjoint(("equiv", "counter"))
+        and not (pair.entry.alias_of or pair.entry.dedicated_counter)
     ]
     for sharers in grouped(entries, lambda each: (each.unit, each.encoding)).values():
         if len(sharers) > 1:

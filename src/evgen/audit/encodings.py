@@ -36,7 +36,7 @@ def misencoded(
     if right_name and right_name.upper() != entry.name.upper():
         verb = f"as {right_name} {verb}"
     problem = f"is {_with_config(entry.encoding, fields)}, but {verb} {_with_config(expected, fields)}"
-    written = entry.details.get(field, "") if field else ""
+    written = entry.bare_numbers.get(field, "") if field else ""
     if rule == "wrong-encoding" and written.isdecimal() and hex(int(written)) == right:
         rule, problem = "ambiguous-radix", f"{problem}: `{written}` is read as hexadecimal"
     place = number_place if field == "event" else None

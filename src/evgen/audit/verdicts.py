@@ -45,7 +45,7 @@ class Verdicts:
 
     def wrong_counters(self, entry: Event, truth: Event) -> Finding | None:
         reference = self._reference
-        if reference is None or reference.pmu.cpu.is_arm or "equiv" in entry.details:
+        if reference is None or reference.pmu.cpu.is_arm or entry.alias_of is not None:
             return None
         if reference.standing(truth) is not Standing.ABOVE:
             return None

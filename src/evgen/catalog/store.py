@@ -1,12 +1,14 @@
 """Snapshots on disk: `sources/<pmu>/<kind>-<document>-<revision>.json`."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from evgen.catalog.upgrades import UPGRADES, upgraded
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -24,6 +26,7 @@ class _Versioned(msgspec.Struct):
 class Heading(msgspec.Struct):
     """The start of a snapshot."""
 
+    version: int
     cpu: Cpu
     document: Document
 
@@ -40,19 +43,14 @@ def load(path: Path, staged: Path | None = None) -> Snapshot:
     """`staged` holds the content that a transaction is about to give the file."""
     content = inputs.read_bytes(staged or path).removeprefix(b"\xef\xbb\xbf")
     try:
-        try:
-            snapshot = _decoder.decode(content)
-        except msgspec.ValidationError:
-            _check_version(path, msgspec.json.decode(content, type=_Versioned).version)
-            raise
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        snapshot = _decode(content, path)
+    except (ValueError, RecursionError) as error:
         inputs.refuse_conflict(content, path, "keep either side, then run `evgen sync` or ingest its source")
         offset = re.search(r"\(byte (\d+)\)", str(error))
         line = content.count(b"\n", 0, int(offset[1])) + 1 if offset else None
         raise InputError(
             path, f"not a snapshot: {error}; restore it or ingest its source again", line
         ) from None
-    _check_version(path, snapshot.version)
     if snapshot.cpu.id != path.parent.name:
         raise InputError(path, f"a snapshot of {snapshot.cpu.id} belongs in the folder of that name")
     if fault := first_fault(snapshot):
@@ -68,6 +66,17 @@ def load_heading(path: Path) -> Heading | None:
         return None
 
 
+def is_older_form(path: Path, snapshot: Snapshot) -> bool:
+    """Whether the file holds this very snapshot, in an earlier format."""
+    with suppress(InputError):
+        return (
+            (heading := load_heading(path)) is not None
+            and heading.version in UPGRADES
+            and load(path) == snapshot
+        )
+    return False
+
+
 def first_fault(snapshot: Snapshot) -> str | None:
     """What the types cannot say. Ingest asks too, so as never to store what cannot be loaded."""
     if (cpu_id := snapshot.cpu.malformed_id()) is not None:
@@ -80,12 +89,17 @@ def first_fault(snapshot: Snapshot) -> str | None:
     return None
 
 
-def _check_version(path: Path, version: int) -> None:
-    if version != SNAPSHOT_VERSION:
+def _decode(content: bytes, path: Path) -> Snapshot:
+    with suppress(msgspec.ValidationError):
+        if (snapshot := _decoder.decode(content)).version == SNAPSHOT_VERSION:
+            return snapshot
+    version = msgspec.json.decode(content, type=_Versioned).version
+    if version != SNAPSHOT_VERSION and version not in UPGRADES:
         advice = "upgrade evgen" if version > SNAPSHOT_VERSION else "no evgen ever wrote that"
         raise InputError(
             path, f"snapshot version {version}, but this evgen reads {SNAPSHOT_VERSION}; {advice}"
         )
+    return msgspec.convert(upgraded(msgspec.json.decode(content)), Snapshot, dec_hook=parse_value)
 
 
 def path_of(sources: Path, snapshot: Snapshot) -> Path:

@@ -172,7 +172,7 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, object]]:
     yield "errata", ", ".join(event.errata)
     yield from (("generic", each) for each in explanation.generic)
     yield from explanation.spellings.items()
-    yield from (("detail", f"{key}: {value}") for key, value in event.details.items())
+    yield from (("detail", f"{key}: {value}") for key, value in event.lesser_facts())
     yield from (("source", _claim_line(claim)) for claim in explanation.claims)
     cited = {origin for claim in explanation.claims for origin in claim.event.origins}
     yield from (("source", origin) for origin in event.origins if origin not in cited)

@@ -9,6 +9,3 @@ METADATA_SUFFIXES = (".scale", ".unit", ".per-pkg", ".snapshot")
 
 # evgen's own addition, at the top of the trees that it writes: nothing else in them names an Intel model.
 PMU_ID_FILE = "evgen-pmu"
-
-# The key in `Event.details` for the terms that a file leaves to the user, as in `node=?`; commas part them.
-PARAMETERS = "parameters"

@@ -11,6 +11,10 @@ from evgen.system.errors import place
 from evgen.system.records import Record
 
 State = Literal["ok", "unimplemented", "deprecated", "trace-only"]
+LESSER_FIELDS = (
+    "alias_of", "parameters", "modifier", "filter_register", "counters_by_way", "dedicated_counter",
+    "experimental", "scale", "minimum_period", "bare_numbers",
+)  # fmt: skip
 
 
 class Origin(Record, frozen=True):
@@ -48,7 +52,17 @@ class Event(Record, frozen=True):
     period: int | None = None  # the vendor's suggested sampling period
     errata: tuple[str, ...] = ()
     leader: str | None = None  # the event that must lead its perf group
-    details: Mapping[str, str] = {}  # further columns and fields under the source's names; never prose
+    alias_of: str | None = None  # the entry that this one is declared to be another name for
+    parameters: tuple[str, ...] = ()  # terms that the user must supply, such as `node=?`
+    modifier: str | None = None  # one that is the user's to give; the encoding has the tool's default
+    filter_register: str | None = None  # whose value the vendor leaves to the user
+    counters_by_way: tuple[Counters, ...] = ()  # where the encoding and each alternative has its own
+    dedicated_counter: str | None = None  # the source's name for a counter that counts only this
+    experimental: bool = False  # the vendor has not validated it
+    scale: str | None = None  # what one count is worth, such as "64Bytes"
+    minimum_period: int | None = None
+    bare_numbers: Mapping[str, str] = {}  # by term: digits that were read as hex, and may be meant as decimal
+    details: Mapping[str, str] = {}  # further fields under the source's names; shown, but never acted on
     withheld: str = ""  # set by the merge: why an event that some source lists is not emitted
 
     @property
@@ -63,3 +77,17 @@ class Event(Record, frozen=True):
     @property
     def text(self) -> str:
         return self.description or self.summary
+
+    def lesser_facts(self) -> list[tuple[str, str]]:
+        """Those of the rarer fields that are set, and the details, in words."""
+        facts = [(name.replace("_", " "), getattr(self, name)) for name in LESSER_FIELDS]
+        return [*((name, in_words(value)) for name, value in facts if value), *self.details.items()]
+
+
+def in_words(value: object) -> str:
+    """One of an event's fields, for a reader."""
+    if isinstance(value, Mapping):
+        value = tuple(f"{key}={each}" for key, each in value.items())
+    if isinstance(value, tuple):
+        return "; ".join(map(str, value)) or "none"
+    return "yes" if value is True else str(value or "none")

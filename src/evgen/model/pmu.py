@@ -11,7 +11,7 @@ from evgen.model.encoding import Config, EncodingError, pack
 from evgen.model.event import Event, Origin
 from evgen.system.records import Record
 
-SNAPSHOT_VERSION = 1
+SNAPSHOT_VERSION = 2
 PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
 
 SourceKind = Literal[
@@ -30,6 +30,7 @@ class Unit(Record, frozen=True):
     fixed_counters: int | None = None
     version: str | None = None  # of SPE: "v1", "v1p1", "v1p2"
     label: str | None = None  # the vendor's spelling of the name, such as "UPI LL"
+    compat: str | None = None  # a pattern for the `identifier` by which perf tells one chip's block
     # The rest describes the kernel's driver. The merge fills it in from evgen's data.
     kernel_name: str | None = None  # under /sys/bus/event_source/devices, without an instance number
     format: Mapping[str, str] = {}  # term -> sysfs format, such as "config:0-7"; empty if unknown

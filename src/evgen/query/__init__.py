@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from evgen.codegen import Speller, SpellingGenerator, generator
 from evgen.model import Document, Event, Origin, Pmu, Record
+from evgen.model.event import LESSER_FIELDS
 from evgen.system.errors import NotApplicableError
 from evgen.vendors import generic_events
 from evgen.vendors.arm import arch_events
@@ -178,6 +179,7 @@ def as_json(pmu: Pmu, event: Event) -> dict[str, Any]:
         "description": event.text,
         "notes": event.notes,
         "errata": event.errata,
+        **{name: getattr(event, name) for name in LESSER_FIELDS},
         "details": event.details,
         "origins": event.origins,
     }

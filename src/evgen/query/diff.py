@@ -17,6 +17,7 @@ from evgen.ingest import Input
 from evgen.ingest.reading import read_inputs
 from evgen.model import Cpu, Event, Origin, Snapshot
 from evgen.model.encoding import Encoding
+from evgen.model.event import LESSER_FIELDS, in_words
 from evgen.system.errors import EvgenError
 from evgen.vendors.arm import arch_events
 
@@ -25,7 +26,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 # What only two readings of one format can be expected to agree on.
 _FINE_POINTS = (
     "aliases", "alternatives", "counters", "counters_smt_off", "precise", "precise_counters", "data_address",
-    "period", "errata", "leader", "details", "notes",
+    "period", "errata", "leader", "details", "notes", *LESSER_FIELDS,
 )  # fmt: skip
 
 
@@ -144,16 +145,10 @@ def _fine_changes(cpu: Cpu, old: Event, new: Event, told: set[Kind]) -> Iterator
     for field in _FINE_POINTS:
         before, after = getattr(old, field), getattr(new, field)
         if before != after and field not in told:
-            yield _difference("changed", cpu, old, new, f"{field} {_plain(before)}", _plain(after))
+            yield _difference("changed", cpu, old, new, f"{field} {in_words(before)}", in_words(after))
     if "reworded" not in told and (old.summary, old.description) != (new.summary, new.description):
         texts = (old.summary, new.summary) if old.summary != new.summary else (old.text, new.text)
         yield _difference("reworded", cpu, old, new, *texts)
-
-
-def _plain(value: object) -> str:
-    if isinstance(value, dict):
-        value = tuple(f"{key}={each}" for key, each in value.items())
-    return ("; ".join(map(str, value)) if isinstance(value, tuple) else str(value or "")) or "none"
 
 
 def _letters(text: str) -> str:

@@ -102,4 +102,4 @@ def _facts(event: Event, claims: Sequence[Claim]) -> Iterator[tuple[str, object]
     yield "precise", event.precise != "no" and event.precise
     yield "leader", event.leader
     yield "errata", ", ".join(event.errata)
-    yield from event.details.items()
+    yield from event.lesser_facts()

@@ -101,7 +101,10 @@ class _Manuals:
 
 
 def _entry(stored: Stored, old: Synced | None, manuals: _Manuals) -> Synced:
-    """A snapshot that is there already, and that no sync has recorded, is the user's."""
+    """A snapshot that is there already, and that no sync has recorded, is the user's.
+
+    One of format 1 is older than the record. It is rewritten here, and so taken over.
+    """
     change = stored.change
     is_users = (
         old.ingested and (change.action == "unchanged" or change.cosmetic)

@@ -109,6 +109,8 @@ def _stage(sources: Path, transaction: Transaction, found: Found) -> Stored:
     if fault := store.first_fault(snapshot):
         raise InputError(source.path, fault)
     change = transaction.write(store.path_of(sources, snapshot), store.dump(snapshot))
+    if change.action == "updated" and store.is_older_form(change.path, snapshot):
+        change = replace(change, cosmetic=True)
     facts = snapshot.cpu, snapshot.document, snapshot.units, len(snapshot.events), snapshot.skipped
     return Stored(source.path, *facts, change, renamed_from)
 

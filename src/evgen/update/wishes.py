@@ -119,7 +119,7 @@ def _needs(
     if verdict not in ("right", "wrong") or request.actions.isdisjoint(("rename", "reword")):
         return
     assert entry and truth
-    if reference.standing(truth) is not Standing.ABOVE or "equiv" in entry.details:
+    if reference.standing(truth) is not Standing.ABOVE or entry.alias_of is not None:
         return
     is_namesake = by_name.name_key(entry.name) == by_name.name_key(truth.name)
     if "rename" in request.actions and not (is_namesake or truth.derived):

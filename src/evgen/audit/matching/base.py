@@ -29,7 +29,7 @@ def offered(matches: Sequence[Match]) -> set[tuple[str, Encoding]]:
     return {
         (truth.unit, truth.encoding)
         for entry, truth, expected, _ in matches
-        if truth and (expected or "equiv" not in entry.details or entry.encoding not in wrong)
+        if truth and (expected or not entry.alias_of or entry.encoding not in wrong)
     }
 
 

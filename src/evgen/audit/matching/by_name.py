@@ -135,15 +135,15 @@ class NameMatcher(Matcher):
 
     def _is_tools_own(self, entry: Event) -> bool:
         """An alias, a template for the user to fill in, or one of the kernel's names, such as `mem-loads`."""
-        if "parameter" in entry.details:
+        if entry.modifier:
             return (entry.unit, intel.selector(entry.encoding)) in self._selectors
-        return entry.derived or "equiv" in entry.details or (self.format == "sysfs" and "-" in entry.name)
+        return entry.derived or entry.alias_of is not None or (self.format == "sysfs" and "-" in entry.name)
 
     def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
         counted = offered(matches)
         named = {id(each.truth) for each in matches}
         # libpfm4 and oprofile let the user put together what the vendor lists one by one.
-        open_terms = {each.entry.details.get("parameter") for each in matches}
+        open_terms = {each.entry.modifier for each in matches}
         if any(each.excused and _offcore_register(each.entry) is not None for each in matches):
             open_terms.add("offcore_rsp")
             counted |= {(unit, code) for unit, codes in self._offcore.items() for code in codes}

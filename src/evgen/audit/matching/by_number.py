@@ -142,7 +142,7 @@ class NumberMatcher(Matcher):
         absent_names = {each.name.upper() for each in absent}
         mended = [each.expected or each.entry.encoding for each in matches]
         numbered = zip(self.entries, mended, strict=True)
-        uses = Counter((entry.unit, number) for entry, number in numbered if "equiv" not in entry.details)
+        uses = Counter((entry.unit, number) for entry, number in numbered if not entry.alias_of)
         strays = {}
         for index, (entry, truth, expected, _) in enumerate(matches):
             owner = truth if truth and self.reference.knows(truth) else None
@@ -158,7 +158,7 @@ class NumberMatcher(Matcher):
 
     def _is_vouched_for(self, entry: Event) -> bool:
         """Whether the entry is a tool's own device, or has a name that is known at its number."""
-        if "equiv" in entry.details or is_cycle_pseudo_code(entry, self.pmu.cpu):
+        if entry.alias_of is not None or is_cycle_pseudo_code(entry, self.pmu.cpu):
             return True
         if entry.derived:
             return False

@@ -95,12 +95,12 @@ def equivalents(
         yield with_edge_threshold(right)
     if "offcore_rsp" in own and offcore and selector(right) not in offcore:
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
-    if "Filter" in truth.details and "config1" not in right:
+    if truth.filter_register and "config1" not in right:
         # Intel names a filter register, and leaves its value to the user.
         yield right.replace(**{term: own[term] for term in own if term.startswith(("filter_", "config1"))})
-    if entry.details.get("parameter") == "ldlat":
+    if entry.modifier == "ldlat":
         yield right.replace(ldlat=own.term("ldlat"))
-    if entry.details.get("parameter") == "fe_thres":
+    if entry.modifier == "fe_thres":
         yield right.replace(
             frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
         )

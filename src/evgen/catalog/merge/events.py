@@ -104,7 +104,7 @@ class _Table:
 def _same_event(first: Event, second: Event) -> bool:
     if first.encoding != second.encoding or not share_a_counter(first, second):
         return False
-    declared = "equiv" in first.details or "equiv" in second.details
+    declared = first.alias_of is not None or second.alias_of is not None
     return declared or arch_events.spelling(first.name) == arch_events.spelling(second.name)
 
 

@@ -12,7 +12,7 @@ from evgen.update.plan import Wish
 
 
 def is_alias_fix(wish: Wish) -> bool:
-    return wish.action == "fix" and "equiv" in wish.event.details
+    return wish.action == "fix" and wish.event.alias_of is not None
 
 
 def resolved(header: Header, wishes: Sequence[Wish]) -> Iterator[Wish]:
@@ -38,14 +38,14 @@ def _resolved(table: Table, wishes: Sequence[Wish]) -> Iterator[Wish]:
 
 def _target(events: Mapping[str, Event], alias: Event) -> Event | None:
     """The event that the alias leads to, without any modifiers."""
-    words = [each for each in re.split("[:.]", alias.details["equiv"]) if "=" not in each]
+    words = [each for each in re.split("[:.]", alias.alias_of or "") if "=" not in each]
     names = (name_key(".".join(words[:length])) for length in (2, 1))
     return next((events[name] for name in names if name in events and events[name] != alias), None)
 
 
 def _shares_fault(target: Event, alias: Wish) -> bool:
     is_same = target.encoding.replace(ldlat=0) == alias.event.encoding.replace(ldlat=0)
-    return is_same and _expected(target, alias) != target.encoding and "equiv" not in target.details
+    return is_same and _expected(target, alias) != target.encoding and not target.alias_of
 
 
 def _expected(target: Event, alias: Wish) -> Encoding:

@@ -47,7 +47,7 @@ class ArmEditor(Editor):
     @cached_property
     def _codes(self) -> dict[int, int]:
         """Each entry's number, once all is mended. Aliases are left out."""
-        rows = (row for row in self.table.rows if "equiv" not in row.event.details)
+        rows = (row for row in self.table.rows if not row.event.alias_of)
         codes = {self.array.index(row.entry): row.event.code for row in rows}
         mended = (each for each in self.wishes if each.action == "fix")
         return codes | {self.array.index(self.row(each).entry): each.expected.code for each in mended}

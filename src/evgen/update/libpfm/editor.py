@@ -113,5 +113,5 @@ class Editor(ABC):
     @cached_property
     def _alias_targets(self) -> set[str]:
         """Every word of every alias: an entry's name, or a unit mask's."""
-        aliases = (row.event.details.get("equiv", "") for row in self.table.rows)
+        aliases = (row.event.alias_of or "" for row in self.table.rows)
         return {word for alias in aliases for word in alias.upper().replace(".", ":").split(":")}

@@ -37,7 +37,7 @@ class IntelEditor(Editor):
         row, config = self.row(wish), self._config(wish)
         array, index = self.place(row)
         entry = self.array.index(row.entry)
-        if "equiv" in row.event.details:
+        if row.event.alias_of is not None:
             changes = self._alias_changes(wish, row, config)
         else:
             code = self._code(entry) if row.umask else config.config
@@ -92,7 +92,7 @@ class IntelEditor(Editor):
         """Each entry's events, without aliases."""
         members: dict[int, list[Row]] = {}
         for row in self.table.rows:
-            if "equiv" not in row.event.details:
+            if not row.event.alias_of:
                 members.setdefault(self.array.index(row.entry), []).append(row)
         return members
 

@@ -119,7 +119,7 @@ class Additions:
         """A threshold has no field, so it is an alias of the unit mask that takes any."""
         wanted = member.event.encoding.replace(ldlat=0)
         for row in self._editor.table.rows:
-            is_open = row.event.details.get("parameter") == "ldlat" and "equiv" not in row.event.details
+            is_open = row.event.modifier == "ldlat" and not row.event.alias_of
             is_same = row.event.encoding.replace(ldlat=0) == wanted
             if is_open and is_same and self._entries.index(row.entry) == entry:
                 array, index = self._editor.place(row)

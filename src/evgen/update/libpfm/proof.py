@@ -67,7 +67,7 @@ class Outcome:
             moves = {(_family(e.event), e.event.code): e.expected.code for e in own if e.action == "fix"}
             for row in table.rows:
                 event = row.event
-                if event.name not in meant and "equiv" not in event.details:
+                if event.name not in meant and not event.alias_of:
                     moved = event.encoding.replace(event=moves.get((_family(event), event.code), event.code))
                     if {event.encoding, moved}.isdisjoint(after.get(name_key(event.name), ())):
                         yield row

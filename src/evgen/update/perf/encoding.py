@@ -28,7 +28,7 @@ def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
             changes |= {key: fresh.get(key) for key in group[same_msr:]}
     # A filter may spell the same bits with other terms, or hold a value that the vendor leaves to the user.
     with_old_filter = {key: value for key, value in changes.items() if key != "Filter"}
-    is_users = "Filter" in wish.truth.details and "Filter" not in fresh
+    is_users = wish.truth.filter_register and "Filter" not in fresh
     for attempt in (with_old_filter, changes):
         keys = {key: value for key, value in (old | attempt).items() if value}
         if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), wish):
