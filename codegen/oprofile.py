@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evgen import cores
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.banner import banner
 from evgen.codegen.text import ascii_line, identifier
-from evgen.counters import Counters
-from evgen.errors import NotApplicableError
 from evgen.formats import identity, oprofile
-from evgen.layouts import general_counters
 from evgen.model import Event, Pmu, Unit
-from evgen.rendering import render
+from evgen.model.counters import Counters
+from evgen.system.errors import NotApplicableError
+from evgen.system.rendering import render
+from evgen.vendors.arm import cores
+from evgen.vendors.drivers import general_counters
 
 MAX_MASK_ENTRIES = 30  # as many as the longest mask that oprofile ships, so its parser has room for them
 # The shortest sampling periods that oprofile is to allow, where the sources suggest none.
@@ -197,8 +197,8 @@ def _default(members: dict[str, Event]) -> str:
 
 
 def _minimum(event: Event) -> int:
-    if re.fullmatch(r"[0-9]{1,9}", stated := event.details.get("minimum", "")):
-        return int(stated)
+    if event.minimum_period is not None:
+        return event.minimum_period
     return event.period or (MINIMUM_FOR_CYCLES if event.name == "CPU_CYCLES" else MINIMUM)
 
 

@@ -1,13 +1,14 @@
 """Readers: one module per format, imported only when a file of that format turns up."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen.errors import EvgenError, unknown
 from evgen.model import Record, Snapshot
-from evgen.table_spec import TableSpec
+from evgen.model.table_spec import TableSpec
+from evgen.system.errors import EvgenError, unknown
 
 READERS = {
     "manual": "manual",
@@ -22,6 +23,16 @@ READERS = {
 }
 
 
+class Input(Record, frozen=True, rename="kebab"):
+    """A file or a tree to read, as the user names it."""
+
+    path: Path
+    pmu: str | None = None
+    format: str | None = None
+    pages: str | None = None
+    facts_only: bool = False
+
+
 class ReadOptions(Record, frozen=True):
     pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
     pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
@@ -31,8 +42,6 @@ class ReadOptions(Record, frozen=True):
 class Reading(Record, frozen=True):
     snapshots: Sequence[Snapshot]
     warnings: Sequence[str] = ()  # each starts with its file and place
-    # Other files that the result depends on, such as a mapfile or an include, whether they exist or not.
-    depends_on: Sequence[Path] = ()
     rejected: Sequence[str] = ()  # tables that are not the event list, each with its place and the reason
 
 
@@ -49,3 +58,12 @@ def reader(name: str) -> Reader:
     if name not in READERS:
         raise EvgenError(unknown("format", name, READERS))
     return cast(Reader, import_module(f"{__name__}.{READERS[name]}"))
+
+
+def read(name: str, path: Path, options: ReadOptions) -> Reading:
+    work = partial(reader(name).read, path, options)
+    if name != "manual":
+        return work()
+    from evgen.system.confined import confined
+
+    return confined(path, work)

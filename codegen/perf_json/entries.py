@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.mapfile import architecture
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.formats import perf
 from evgen.model import Event, Pmu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 
 Entry = dict[str, str]
 
@@ -77,7 +77,7 @@ def x86_entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
         Deprecated="1" if event.state == "deprecated" else None,
         Errata=words.errata(event.errata) if event.errata else None,
         EventName=name,
-        Experimental="1" if "Experimental" in event.details else None,
+        Experimental="1" if event.experimental else None,
         PEBS=perf.PEBS.get(event.precise),
         PerPkg="1" if uncore else None,
         PublicDescription=text if text and text != brief else None,

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.arm import CYCLE_COUNTER_PSEUDO_CODE
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import unknown
 from evgen.ingest.gator.markup import Element
-from evgen.layouts import unpack
 from evgen.model import Event, Skipped, Unit
-from evgen.naming import derive_name, make_derived_names_unique, slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, unpack
+from evgen.model.naming import derive_name, make_derived_names_unique, slug
+from evgen.system.errors import unknown
+from evgen.vendors.arm.arch_events import CYCLE_COUNTER_PSEUDO_CODE
 
 MAX_EVENTS = 1_000_000  # after expansion: events times options
 
@@ -126,7 +125,8 @@ def _event(variant: Variant, encoding: Encoding, unit: Unit, printed: bool) -> E
         summary=summary,
         description=description,
         counters=Counters(fixed=[0]) if dedicated else None,
-        details={key: element.get(key) for key in ("counter", "option_set") if element.get(key)},
+        dedicated_counter=element.get("counter") or None,
+        details={"option_set": element.get("option_set")} if element.get("option_set") else {},
     )
     return replace(event, mnemonic=variant.stem) if printed else replace(event, derived=True)
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from evgen import data
-from evgen.encoding import Encoding
 from evgen.ingest.gator.markup import MAX_XML_BYTES, Element, load
-from evgen.inputs import read_bytes
 from evgen.model import Cpu, Event, Skipped, Unit
-from evgen.naming import derive_name, make_derived_names_unique, slug
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name, make_derived_names_unique, slug
+from evgen.system import data
+from evgen.system.inputs import read_bytes
 
 MAX_EXTENDS_DEPTH = 32
 
@@ -26,7 +26,6 @@ class Descriptions:
         for element in root.find("spe"):
             if self.own.setdefault(element.require("id"), element) is not element:
                 raise element.error(f"the SPE description {element.get('id')!r} is defined twice")
-        self.consulted: list[Path] = []
         self._neighbours = _other_files_with_spe(root.path)  # each is read at most once
         self._known = dict(self.own)
 
@@ -43,7 +42,6 @@ class Descriptions:
 
     def _search(self, name: str) -> Element:
         for path in self._neighbours:
-            self.consulted.append(path)
             self._known = {each.get("id"): each for each in load(path).find("spe")} | self._known
             if name in self._known:
                 return self._known[name]
@@ -91,14 +89,14 @@ def _bit(element: Element, attribute: str) -> int:
 
 
 def _can_filter(bit: int) -> bool:
-    facts = data.toml("gator.toml")["spe"]
+    facts = data.toml("ingest/gator/sets.toml")["spe"]
     return str(bit) in facts["names"] or any(
         low <= bit <= top for low, top in facts["implementation-defined"]
     )
 
 
 def _event(element: Element, bit: int) -> Event:
-    name = data.toml("gator.toml")["spe"]["names"].get(str(bit))
+    name = data.toml("ingest/gator/sets.toml")["spe"]["names"].get(str(bit))
     return Event(
         name or derive_name(element.get("name"), bit).lower(),
         Encoding(event_filter=1 << (_bit(element, "filter-bit") if element.get("filter-bit") else bit)),

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen import inputs, layouts
-from evgen.errors import NoEventsError
 from evgen.formats.libpfm import Names
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.libpfm import arm, descriptors, intel
@@ -17,6 +15,9 @@ from evgen.ingest.libpfm.descriptors import Descriptor
 from evgen.ingest.libpfm.rows import Row, Unusable
 from evgen.ingest.libpfm.served import Served, served_by
 from evgen.model import SNAPSHOT_VERSION, Document, Origin, Skipped, Snapshot, Unit
+from evgen.system import inputs
+from evgen.system.errors import NoEventsError
+from evgen.vendors import drivers
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
@@ -35,7 +36,6 @@ class Table(NamedTuple):
 class Header(NamedTuple):
     source: Source
     tables: Sequence[Table]
-    depends_on: Sequence[Path]
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
@@ -45,7 +45,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         f"{path}:{each.line}: libpfm4 cannot encode {each.name}: {each.reason}"
         for each in sorted(faults, key=lambda each: (each.line, each.name, each.reason))
     ]
-    return Reading([table.snapshot for table in header.tables], warnings, header.depends_on)
+    return Reading([table.snapshot for table in header.tables], warnings)
 
 
 def read_header(path: Path, options: ReadOptions) -> Header:
@@ -67,7 +67,7 @@ def read_header(path: Path, options: ReadOptions) -> Header:
     ]
     if not any(table.rows or table.unusable for table in tables):
         raise nothing
-    return Header(source, tables, code)
+    return Header(source, tables)
 
 
 def _table(source: Source, array: Variable, served: Served, intel_tables: intel.Tables) -> Table:
@@ -80,7 +80,7 @@ def _table(source: Source, array: Variable, served: Served, intel_tables: intel.
         found = list(arm.rows(source, array, cpu, document))
     else:
         enum = descriptor.enum if descriptor else f"PFM_PMU_INTEL_{names.pmu.upper()}"
-        found = list(intel_tables.rows(array, layouts.with_driver(cpu, unit), enum))
+        found = list(intel_tables.rows(array, drivers.with_driver(cpu, unit), enum))
     rows = [each for each in found if isinstance(each, Row)]
     unusable = [each for each in found if isinstance(each, Unusable)]
     snapshot = Snapshot(
@@ -91,7 +91,7 @@ def _table(source: Source, array: Variable, served: Served, intel_tables: intel.
             id=array.name,
             title=f"libpfm4's table {array.name}",
             licence="MIT" if b"Permission is hereby granted" in source.content else "NOASSERTION",
-            sha256=inputs.sha256(source.content),
+            sha256=inputs.text_sha256(source.content),
             location=f"line {array.span.line}",
         ),
         units=(unit,),

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import InputError
 from evgen.formats import libpfm
 from evgen.ingest.libpfm import intel_encoder as encoder
 from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
 from evgen.ingest.libpfm.c_values import Values
 from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
 from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
-from evgen.layouts import unpack
 from evgen.model import Event, Origin, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding, unpack
+from evgen.system.errors import InputError
 
 MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
 
@@ -66,7 +65,6 @@ class Tables:
             return Unusable(printed, str(error), own.entry.span.line, is_fault)
         masks = [each.cntmsk for each in (own, *result.umasks) if each is not family]
         cntmsk = next(filter(None, [*masks, family.cntmsk, target.cntmsk]), 0)
-        details = {"equiv": _equivalent(family, umask), "parameter": result.assumed}
         event = Event(
             _name(family, umask, first),
             _encoding(result, unit),
@@ -76,7 +74,8 @@ class Tables:
             summary=own.summary,
             counters=Counters.from_mask(cntmsk) if cntmsk else None,
             precise="able" if any(each.flags & Flag.PEBS for each in (own, *result.umasks)) else "no",
-            details={key: value for key, value in details.items() if value},
+            alias_of=_equivalent(family, umask) or None,
+            modifier=result.assumed,
         )
         return Row(event, family.entry, umask.entry if umask else None)
 

@@ -7,7 +7,7 @@ from evgen.ingest.manual.identify import product_in
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.document import Pdf
-from evgen.naming import slug
+from evgen.model.naming import slug
 
 _FRONT_PAGES = 6  # that may repeat the title, or stand before it
 _FRONT_MATTER = 40  # pages that the outline may leave out at either end

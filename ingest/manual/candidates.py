@@ -13,7 +13,7 @@ from evgen.ingest.tables.columns import Columns, guess_columns
 from evgen.ingest.tables.grid import GridError, Row
 from evgen.ingest.tables.listing import Listing
 from evgen.ingest.tables.rows import read_rows
-from evgen.table_spec import TableSpec
+from evgen.model.table_spec import TableSpec
 
 
 class Candidate:

@@ -7,7 +7,7 @@ from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.page import Page
 from evgen.ingest.tables.text import one_line
-from evgen.naming import slug
+from evgen.model.naming import slug
 
 _FRONT_PAGES = 3
 _TITLE_SHARE = 0.55  # of the largest type on the page

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions
 from evgen.ingest.manual import bundles, encodings, locate, paging
 from evgen.ingest.manual.candidates import Candidate
@@ -16,7 +15,8 @@ from evgen.ingest.manual.vocabulary import names_events, topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables import specs
 from evgen.ingest.tables.listing import Listing, pages_of
-from evgen.table_spec import TableSpec
+from evgen.model.table_spec import TableSpec
+from evgen.system.errors import InputError, NoEventsError
 
 _MOST_REASONS = 8  # in a refusal
 _PMU_CHAPTER = 30  # pages on either side of a list, in which the rest of its selector may be described

@@ -18,7 +18,7 @@ from evgen.ingest.tables import specs
 from evgen.ingest.tables.columns import may_head_events, spaced
 from evgen.ingest.tables.listing import Listing
 from evgen.ingest.tables.vocabulary import words
-from evgen.table_spec import TableSpec
+from evgen.model.table_spec import TableSpec
 
 _SHORT_DOCUMENT = 60  # pages, which take no time to scan
 _LONGEST_SECTION = 6  # pages, of one event in a guide

@@ -9,7 +9,7 @@ from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.page_numbers import PageNumber, holds_two_pages, printed_numbers
 from evgen.ingest.tables.listing import Listing
-from evgen.naming import natural_key
+from evgen.model.naming import natural_key
 
 _UNNUMBERED = 3  # pages in a row that may show no number, such as a blank one and a part's title
 _NEAR = 8  # pages between two parts of a list, whose numbers are checked too

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count, groupby
 
-from evgen import arm
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.tables.listing import Entry, Listing
 from evgen.ingest.tables.vocabulary import words
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.vendors.arm import arch_events
 
 _LONGEST_LABEL = 4  # words
 
@@ -142,7 +142,7 @@ class _Sorter:
 
 
 def _is_architectural(entry: Entry) -> bool:
-    event = arm.named(entry.mnemonic or "")
+    event = arch_events.named(entry.mnemonic or "")
     return event is not None and event.code == entry.code
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import InputError, NoEventsError
 from evgen.formats import identity, oprofile
 from evgen.formats.identity import Identity
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
 from evgen.ingest.oprofile.tree import Tree
-from evgen.inputs import decode, read_bytes, sha256
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
-from evgen.naming import slug
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
+from evgen.system.errors import InputError, NoEventsError
+from evgen.system.inputs import decode, read_bytes, text_sha256
 
 MAX_EVENTS = 1_000_000  # after expansion: lines times entries
 
@@ -44,12 +44,11 @@ def read(path: Path, options: ReadOptions) -> Reading:
     snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
-        document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", sha256(content)),
+        document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", text_sha256(content)),
         units=(found.unit,),
         events=tuple(settle_names(events)),
     )
-    others = dict.fromkeys(each for each in (masks_path, *tree.visited) if each != path)
-    return Reading([snapshot], depends_on=list(others))
+    return Reading([snapshot])
 
 
 def _masks(tree: Tree, path: Path, rows: Sequence[EventLine]) -> dict[str, Mask]:
@@ -79,7 +78,9 @@ def _bare_event(row: EventLine, cpu: Cpu, unit: Unit) -> Event:
         mnemonic=row.name,
         summary=row.description,
         counters=_constraint(row, cpu, unit),
-        details=row.details | ({} if row.minimum is None else {"minimum": str(row.minimum)}),
+        minimum_period=row.minimum,
+        bare_numbers=row.bare_numbers,
+        details=row.details,
     )
 
 

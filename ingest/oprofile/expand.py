@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.encoding import Encoding
-from evgen.errors import unknown
 from evgen.ingest.oprofile.syntax import Entry, EventLine, Mask, hex_number, is_hex
 from evgen.model import Event, Origin
-from evgen.naming import derive_name
+from evgen.model.encoding import Encoding
+from evgen.model.naming import derive_name
+from evgen.system.errors import unknown
 
 
 class Default(NamedTuple):
@@ -54,7 +54,8 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
             aliases=(base.name,) if is_default and name != base.name else (),
             summary=entry.description or row.description,
             precise="only" if entry.pebs else "no",
-            details={**base.details} | entry.details | {"type": masks[0].type},
+            bare_numbers={**base.bare_numbers, **entry.bare_numbers},
+            details={**base.details, "type": masks[0].type},
         )
 
 

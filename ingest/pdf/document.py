@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-from evgen import inputs
-from evgen.errors import InputError
 from evgen.ingest.pdf.decode import PLAIN, decode
 from evgen.ingest.pdf.objects import Drawn, objects_of, reading_direction, utf16
 from evgen.ingest.pdf.overlays import Overlay, find_overlays, own_paths
 from evgen.ingest.pdf.page import Page
+from evgen.system import inputs
+from evgen.system.errors import InputError
 
 MAX_PAGES = 50_000
 MAX_BOOKMARKS = 500_000

@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from evgen import arm
-from evgen.encoding import Encoding
-from evgen.errors import InputError
+from msgspec.structs import replace
+
 from evgen.formats import perf, perf_table
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
 from evgen.ingest.perf_json.hazards import Hazard, hazards
 from evgen.ingest.perf_json.problems import Problem
 from evgen.ingest.perf_json.tree import Place
-from evgen.inputs import read_bytes, sha256
 from evgen.model import Event, Origin, Skipped, Unit
+from evgen.model.encoding import Encoding
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_bytes, text_sha256
+from evgen.vendors.arm import arch_events
 
 # What jevents.py accepts in place of a string. It ignores the type of any key that is not listed.
 _NEED_STRINGS = frozenset(
@@ -56,7 +58,7 @@ class Tables:
 
     def _add_file(self, path: Path, document: str) -> None:
         content = read_bytes(path)
-        self.digests.append(sha256(content))
+        self.digests.append(text_sha256(content))
         if content.startswith(codecs.BOM_UTF8):
             self.problems.append(Problem("breaks-build", path, 1, "jevents.py stops at a byte-order mark"))
         for entry in perf_table.parse(content, path).entries:
@@ -92,7 +94,8 @@ class Tables:
         except MeaninglessError as error:
             return [("unreadable", str(error))]
         unit = events.unit(values.get("Unit"))
-        self.units.setdefault(unit.name, unit)
+        if unit.name not in self.units:
+            self.units[unit.name] = replace(unit, compat=values.get("Compat"))
         return [*faults, *hazards(values)]
 
     def _resolve(self, name: str) -> Event:
@@ -105,7 +108,7 @@ class Tables:
 def _architectural(name: str) -> Event | None:
     """For a table that comes without its tree's standard files."""
     code = perf.arm64_standard_events().get(name)
-    if code is None and (known := arm.named(name)) and known.name == name:
+    if code is None and (known := arch_events.named(name)) and known.name == name:
         code = known.code
     return None if code is None else Event(name, Encoding(event=code), ())
 

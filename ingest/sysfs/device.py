@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen import inputs, topdown
-from evgen.encoding import Encoding, EncodingError, parse_field
-from evgen.errors import InputError
-from evgen.formats.sysfs import PARAMETERS
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.identity import Identity
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
+from evgen.model.encoding import Encoding, EncodingError, parse_field
+from evgen.system import inputs
+from evgen.system.errors import InputError
+from evgen.vendors.intel import topdown
 
 # As perf reads it: a bare term is 1, `?` is the user's to supply, and a leading zero does not mean octal.
 _TERM = re.compile(r"([a-z_][a-z0-9_]*)(?:\s*=\s*(0x[0-9a-f]{1,16}|[0-9]{1,20}|\?))?")
@@ -35,7 +35,7 @@ def read_device(folder: Path, identity: Identity) -> Snapshot:
             continue
         event = Event(path.name, encoding, (origin,), identity.unit.name, path.name, period=period)
         if wanted:
-            event = replace(event, details={PARAMETERS: ",".join(sorted(wanted))})
+            event = replace(event, parameters=tuple(sorted(wanted)))
         is_metric = has_topdown and topdown.metric_index(event) is not None
         events.append(replace(event, leader=topdown.LEADER) if is_metric else event)
     content = repr((fields, {path.name: text for path, text in texts.items()}))

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
 from evgen.ingest.tables.grid import Place
 from evgen.ingest.tables.specs import fixed_terms
-from evgen.table_spec import TableSpec
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.table_spec import TableSpec
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from evgen.counters import Counters
 from evgen.ingest.tables import numbers, selectors
 from evgen.ingest.tables.columns import Columns, name_in
 from evgen.ingest.tables.grid import Row
@@ -11,6 +10,7 @@ from evgen.ingest.tables.listing import Entry, Listing, Skip
 from evgen.ingest.tables.records import Record, heading_in, join_rows
 from evgen.ingest.tables.text import carry_over, one_line
 from evgen.ingest.tables.vocabulary import is_mnemonic, is_reserved, words
+from evgen.model.counters import Counters
 
 _SHORT_RANGE = 8  # a longer one that says "see ..." only points to a list
 _LONGEST_DETAIL = 4  # words; anything longer is prose

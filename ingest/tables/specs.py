@@ -7,15 +7,15 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from evgen.counters import Counters
-from evgen.encoding import Encoding
-from evgen.errors import unknown
 from evgen.ingest import ReadOptions
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.columns import ROLES, TERM, UNKNOWN, Columns, guess_columns, stated_columns
 from evgen.ingest.tables.grid import Grid, GridError
-from evgen.table_spec import TableSpec
-from evgen.toml_files import quoted
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+from evgen.model.table_spec import TableSpec
+from evgen.system.errors import unknown
+from evgen.system.toml_files import quoted
 
 _NAME = r"[a-z][a-z0-9_]{0,39}"
 

@@ -1,11 +1,13 @@
 import json
+import pickle
 
 import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import Counters, InputError, store
+from evgen import Counters, InputError
+from evgen.catalog import store
 from tests.builders import ROOT, event, snapshot, stored
 
 SCHEMA = ROOT / "docs/snapshot.schema.json"
@@ -24,6 +26,7 @@ def test_a_snapshot_comes_back_whole_and_fits_the_schema(tmp_path_factory, text,
     )
     workspace = stored(tmp_path_factory.mktemp("store"), original)
     assert workspace.pmu("cortex-a72").sources == (original,)
+    assert store.dump(pickle.loads(pickle.dumps(original))) == store.dump(original)  # as from a child process
     jsonschema.validate(json.loads(store.dump(original)), store.schema())
 
 
@@ -33,17 +36,17 @@ def test_the_published_schema_is_current_and_can_fail(path):
         jsonschema.validate(json.loads(path.read_text().replace("event=0x11", "17")), store.schema())
 
 
-@pytest.mark.parametrize("shape", ['"version": 2,', '"version": 2, "novelty": [],'])
+@pytest.mark.parametrize("shape", ['"version": 3,', '"version": 3, "novelty": [],'])
 def test_a_newer_version_is_refused(path, shape):
-    path.write_text(path.read_text().replace('"version": 1,', shape))
-    with pytest.raises(InputError, match="snapshot version 2, but this evgen reads 1; upgrade evgen"):
+    path.write_text(path.read_text().replace('"version": 2,', shape))
+    with pytest.raises(InputError, match="snapshot version 3, but this evgen reads 2; upgrade evgen"):
         store.load(path)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('  "cpu": {', '<<<<<<< HEAD\n  "cpu": {', r"\.json:3: not a snapshot"),
+        ('  "cpu": {', '<<<<<<< HEAD\n  "cpu": {', r"\.json:3: has git.s conflict markers; keep either side"),
         ("event=0x11", "0x11", r"not an encoding.*events\[0\]"),
         ('"id": "cortex-a72"', '"id": "cortex-a53"', "belongs in the folder of that name"),
         ("0x410fd080", "d08", "'d08' is no CPU id"),

@@ -1,14 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
-from evgen import cores
 from evgen.codegen import EmitOptions, libpfm
-from evgen.counters import Counters
-from evgen.errors import NotApplicableError
 from evgen.formats.libpfm import name_key
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import read
 from evgen.model import Cpu, Unit
+from evgen.model.counters import Counters
+from evgen.system.errors import NotApplicableError
+from evgen.vendors.arm import cores
 from tests.builders import INTEL, event, pmu
 from tests.libpfm.samples import INTEL_EVENTS
 
@@ -43,7 +43,7 @@ def test_names_are_the_library_s_or_follow_its_pattern(tmp_path, cpu, header, ar
     output = generate(model)
     assert f" {array}[]={{" in output.files[header]
     assert len(output.files) == files
-    assert libpfm.spell(model, model.events[0]) == f"{spelling}::L1D_CACHE"
+    assert libpfm.speller(model)(model.events[0]) == f"{spelling}::L1D_CACHE"
     assert [each.cpu.id for each in read_back(model, tmp_path)] == [model.id]
 
 
@@ -57,29 +57,29 @@ def test_a_new_core_s_code_has_its_midr_and_counters(tmp_path):
 def test_arm_aliases_are_equivalents_and_withheld_events_are_absent(tmp_path):
     events = [event("L1D_CACHE_LD", 0x40), event("INST_RETIRED", 8, state="unimplemented")]
     (snapshot,) = read_back(pmu(events), tmp_path)
-    assert [(each.name, each.code, each.details) for each in snapshot.events] == [
-        ("L1D_CACHE_RD", 0x40, {}),
-        ("L1D_CACHE_LD", 0x40, {"equiv": "L1D_CACHE_RD"}),
+    assert [(each.name, each.code, each.alias_of) for each in snapshot.events] == [
+        ("L1D_CACHE_RD", 0x40, None),
+        ("L1D_CACHE_LD", 0x40, "L1D_CACHE_RD"),
     ]
 
 
 def test_arm_events_that_do_not_fit_are_reported():
     model = pmu([event("A-B", 0xC0), event("A_B", 0xC1), event("WIDE", 0x1C2)], cpu="cortex-a9")
     assert {each.event for each in generate(model).omitted} == {"A-B", "WIDE"}
-    spellings = {each.name: libpfm.spell(model, each) for each in model.events}
+    spellings = {each.name: libpfm.speller(model)(each) for each in model.events}
     assert spellings == {"A-B": None, "A_B": "arm_ac9::A_B", "WIDE": None}
 
 
 def test_intel_spellings():
     model = pmu(INTEL_EVENTS.values(), cpu=INTEL)
-    assert {libpfm.spell(model, each): each.name for each in model.events} == {
+    assert {libpfm.speller(model)(each): each.name for each in model.events} == {
         f"testlake::{spelling}": each.name for spelling, each in INTEL_EVENTS.items()
     }
 
 
 def test_intel_tables_read_back_the_same(tmp_path):
     (snapshot,) = read_back(pmu(INTEL_EVENTS.values(), cpu=INTEL), tmp_path)
-    found = {name_key(each.name): each for each in snapshot.events if "parameter" not in each.details}
+    found = {name_key(each.name): each for each in snapshot.events if not each.modifier}
     assert {name: (each.encoding, each.counters, each.precise) for name, each in found.items()} == {
         name_key(each.name): (each.encoding, each.counters or Counters(range(6)), each.precise)
         for each in INTEL_EVENTS.values()

@@ -8,9 +8,9 @@ import pypdfium2
 import pytest
 from msgspec.structs import replace
 
-from evgen.errors import InputError
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
+from evgen.system.errors import InputError
 from tests.manuals import alterations
 from tests.manuals.corpus import READ, REFUSED, pdf_of
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, oprofile
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/oprofile/arm/armv8-kestrel-1"
 ZERO = "name:zero type:mandatory default:0x0\n\t0x0 None\n"
@@ -77,12 +77,6 @@ def test_includes_nest_and_origins_name_the_real_file(write):
         "arm/middle/events:2",
         "arm/armv7-ca7/events:3",
     ]
-    assert {"/".join(each.parts[-2:]) for each in reading.depends_on} == {
-        "armv7-ca7/unit_masks",
-        "middle/unit_masks",
-        "middle/events",
-        "armv7-common/events",
-    }
     with pytest.raises(NoEventsError, match="several CPUs include"):
         read(path.parents[1] / "armv7-common/events")
 
@@ -94,7 +88,7 @@ def test_named_entries_become_intels_names(write):
         ("UOPS.STALLS", "event=0xc2,umask=0x1,any=0x1,cmask=0x10,edge=0x1,inv=0x1", ("UOPS",), "no"),
         ("UOPS.SLOTS.USED", "event=0xc2,umask=0x2", (), "only"),
     ]
-    assert (events[1].mnemonic, events[1].details["cmask"]) == ("uops:stalls", "10")
+    assert (events[1].mnemonic, events[1].bare_numbers["cmask"]) == ("uops:stalls", "10")
     assert list(map(str, events[1].origins)) == ["i386/skylake/unit_masks:3", "i386/skylake/events:1"]
 
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from evgen import EvgenError
-from evgen.counters import Counters
 from evgen.model import Cpu, Origin, Unit
+from evgen.model.counters import Counters
 from evgen.update.perf import standard
 from tests.builders import INTEL, contents, event, snapshot, stored
 from tests.update.helpers import MAPFILE, git_apply, reasons, updated, write
@@ -183,9 +183,13 @@ def test_nothing_is_written_through_a_link(workspace, tmp_path):
 def test_a_run_that_is_killed_between_two_files_is_finished_by_the_next(workspace, tmp_path):
     tree = arm_tree(tmp_path, [REFILL], **{f"{A76}/other.json": [OWN | {"EventCode": "0xC9"}]})
     program = """if True:
-        import os, signal, evgen, evgen.transaction as t
-        move = t._move
-        t._move = lambda *paths: (move(*paths), os.kill(os.getpid(), signal.SIGKILL))
+        import os, signal, evgen
+        move = os.replace
+        def move_and_die(old, new):
+            move(old, new)
+            if str(new).endswith(".json"):
+                os.kill(os.getpid(), signal.SIGKILL)
+        os.replace = move_and_die
         evgen.Workspace().update("arch")"""
     assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -signal.SIGKILL
     assert not workspace.update(tree).patch
@@ -290,7 +294,7 @@ def family(root, count, **fields):
 
 @pytest.mark.parametrize(("kept", "added"), [(3, ["FAM.U4"]), (1, [])])
 def test_experimental_events_join_a_table_that_has_most_of_them(tmp_path, kept, added):
-    workspace, table = family(tmp_path, 4, details={"Experimental": "1"})
+    workspace, table = family(tmp_path, 4, experimental=True)
     assert [each.event for each in updated(workspace, intel_tree(tmp_path, table[:kept])).changes] == added
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from evgen.errors import InputError, NoEventsError
+from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, intel
-from evgen.merge import merge
+from evgen.system.errors import InputError, NoEventsError
 
 EXAMPLE = Path(__file__).parents[2] / "examples/intel"
 HEADING = "Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name\n"
@@ -97,7 +97,7 @@ def test_lists_pair_by_position(one, code, umask, msr, expected):
 def test_a_counter_paired_with_a_umask_is_the_only_one_for_it(one):
     fields = {"UMask": "0x01,0x02", "MSRIndex": "0x1a6,0x1a7", "MSRValue": "0x1", "Counter": "2,3"}
     event, *_ = one("skylake", ProgrammingRestriction="MSRIndex-UMask-Counter", **fields)
-    assert (str(event.counters), event.details["Counter"]) == ("2", "2,3")
+    assert [str(each) for each in (event.counters, *event.counters_by_way)] == ["2", "2", "3"]
 
 
 @pytest.mark.parametrize(
@@ -245,7 +245,6 @@ def test_the_example_tree():
         2,
         "iMC",
     )
-    assert core.depends_on == [EXAMPLE / "mapfile.csv"]
 
 
 @pytest.mark.parametrize(

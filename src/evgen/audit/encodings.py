@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from evgen.audit.finding import Finding, Place
 from evgen.audit.table import Subject
-from evgen.encoding import Config, Encoding, EncodingError, pack
 from evgen.model import Origin
+from evgen.model.encoding import Config, Encoding, EncodingError, pack
 
 
 def spelled(encoding: Encoding) -> str:
@@ -36,7 +36,7 @@ def misencoded(
     if right_name and right_name.upper() != entry.name.upper():
         verb = f"as {right_name} {verb}"
     problem = f"is {_with_config(entry.encoding, fields)}, but {verb} {_with_config(expected, fields)}"
-    written = entry.details.get(field, "") if field else ""
+    written = entry.bare_numbers.get(field, "") if field else ""
     if rule == "wrong-encoding" and written.isdecimal() and hex(int(written)) == right:
         rule, problem = "ambiguous-radix", f"{problem}: `{written}` is read as hexadecimal"
     place = number_place if field == "event" else None

@@ -8,8 +8,8 @@ from evgen.audit.encodings import misencoded, spelled
 from evgen.audit.finding import Finding, Place
 from evgen.audit.reference import Standing, evidence
 from evgen.audit.table import Subject, Table
-from evgen.counters import Counters
 from evgen.model import Event, Origin, Unit
+from evgen.model.counters import Counters
 
 
 class Verdicts:
@@ -45,7 +45,7 @@ class Verdicts:
 
     def wrong_counters(self, entry: Event, truth: Event) -> Finding | None:
         reference = self._reference
-        if reference is None or reference.pmu.cpu.is_arm or "equiv" in entry.details:
+        if reference is None or reference.pmu.cpu.is_arm or entry.alias_of is not None:
             return None
         if reference.standing(truth) is not Standing.ABOVE:
             return None

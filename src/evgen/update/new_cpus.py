@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from evgen import store
 from evgen.audit.finding import Place
 from evgen.audit.sources import Job
 from evgen.catalog import Catalog
-from evgen.errors import EvgenError, InputError
-from evgen.merge.rank import VENDOR_KINDS
+from evgen.catalog.merge.rank import VENDOR_KINDS
 from evgen.model import Pmu
+from evgen.system.errors import EvgenError, InputError
 from evgen.update.plan import CannotError, Plan, Request
 
 # More than this are lacking when a vendor's whole collection is ingested, and then the user must choose.
@@ -75,7 +74,7 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
 
 def _has_vendors_list(catalog: Catalog, pmu_id: str) -> bool:
     """Or is a new core that the user has described in corrections."""
-    names = [path.name for path in store.snapshot_paths(catalog.sources / pmu_id)]
+    names = catalog.files(pmu_id)
     return not names or any(name.startswith(f"{kind}-") for name in names for kind in VENDOR_KINDS)
 
 

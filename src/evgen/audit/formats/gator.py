@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from evgen import cores
 from evgen.audit.finding import Place
 from evgen.audit.formats.vendor import doubts
 from evgen.audit.table import Listing, Loaded, Table, locator
@@ -12,7 +11,8 @@ from evgen.ingest.detect import Source
 from evgen.ingest.gator import markup, pmus
 from evgen.ingest.gator.markup import Element
 from evgen.model import Snapshot
-from evgen.naming import slug
+from evgen.model.naming import slug
+from evgen.vendors.arm import cores
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
@@ -32,7 +32,7 @@ def load(source: Source, options: ReadOptions) -> Loaded:
         )
         for name, snapshots in groupby(reading.snapshots, lambda each: each.document.id)
     ]
-    return Loaded(tables, list(doubts(path, reading.warnings)))
+    return Loaded(tables, list(doubts(path, reading.warnings, "not-checked")))
 
 
 def _listing(snapshot: Snapshot, users: Sequence[Element], counter_set: Element | None) -> Listing:

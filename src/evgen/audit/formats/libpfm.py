@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from evgen.audit.finding import Finding, Place, finding
 from evgen.audit.table import Listing, Loaded, Table, locator
-from evgen.errors import InputError, NoEventsError
 from evgen.ingest import ReadOptions, libpfm
 from evgen.ingest.detect import Source
 from evgen.ingest.libpfm.c_source import CompileError
 from evgen.model import Event, Skipped
+from evgen.system.errors import InputError, NoEventsError
 
 
 def load(source: Source, options: ReadOptions) -> Loaded:
@@ -25,7 +25,7 @@ def load(source: Source, options: ReadOptions) -> Loaded:
         if source.alone or isinstance(error, NoEventsError):
             raise
         # It may be good C that evgen cannot follow.
-        return Loaded((), [finding("doubtful", Place(Path(error.path), error.line), error.problem)])
+        return Loaded((), [finding("not-checked", Place(Path(error.path), error.line), error.problem)])
     arrays = groupby(header.tables, lambda each: each.array.span.line)
     tables = [_table(path, line, list(views)) for line, views in arrays]
     return Loaded(tables, [each for view in header.tables for each in _unusable(path, view)])

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from evgen.audit.reference import Reference
-from evgen.encoding import Config, Encoding, EncodingError, pack
 from evgen.model import Event, Origin, Snapshot
+from evgen.model.encoding import Config, Encoding, EncodingError, pack
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -29,7 +29,7 @@ def offered(matches: Sequence[Match]) -> set[tuple[str, Encoding]]:
     return {
         (truth.unit, truth.encoding)
         for entry, truth, expected, _ in matches
-        if truth and (expected or "equiv" not in entry.details or entry.encoding not in wrong)
+        if truth and (expected or not entry.alias_of or entry.encoding not in wrong)
     }
 
 

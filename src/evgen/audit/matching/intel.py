@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evgen import data
-from evgen.encoding import Encoding
 from evgen.formats import perf
-from evgen.layouts import fits
 from evgen.model import Event, Origin
+from evgen.model.encoding import Encoding
+from evgen.system import data
+from evgen.system.data import fits
 
 ARCHITECTURE = Origin("Intel's architectural events")
 _FE_THRESHOLD = 0xFFF << 8
@@ -36,7 +36,7 @@ def architectural(name: str) -> Sequence[Encoding]:
 
 @cache
 def _architectural() -> dict[str, list[Encoding]]:
-    rows = data.toml("audit.toml")["architectural"]
+    rows = data.toml("vendors/intel/equivalents.toml")["architectural"]
     return {
         name: [Encoding.parse(each) for each in row["encodings"]] for row in rows for name in row["names"]
     }
@@ -55,7 +55,7 @@ def is_own_pseudo_code(entry: Event) -> bool:
 
 
 def _fixed_counter_names() -> list[str]:
-    return list(data.toml("audit.toml")["fixed-counters"])
+    return list(data.toml("vendors/intel/equivalents.toml")["fixed-counters"])
 
 
 def architectural_encoding(entry: Event) -> Encoding | None:
@@ -95,15 +95,15 @@ def equivalents(
         yield with_edge_threshold(right)
     if "offcore_rsp" in own and offcore and selector(right) not in offcore:
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
-    if "Filter" in truth.details and "config1" not in right:
+    if truth.filter_register and "config1" not in right:
         # Intel names a filter register, and leaves its value to the user.
         yield right.replace(**{term: own[term] for term in own if term.startswith(("filter_", "config1"))})
-    if entry.details.get("parameter") == "ldlat":
+    if entry.modifier == "ldlat":
         yield right.replace(ldlat=own.term("ldlat"))
-    if entry.details.get("parameter") == "fe_thres":
+    if entry.modifier == "fe_thres":
         yield right.replace(
             frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
         )
-    for row in data.toml("audit.toml")["also-right"]:
+    for row in data.toml("vendors/intel/equivalents.toml")["also-right"]:
         if row["event"] == truth.name and fits(row, pmus=pmu_id):
             yield Encoding.parse(row["encoding"])

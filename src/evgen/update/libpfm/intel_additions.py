@@ -7,10 +7,10 @@ from evgen.codegen.libpfm import intel
 from evgen.codegen.libpfm.intel_names import Member, families
 from evgen.codegen.libpfm.table import Entry
 from evgen.codegen.text import c_string
-from evgen.encoding import Config
 from evgen.formats.libpfm import split_name
 from evgen.ingest.libpfm.c_source import Variable
 from evgen.ingest.libpfm.intel_encoder import Flag
+from evgen.model.encoding import Config
 from evgen.update.commas import space_before
 from evgen.update.edits import Edit
 from evgen.update.libpfm import registers
@@ -119,7 +119,7 @@ class Additions:
         """A threshold has no field, so it is an alias of the unit mask that takes any."""
         wanted = member.event.encoding.replace(ldlat=0)
         for row in self._editor.table.rows:
-            is_open = row.event.details.get("parameter") == "ldlat" and "equiv" not in row.event.details
+            is_open = row.event.modifier == "ldlat" and not row.event.alias_of
             is_same = row.event.encoding.replace(ldlat=0) == wanted
             if is_open and is_same and self._entries.index(row.entry) == entry:
                 array, index = self._editor.place(row)
