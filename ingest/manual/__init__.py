@@ -76,4 +76,4 @@ def _read_pmus(pdf: Pdf, options: ReadOptions) -> tuple[list[tuple[PrintedPmu, S
     subjects = find_subjects(pdf, cover, lists.listings, options.pmu)
     with drafting(lists.tables, options):
         pmus = [with_units(pdf, cover, subject, listings, lists.tables) for subject, listings in subjects]
-    return [(pmu, to_snapshot(pdf, cover, pmu)) for pmu in pmus], lists
+    return [(pmu, to_snapshot(pdf, cover, pmu, options)) for pmu in pmus], lists

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from evgen.ingest import ReadOptions
 from evgen.ingest.manual import facts
 from evgen.ingest.manual.candidates import Candidate
 from evgen.ingest.manual.cover import Cover
@@ -36,7 +37,7 @@ def find_subjects(
     named = [set(next(filter(None, map(topics.core_name.findall, each.titles)), [])) for each in listings]
     names = sorted(set().union(*(each for each in named if len(each) == 1)))
     if len(names) < 2:
-        return [(identify(pdf, cover, pages_of(listings), wanted), listings)]
+        return [(identify(pdf, cover, listings, wanted), listings)]
     found = []
     for name in names:
         cpu = replace(cores.by_name(name) or Cpu(slug(name), name, "arm", cover.publisher), cpu_ids=())
@@ -89,7 +90,7 @@ def _unit(pdf: Pdf, group: Group, *, is_core: bool) -> Unit:
     return Unit("cpu", "core", counters) if is_core or group.label else Unit("uncore", "uncore", counters)
 
 
-def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu) -> Snapshot:
+def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu, options: ReadOptions) -> Snapshot:
     title = cover.title or pmu.cpu.name
     cited = cover.number or f"{title} {cover.revision or ''}".strip()
     events = [
@@ -107,6 +108,9 @@ def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu) -> Snapshot:
         sha256=inputs.sha256(pdf.content),
         revision=cover.revision,
         location=_location(used),
+        notes=tuple(dict.fromkeys(note for listing in pmu.listings for note in listing.notes)),
+        pages=options.pages,
+        tables=options.tables,
     )
     return Snapshot(
         version=SNAPSHOT_VERSION,

@@ -60,6 +60,12 @@ def may_hold_headings(text: str) -> bool:
     return any(_CODE_FIELD.fullmatch(line) or _is_telling(_parse(line, 0)) for line in lines)
 
 
+def event_number_in(text: str) -> int | None:
+    """The number, if the text starts with one, a mark and a mnemonic, however it is set."""
+    head = _parse(text, 0)
+    return head.code if head and head.style.order == 0 and head.style.gap and _is_telling(head) else None
+
+
 def find_headings(texts: Sequence[PlacedLine]) -> dict[int, EventHeading]:
     """The headings by their place in the text. It is the way they are set that tells them from mentions."""
     found = _without_indexes({index: head for index in range(len(texts)) if (head := _head(texts, index))})

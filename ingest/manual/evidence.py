@@ -12,6 +12,7 @@ from evgen.ingest.tables.columns import Columns, share, spaced
 from evgen.ingest.tables.vocabulary import words
 
 _FEWEST_VALUES = 6  # of a field that selects events; a field of fewer sets a mode
+_FEWEST_UNCAPTIONED = 2  # rows
 _MOST, _MANY = 0.5, 0.3  # shares of a table's rows
 _WORD_BITS = 32
 
@@ -62,6 +63,8 @@ def judge(table: Candidate, document: str) -> Verdict:
         return Verdict(Confidence.SURE)
     if not names_events(f"{own} {table.section}"):
         return Verdict(Confidence.UNSHOWN, "neither its titles nor its headings say that it lists events")
+    if not table.title and len(table.columns.texts[table.columns.number]) < _FEWEST_UNCAPTIONED:
+        return Verdict(Confidence.UNSHOWN, "it has no caption, and so few rows that it may be a figure")
     is_announced = topics.pmu.search(table.title) and names_events(table.title)
     if not (is_announced or _has_event_numbers(table.columns) or _are_countable(table.columns)):
         return Verdict(Confidence.UNSHOWN, "its rows do not read as things to count")
@@ -198,7 +201,10 @@ def may_add_events(table: Candidate, verdict: Verdict, chosen: list[Candidate]) 
         is_listed = names_events(table.title) and _has_event_numbers(table.columns)
         return verdict.confidence >= Confidence.PLAUSIBLE and is_listed and is_new
     numbered = [i for i, each in enumerate(table.grid.headings) if words.event_number.search(spaced(each))]
-    if not verdict.confidence or not numbered or is_about_something_else(table.title or table.section):
+    is_listed = names_events(table.title) or any(each.grid.headings == table.grid.headings for each in chosen)
+    if not (verdict.confidence and numbered and is_listed) or is_about_something_else(
+        table.title or table.section
+    ):
         return False
     texts = [cell.text for cell in table.grid.cells if cell.columns[0] in numbered]
     has_digits = (

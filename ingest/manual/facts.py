@@ -7,9 +7,9 @@ from itertools import chain
 
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
 from evgen.ingest.pdf.document import Pdf
+from evgen.ingest.tables.events import UNKNOWN_ARCHITECTURE
 from evgen.vendors.arm import cores
 
-UNKNOWN_ARCHITECTURE = "unknown"
 INTRODUCTION = 40  # pages in which a manual says what it is about
 _SUMMARY_PAGES = 12  # how far ahead of a register's own page a summary may give its value
 _PAGES_BEFORE_LIST, _PAGES_AFTER_LIST = 60, 8  # how far from its events a manual may describe the PMU

@@ -10,6 +10,8 @@ from evgen.ingest.manual import facts
 from evgen.ingest.manual.cover import Cover
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
+from evgen.ingest.tables.events import UNKNOWN_ARCHITECTURE, architecture_of
+from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.model import Cpu
 from evgen.model.naming import slug
 from evgen.vendors.arm import cores
@@ -30,8 +32,9 @@ def check_subject(pdf: Pdf, cover: Cover) -> None:
         raise pdf.fault(f"{problem}; to read it all the same, give an id for its events with --pmu", 1)
 
 
-def identify(pdf: Pdf, cover: Cover, list_pages: list[int], pmu: str | None) -> Subject:
+def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -> Subject:
     """The CPU, with only such ids as the document states. `pmu` overrides the document's name for it."""
+    list_pages = pages_of(listings)
     titled = (_shown_product(pdf, title) for title in (cover.title, pdf.metadata("Title")))
     name = next(filter(None, titled), "") or _most_named(pdf, list_pages)
     if topics.general_document.search(cover.title):
@@ -40,6 +43,8 @@ def identify(pdf: Pdf, cover: Cover, list_pages: list[int], pmu: str | None) -> 
     is_block = bool(topics.system_block.search(cover.title)) and not topics.core_name.search(cover.title)
     is_core = known.architecture != "arm" if known else not is_block
     architecture = known.architecture if known else facts.architecture(pdf, list_pages, is_core=is_core)
+    if architecture == UNKNOWN_ARCHITECTURE:
+        architecture = architecture_of(entry for each in listings for entry in each.entries)
     cpu_id = _midr(pdf, known) if is_core and (name or known) and architecture != "riscv" else None
     if cpu_id and not known:
         known = cores.by_midr(cpu_id)

@@ -43,9 +43,10 @@ def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
         bundles.check_one_document(pdf, cover, pdf.numbers[:first] if options.pages else found.pages, pages)
     with drafting(found.chosen, options):
         listings = _read(pdf, found, pages)
-        warnings = list(_check_whole(pdf, found, options, within))
+        _check_whole(pdf, found, options, within)
     if not any(listing.entries for listing in listings):
         raise _nothing_found(pdf, found, options)
+    warnings = []
     for problem, page, is_outside in paging.missing_pages(pdf, listings, has_cover=bool(cover.title)):
         if not (options.pages and is_outside):
             raise pdf.fault(problem, page)
@@ -103,12 +104,11 @@ def _read(pdf: Pdf, found: Search, pages: list[int]) -> list[Listing]:
     return listings + found.sections
 
 
-def _check_whole(pdf: Pdf, found: Search, options: ReadOptions, within: range) -> Iterator[str]:
-    """Refuse on any sign of rows that were not read. A user who has named the tables only gets warnings."""
+def _check_whole(pdf: Pdf, found: Search, options: ReadOptions, within: range) -> None:
+    """Refuse on any sign of rows that were not read."""
     doubts = [doubt for table in found.chosen for doubt in unread_rows(table, found.tables, within)]
-    if any(spec.name for spec in options.tables):
-        yield from (str(pdf.fault(*doubt)) for doubt in doubts)
-        return
+    if not any(spec.name for spec in options.tables):
+        doubts += unread_tables(found.chosen, found.tables, within)
     for table in found.chosen if not options.pages else ():
         if table.table.caption.continued:
             doubts.append((f"{table} continues here, but its start cannot be found", table.pages[0]))
@@ -117,7 +117,7 @@ def _check_whole(pdf: Pdf, found: Search, options: ReadOptions, within: range) -
             doubts.append(
                 (f"{table} seems to list events too, but cannot be read with the others", table.pages[0])
             )
-    for doubt in (*doubts, *unread_tables(found.chosen, found.tables, within)):
+    for doubt in doubts:
         raise pdf.fault(*doubt)
 
 
@@ -127,7 +127,7 @@ def _cut_off(pdf: Pdf, pages: range, listings: list[Listing]) -> Iterator[int]:
     read = pages_of(listings)
     spans: list[Container[int]] = [table.pages for table in locate.all_tables(pdf, wider, wider)]
     if not listings[-1].is_table:
-        spans.append(pages_of(locate.sections_on(pdf, wider, [])))
+        spans.append(pages_of(locate.sections_on(pdf, wider, [], [])))
     for inside, outside in ((pages[0], wider[0]), (pages[-1], wider[-1])):
         if inside != outside and inside in read and any(inside in span and outside in span for span in spans):
             yield outside

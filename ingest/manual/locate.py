@@ -85,7 +85,9 @@ def _pages_naming(pdf: Pdf, name: str, within: range) -> Iterator[int]:
 
 def _scan(pdf: Pdf, title: str, pages: range) -> Search:
     tables = _likely_tables(pdf, pages, pages)
-    return Search(pages, tables, *choose(tables, title), sections_on(pdf, pages, tables))
+    chosen, rejected = choose(tables, title)
+    sections = [] if topics.errata.search(title) else sections_on(pdf, pages, chosen, tables)
+    return Search(pages, tables, chosen, rejected, sections)
 
 
 def _by_outline(pdf: Pdf, title: str) -> Search | None:
@@ -101,7 +103,7 @@ def _by_outline(pdf: Pdf, title: str) -> Search | None:
         return None
     is_sure = any(judge(each, title).confidence == Confidence.SURE for each in chosen)
     rest = sorted(pages.difference(*(each.pages for each in tables)))
-    is_all = is_sure and not sections_on(pdf, rest, tables)
+    is_all = is_sure and not sections_on(pdf, rest, chosen, tables)
     return Search(sorted(pages), tables, chosen, rejected, [], is_outlined=True) if is_all else None
 
 
@@ -145,9 +147,12 @@ def _heads_events(headings: list[str]) -> bool:
     )
 
 
-def sections_on(pdf: Pdf, pages: Sequence[int], tables: list[Candidate]) -> list[Listing]:
+def sections_on(
+    pdf: Pdf, pages: Sequence[int], chosen: list[Candidate], tables: list[Candidate]
+) -> list[Listing]:
     likely = [page for page in pages if may_hold_headings(pdf.text(page))]
     # The page before may hold the list's heading, and those after the rest of an event's text.
     near = {page + step for page in likely for step in range(-1, _LONGEST_SECTION)}.intersection(pages)
-    numbered = (each for each in tables if each.columns and not each.columns.is_bits)
-    return read_sections(pdf, sorted(near), [place for each in numbered for place in each.table.places])
+    numbered = [each for each in tables if each.columns and not each.columns.is_bits]
+    lists, others = ([place for table in each for place in table.table.places] for each in (chosen, numbered))
+    return read_sections(pdf, sorted(near), lists, others)

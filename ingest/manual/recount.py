@@ -93,7 +93,7 @@ class _RowCounter:
         """Numbers that stand apart among the names or the texts, or beside the table."""
         numeric = {self._columns.number, *self._columns.others}
         for line in lines:
-            for each in line.phrases if len(line.phrases) > 1 else ():
+            for each in line.phrases if len(line.phrases) > 1 and not self._is_skipped(line) else ():
                 is_astray = bisect_right(edges, (each.x0 + each.x1) / 2) - 1 not in numeric
                 is_new = is_astray and len(each.text) in self._lengths and self._is_new(each.text)
                 if is_new and not self._is_taken(page, each, besides=edges):
@@ -104,7 +104,7 @@ class _RowCounter:
         body = (line for line in lines if not self._is_running(page, line))
         lone = 0
         for line in takewhile(lambda each: not self._starts_subject(page, each), body):
-            if line.size < self._size - tolerances.NOTE_SMALLER:
+            if line.size < self._size - tolerances.NOTE_SMALLER or self._is_skipped(line):
                 continue
             has_new = any(self._is_new(each.text) for each in line.phrases)
             has_text = any(
@@ -113,6 +113,9 @@ class _RowCounter:
             lone += has_new and len(line.phrases) == 1
             if (has_new and has_text) or lone == _LONE_NUMBERS or self._is_aligned(line):
                 yield self._doubt(page, line)
+
+    def _is_skipped(self, line: Line) -> bool:
+        return any(each.text in self._table.spec.skip for each in line.phrases)
 
     def opens_page(self, page: Page, top: float) -> bool:
         return all(self._is_running(page, line) for line in page.between(0, top))

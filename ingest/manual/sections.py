@@ -1,12 +1,13 @@
 """Event lists that give each event a section: a heading with its number and mnemonic, then"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from evgen.ingest.manual.event_headings import (
     NAME_FIRST,
     EventHeading,
     PlacedLine,
+    event_number_in,
     find_headings,
     is_unread_heading,
 )
@@ -19,7 +20,7 @@ from evgen.ingest.pdf.page import Line, bounds, usual_size
 from evgen.ingest.pdf.paragraphs import paragraphs
 from evgen.ingest.pdf.titles import Headings, is_heading
 from evgen.ingest.pdf.tolerances import SLACK
-from evgen.ingest.tables.grid import Place, by_page
+from evgen.ingest.tables.grid import Box, Place, by_page
 from evgen.ingest.tables.listing import Entry, Listing, Skip
 from evgen.ingest.tables.text import carry_over, run_on
 from evgen.ingest.tables.vocabulary import is_mnemonic, words
@@ -27,20 +28,31 @@ from evgen.ingest.tables.vocabulary import is_mnemonic, words
 _LONGEST_HEAD = 3  # lines
 
 
-def read_sections(pdf: Pdf, numbers: Sequence[int], tables: Iterable[Place]) -> list[Listing]:
-    """The lists on these pages, apart from what stands in the tables."""
-    boxes = by_page(tables)
-    texts = [
-        PlacedLine(page, line)
-        for page, lines in without_margins([pdf.page(number) for number in numbers])
-        for line in lines
-        if line.text and not any(box.top < line.baseline < box.bottom for box in boxes.get(page.number, ()))
-    ]
-    heads = find_headings(texts)
+def read_sections(
+    pdf: Pdf, numbers: Sequence[int], lists: Iterable[Place], tables: Iterable[Place]
+) -> list[Listing]:
+    """The sections on these pages. They leave out tables that are `lists`, and start in no table."""
+    listed, tabled = by_page(lists), by_page(tables)
+    pages = without_margins([pdf.page(number) for number in numbers])
+    lines = (PlacedLine(page, line) for page, lines in pages for line in lines if line.text)
+    texts = [each for each in lines if not _is_in(each, listed)]
+    free = [index for index, each in enumerate(texts) if not _is_in(each, tabled)]
+    heads = {free[index]: head for index, head in find_headings([texts[i] for i in free]).items()}
     if not heads or not _speaks_of_counting(pdf, [texts[index].page.number for index in heads]):
         return []
-    listings = _Guide(pdf, texts, heads).listings()
+    listings = list(_Guide(pdf, texts, heads, set(free)).listings())
+    # A second count, by words alone: a line with a number and a mnemonic must be about a known event.
+    known = {head.code for head in heads.values()}
+    for page, line in (texts[index] for index in free if min(heads) < index < max(heads)):
+        if (code := event_number_in(line.text)) is not None and code not in known:
+            raise pdf.fault(
+                f"{line.text[:160]!r} looks like an event's heading, but is not read as one", page.number
+            )
     return [each for each in listings if not any(map(topics.other_monitor.search, each.titles[:1]))]
+
+
+def _is_in(text: PlacedLine, boxes: Mapping[int, list[Box]]) -> bool:
+    return any(box.top < text.line.baseline < box.bottom for box in boxes.get(text.page.number, ()))
 
 
 def _speaks_of_counting(pdf: Pdf, pages: list[int]) -> bool:
@@ -53,7 +65,10 @@ def _speaks_of_counting(pdf: Pdf, pages: list[int]) -> bool:
 
 
 class _Guide:
-    def __init__(self, pdf: Pdf, texts: list[PlacedLine], heads: dict[int, EventHeading]) -> None:
+    def __init__(
+        self, pdf: Pdf, texts: list[PlacedLine], heads: dict[int, EventHeading], free: set[int]
+    ) -> None:
+        self._free = free  # the lines that stand in no table
         self._pdf, self._texts, self._heads = pdf, texts, heads
         openings = (texts[i + head.length].line for i, head in heads.items() if i + head.length < len(texts))
         self._size = usual_size(openings)  # of the running text
@@ -81,7 +96,7 @@ class _Guide:
         return is_heading(line, self._size) or line.text in self._bookmarks
 
     def _refuse_if_unread(self, index: int, model: Line) -> None:
-        if is_unread_heading(self._texts, index, model):
+        if index in self._free and is_unread_heading(self._texts, index, model):
             page, line = self._texts[index]
             raise self._pdf.fault(f"cannot read the event heading {line.text[:160]!r}", page.number)
 
@@ -104,15 +119,20 @@ class _Guide:
         return end
 
     def _end_of_section(self, start: int) -> int:
-        first = self._texts[start].line
+        """A table belongs to the event above it if the next event follows, and not another subject."""
+        first, captioned = self._texts[start].line, None
         for index in range(self._end_of_head(start), len(self._texts)):
             page, line = self._texts[index]
-            if index in self._heads or caption(line) or page.number > self._texts[index - 1].page.number + 1:
+            if index in self._heads:
                 return index
             self._refuse_if_unread(index, first)
-            if line.size > first.size - tolerances.NOTE_SMALLER and self._is_heading(line):
-                return index
-        return len(self._texts)
+            is_title = line.size > first.size - tolerances.NOTE_SMALLER and self._is_heading(line)
+            if (is_title and not topics.subheading.fullmatch(line.text)) or page.number > self._texts[
+                index - 1
+            ].page.number + 1:
+                return captioned or index
+            captioned = captioned or (index if caption(line) else None)
+        return captioned or len(self._texts)
 
     def _add(self, listing: Listing, start: int, end: int) -> None:
         head, body_start = self._heads[start], self._end_of_head(start)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import count, groupby
 
 from evgen.ingest.manual.vocabulary import topics
+from evgen.ingest.tables.events import is_architectural
 from evgen.ingest.tables.listing import Entry, Listing
 from evgen.ingest.tables.vocabulary import words
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
-from evgen.vendors.arm import arch_events
 
 _LONGEST_LABEL = 4  # words
 
@@ -69,9 +69,11 @@ def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> li
 
 def has_own_pmu(group: Group) -> bool:
     """Whether the titles give the group a PMU, so that its numbers are whole selectors and not one port's."""
+    titles = {title for each in group.listings for title in each.titles}
+    if group.label and any(map(topics.one_counter.search, titles)):
+        return False
     if not group.label or not all(each.is_table for each in group.listings):
         return True
-    titles = {title for each in group.listings for title in each.titles}
     named = [title for title in titles if all(word in title for word in group.label.split())]
     is_block = any(map(topics.block.fullmatch, group.label.split()))
     return is_block or any("PMU" in title for title in named) or any(map(topics.uncore.search, titles))
@@ -126,7 +128,7 @@ class _Sorter:
         """A core's own lists come first, under whatever titles, or else hold architectural events."""
         if group.label or not self._is_core or groups.get("", Group()).rivals(group.entries):
             return False
-        if any(map(_is_architectural, group.entries)):
+        if any(map(is_architectural, group.entries)):
             return True
         return set(groups) == {""} if "PMU" in title else set(groups) <= {""}
 
@@ -139,11 +141,6 @@ class _Sorter:
         return " ".join(
             [each for each in kept if not self._product.issuperset(slug(each).split("-"))][:_LONGEST_LABEL]
         )
-
-
-def _is_architectural(entry: Entry) -> bool:
-    event = arch_events.named(entry.mnemonic or "")
-    return event is not None and event.code == entry.code
 
 
 def _start(group: Group) -> tuple[int, float]:

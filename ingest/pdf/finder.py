@@ -76,7 +76,8 @@ def _headed(
     if not inner:
         header = list(_parted(header, rest))
         headings = [text_of(cell) for cell in header]
-    edges = [left, *(inner or _gutters(list(map(bounds, header)), rest)), right]
+    headed = list(map(bounds, header)) if not inner else []
+    edges = [left, *(inner or _verticals_below(page, frame, headed) or _gutters(headed, rest)), right]
     if before and before.headings == headings and not inner and not any(map(_starts_as_row, rest)):
         edges = _edges_from(before, left)  # the end of a split row alone does not show the columns
     return with_rows(TablePart(page, edges, header, head.top, [], bool(inner)), rest)
@@ -102,6 +103,15 @@ def _parted(header: list[list[Line]], bands: list[Band]) -> Iterator[list[Line]]
         gaps = zip(accumulate((word.x1 for word in words), max), words[1:], strict=False)
         cuts = [word.x0 for end, word in gaps if word.x0 - end > tolerances.WIDEST_BLANK * word.size]
         yield from split(cell, [-inf, *(cut for cut in cuts if round(cut) in starts), inf])
+
+
+def _verticals_below(page: Page, frame: Frame, headings: list[Box]) -> list[float]:
+    """The first row's vertical rules, if one stands between each two headings; shading hides the header's."""
+    row = next((band for band in frame.bands[1:] if band.lines), frame.bands[0])
+    inner = _inner_verticals(page, frame.left, frame.right, row)
+    gaps = list(pairwise(headings))
+    fits = len(inner) == len(gaps) and all(a.x1 < x < b.x0 for x, (a, b) in zip(inner, gaps, strict=True))
+    return inner if fits else []
 
 
 def _edges_from(before: TablePart, left: float) -> list[float]:

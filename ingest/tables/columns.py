@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Grid
 from evgen.ingest.tables.vocabulary import is_mnemonic, is_reserved, words
+from evgen.vendors.arm import arch_events
 
 ROLES = ("number", "bit", "mnemonic", "description", "note", "detail", "unit", "counters", "ignore")
 TERM = "term:"  # before the name of a further part of the selector, as in `term:umask`
@@ -82,25 +83,36 @@ def stated_columns(grid: Grid, roles: Sequence[str], radix: int | None) -> Colum
     """`roles` has one for each column, and exactly one `number` or `bit`."""
     texts, _ = _contents(grid)
     (number,) = (column for column, role in enumerate(roles) if role in ("number", "bit"))
-    # A term of a few values, such as 10 and 20, does not show by itself that it is decimal.
     term_radixes = {
-        column: radix or numbers.radix_of(grid.headings[column], texts[column], usual=None)
+        column: radix or numbers.radix_of(grid.headings[column], texts[column])
         for column, role in enumerate(roles)
         if role.startswith(TERM)
     }
-    radix = radix or (
-        10 if roles[number] == "bit" else numbers.radix_of(grid.headings[number], texts[number])
-    )
+    if roles[number] == "bit":
+        radix = radix or 10
+    elif not radix and not all(map(numbers.parse, texts[number])):
+        radix = _radix_by_names(grid, roles) or numbers.radix_of(grid.headings[number], texts[number])
     prose = [column for column, role in enumerate(roles) if role == "description"]
     return Columns(
         grid.headings,
         list(roles),
         number,
         radix,
-        sorted(prose, key=lambda i: _length(texts[i])),
+        sorted(prose, key=lambda i: (_length(texts[i]), grid.headings[i])),
         texts,
         term_radixes,
     )
+
+
+def _radix_by_names(grid: Grid, roles: Sequence[str]) -> int | None:
+    """The radix in which the bare numbers of an architecture's events are right, if there is just one."""
+    if "mnemonic" not in roles:
+        return None
+    number, mnemonic = roles.index("number"), roles.index("mnemonic")
+    bare = (row.texts for row in grid.rows(number) if row.texts[number].isdecimal())
+    known = [(texts[number], event.code) for texts in bare if (event := arch_events.named(texts[mnemonic]))]
+    fitting = [each for each in (10, 16) if all(int(text, each) == code for text, code in known)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def name_in(lines: Sequence[str]) -> str | None:
@@ -196,6 +208,8 @@ def _other_role(heading: str, cells: list[str], events: list[str]) -> str:
         return TERM + heading.lower()
     if words.counters.fullmatch(heading):
         return "counters"
+    if words.status.fullmatch(heading) or words.support.fullmatch(heading):
+        return "detail"
     if words.remarks.search(heading):
         return "note"
     numeric = share(cells, numbers.is_selector)

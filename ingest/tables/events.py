@@ -10,13 +10,31 @@ from evgen.model.counters import Counters
 from evgen.model.naming import derive_name, slug
 from evgen.vendors.arm import arch_events
 
+UNKNOWN_ARCHITECTURE = "unknown"
+
+
+def is_architectural(entry: Entry) -> bool:
+    event = arch_events.named(entry.mnemonic or "")
+    return event is not None and event.code == entry.code
+
+
+def architecture_of(entries: Iterable[Entry]) -> str:
+    """What the events themselves show, for a source that does not say."""
+    return "arm" if any(map(is_architectural, entries)) else UNKNOWN_ARCHITECTURE
+
 
 def named_unit(label: str, *, is_core: bool = False) -> Unit:
     return Unit(slug(label).replace("-", "_"), "core" if is_core else "uncore", label=label)
 
 
 def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
-    description = whole_text(entry.paragraphs)
+    paragraphs = entry.paragraphs
+    # A column of descriptions may start with what a column of summaries says.
+    description = whole_text(
+        paragraphs[1:]
+        if paragraphs[1:] and paragraphs[1].startswith(paragraphs[0]) and paragraphs[0].endswith(".")
+        else paragraphs
+    )
     summary = sentences(entry.paragraphs[0])[0].removeprefix("- ") if entry.paragraphs else ""
     printed = entry.mnemonic or ""
     usable = words.identifier.fullmatch(printed) and not entry.shares_mnemonic
@@ -46,8 +64,13 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
 def _state(entry: Entry, cpu: Cpu) -> State:
     """What the manual says of the event outright. What holds only in some configuration does not count."""
     support = [value.lower() for heading, value in entry.details.items() if words.support.fullmatch(heading)]
-    claims = [*_outright(entry.paragraphs), *(each for note in entry.notes for each in _outright([note]))]
-    if {"no", "n"}.intersection(support) or any(_says_absent(claim, cpu) for claim in claims):
+    status = [value for heading, value in entry.details.items() if words.status.fullmatch(heading)]
+    claims = [
+        *status,
+        *_outright(entry.paragraphs),
+        *(each for note in entry.notes for each in _outright([note])),
+    ]
+    if {"no", "n", "false", "0"}.intersection(support) or any(_says_absent(claim, cpu) for claim in claims):
         return "unimplemented"
     if any(map(words.trace_only.search, claims)):
         return "trace-only"

@@ -21,7 +21,8 @@ _TWO_NUMBERS = re.compile(r"[0-9A-F]+(?: [0-9A-F]+)+")  # only binary digits are
 _BIT_PATTERN = re.compile(r"(?:0?b)?[01x_ ]*[01][01x_ ]*", re.IGNORECASE)
 _WITH_DECIMAL = re.compile(r"(\w+)\((\w+)\)")
 _FIRST_CHARACTERS = frozenset("0123456789ABCDEFabcdef'\u2019")
-_LONGEST = 800
+_LONGEST = 800  # characters of a cell
+_LONG_LIST = 12  # hex numbers of two digits, of which one would almost surely have a letter
 MARK_SIGNS = "*†‡§"
 
 
@@ -89,7 +90,7 @@ def are_in_sequence(texts: Sequence[str]) -> bool:
     return all(map(str.isdecimal, texts)) and all(int(b) == int(a) + 1 for a, b in pairwise(texts))
 
 
-def radix_of(heading: str, cells: Iterable[str], usual: int | None = 10) -> int | None:
+def radix_of(heading: str, cells: Iterable[str]) -> int | None:
     """The radix of a column of bare digits, if its heading or its contents leave no doubt."""
     numeric = [cell for cell in cells if is_numeric(cell)]
     unprefixed = [cell for cell in numeric if not parse(cell)]
@@ -106,15 +107,16 @@ def radix_of(heading: str, cells: Iterable[str], usual: int | None = 10) -> int 
     if set("".join(bare)) == {"0", "1"} and max(map(len, bare)) > 1:
         if len({len(run) for run in bare}) == 1 and len(bare[0]) > 2:
             return 2
-        return None if len(set(bare)) > 2 else _decimal(bare, usual)
-    return _decimal(bare, usual)
+        return None if len(set(bare)) > 2 else _decimal(bare)
+    return _decimal(bare)
 
 
-def _decimal(runs: list[str], usual: int | None) -> int | None:
-    """Hex may happen to have no letter. It shows by its padding, or by groups that start at 10 and 20."""
+def _decimal(runs: list[str]) -> int | None:
+    """Hex may happen to have no letter. Decimal shows by a step from 9 to 10, or by a long list."""
     values = set(map(int, runs))
     if max(values, default=0) < 10 or any(value % 10 == 9 and value + 1 in values for value in values):
         return 10
     is_padded = any(len(run) > 1 and run[0] == "0" for run in runs)
-    is_grouped = sum(value % 10 == 0 and value > 0 for value in values) > 1
-    return None if is_padded or is_grouped else usual
+    is_grouped = sum(value % 10 == 0 and value - 1 not in values for value in values if value) > 1
+    is_long = sum(value >= 10 for value in values) >= _LONG_LIST
+    return 10 if is_long and not is_padded and not is_grouped else None

@@ -58,7 +58,7 @@ REFUSED = {
         (174, 175),
         "'Extra Select Bit' .* may be part of each event's selector",
     ),
-    "intel-sdm-3b_old-appendix-a": ((331, 333), "found no list of PMU events"),
+    "intel-sdm-3b_old-appendix-a": ((334, 336), "the text speaks of 'Umask'"),
     "intel-xeon7500-uncore_323535-001": ((29, 30), "may be part of each event's selector"),
     "loongson-3a1000_part2-en-v1.4": ((69, 70), "lists the events of one counter"),
     "loongson-3a3000_vol2-web-translation": ((130, 132), "found no list of PMU events"),

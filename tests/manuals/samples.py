@@ -1,7 +1,11 @@
 """Short ways to typeset a chapter with an event list, and to look at what was read."""
 
+import tomllib
+
+import msgspec
 import pytest
 
+from evgen.model.table_spec import TableSpec
 from tests.manuals.typesetter import Manual, Style
 
 HEADINGS = ["Event number", "Mnemonic", "Description"]
@@ -28,3 +32,10 @@ def units(snapshot):
 
 def skips(snapshot):
     return [(each.reason, each.code) for each in snapshot.skipped]
+
+
+def drafted(error, blank=None):
+    """The tables of the draft that a refusal prints, with `blank` for each question mark."""
+    text = error.problem[error.problem.index("[[input]]") :]
+    (given,) = tomllib.loads(text if blank is None else text.replace("?", blank))["input"]
+    return msgspec.convert(given["table"], tuple[TableSpec, ...])

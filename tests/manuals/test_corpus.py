@@ -1,62 +1,28 @@
 """Every real manual reads exactly as its key says, with its outline and without."""
 
-import csv
 import re
-import unicodedata
 
 import pypdfium2
 import pytest
 
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
-from evgen.system.errors import NoEventsError
+from evgen.model.table_spec import TableSpec
+from evgen.system.errors import InputError
+from tests.manuals.corpus import FOLDERS, READ, REFUSED, key_of, letters, pdf_of
+from tests.manuals.samples import drafted
 
-# The file, then its PMU, revision, MIDR, counters, document and number of events. None: not stated.
-MANUALS = {
-    "a64fx_pmu-events_v1.3": ("a64fx", None, None, None, "a64fx-pmu-events 1.3", 183),
-    "arm1176jzf-s_ddi0301h_ch3-excerpt": ("arm1176", None, "0x410fb760", 2, "DDI0301 H", 25),
-    "cortex-a5_ddi0433a": ("cortex-a5", "r0p0", "0x410fc050", 2, "DDI0433 A", 33),
-    "cortex-a9_ddi0388i": ("cortex-a9", "r4p1", "0x410fc090", 6, "DDI0388 I", 64),
-    "cortex-a15_ddi0438i": ("cortex-a15", "r4p0", "0x410fc0f0", 6, "DDI0438 I", 67),
-    "cortex-a55_100442_0200_00": ("cortex-a55", "r2p0", "0x410fd050", 6, "100442 0200_00", 111),
-    "cortex-a72_100095_0001_02": ("cortex-a72", "r0p1", "0x410fd080", 6, "100095 0001_02", 84),
-    "cortex-a72_100095_0003_06": ("cortex-a72", "r0p3", "0x410fd080", 6, "100095 0003_06", 84),
-    "cortex-a76_100798_0401_00": ("cortex-a76", "r4p1", "0x410fd0b0", 6, "100798 0401_00", 107),
-    "cortex-a78_101430_0102_08": ("cortex-a78", "r1p2", "0x410fd410", 6, "101430 0102_08", 118),
-    "cortex-m85_101924_0101_07": ("cortex-m85", "r1p1", "0x410fd230", 8, "101924 0101_07", 144),
-    "cortex-x2_101803_0200_06": ("cortex-x2", "r2p0", "0x410fd480", None, "101803 0200_06", 151),  # 6 or 20
-    "dsu_100453_0401_03": ("dsu", "r4p1", None, 6, "100453 0401_03", 41),
-    "neoverse-n2_102099_0000_04": ("neoverse-n2", "r0p0", "0x410fd490", 6, "102099 0000_04", 155),
-    "neoverse-n2_pmu-guide_109710_0003_03": (
-        "neoverse-n2",
-        "r0p3",
-        None,
-        6,
-        "PJDOC-466751330-590448 3.0",
-        147,
-    ),
-}
-WITHOUT_EVENTS = ["cortex-a9-mpcore_ddi0407i", "mmu-500_ddi0517f"]
 FURNITURE = re.compile(r"non-?confidential|all rights reserved|\(continued\)", re.IGNORECASE)
 
 
-def letters(text):
-    return re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKC", text).lower())
-
-
-def key(corpus, stem):
-    with (corpus / "keys" / f"{stem}.tsv").open(encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
 def read(corpus, stem, **options):
-    return reader.read(corpus / "trm" / f"{stem}.pdf", ReadOptions(**options))
+    return reader.read(pdf_of(corpus, stem), ReadOptions(**options))
 
 
 @pytest.fixture(params=["as published", "without its outline"])
 def copy(request, corpus, tmp_path):
     def make(stem):
-        path = corpus / "trm" / f"{stem}.pdf"
+        path = pdf_of(corpus, stem)
         if request.param == "as published":
             return path
         pages = pypdfium2.PdfDocument.new()
@@ -68,12 +34,12 @@ def copy(request, corpus, tmp_path):
     return make
 
 
-def test_the_tests_cover_17_manuals_and_1514_events(corpus):
-    assert sorted(path.stem for path in (corpus / "keys").iterdir()) == sorted([*MANUALS, *WITHOUT_EVENTS])
-    assert (len(MANUALS) + len(WITHOUT_EVENTS), sum(each[-1] for each in MANUALS.values())) == (17, 1514)
+def test_the_tests_cover_every_manual(corpus):
+    stems = [path.stem for folder in FOLDERS for path in (corpus / folder).glob("*.pdf")]
+    assert sorted(stems) == sorted([*READ, *REFUSED])
 
 
-@pytest.mark.parametrize("stem", MANUALS)
+@pytest.mark.parametrize("stem", READ)
 def test_a_manual_matches_its_key(corpus, copy, stem):
     reading = reader.read(copy(stem), ReadOptions())
     (snapshot,) = reading.snapshots
@@ -87,22 +53,77 @@ def test_a_manual_matches_its_key(corpus, copy, stem):
         f"{document.id} {document.revision}",
         len(snapshot.events),
     )
-    assert found == MANUALS[stem]
+    assert found == READ[stem]
     assert not reading.warnings
 
-    rows = sorted(key(corpus, stem), key=lambda row: int(row["code"], 16))
+    rows = sorted(key_of(corpus, stem), key=lambda row: int(row["code"], 16))
     for row, event in zip(rows, sorted(snapshot.events, key=lambda each: each.code), strict=True):
         printed = (int(row["code"], 16), row["mnemonic"] or None, int(row["page"]), row["state"])
         assert (event.code, event.mnemonic, event.origins[0].page, event.state) == printed
-        assert letters(event.text).startswith(letters(row["first_words"]))
+        assert any(
+            letters(each).startswith(letters(row["first_words"]))
+            for each in (event.text, event.text.partition("\n")[2])
+        )
         assert letters(event.text).endswith(letters(row["last_words"]))
         assert not FURNITURE.search(event.text)
 
 
-@pytest.mark.parametrize("stem", WITHOUT_EVENTS)
-def test_a_manual_without_events_is_refused(copy, stem):
-    with pytest.raises(NoEventsError, match="found no list of PMU events"):
-        reader.read(copy(stem), ReadOptions())
+@pytest.mark.parametrize("stem", REFUSED)
+def test_a_document_that_cannot_be_read_exactly_is_refused(corpus, stem):
+    with pytest.raises(InputError, match=REFUSED[stem][1]):
+        read(corpus, stem)
+
+
+@pytest.mark.parametrize(
+    ("stem", "pages", "cause"),
+    [
+        ("intel-e5v3-uncore_331051-002", (174, 175), "'Extra Select Bit'"),
+        ("intel-e5v3-uncore_331051-002", (49, 50), "(?i)unit masks?|umask"),
+        ("intel-xeon7500-uncore_323535-001", (29, 30), "(?i)unit masks?|umask"),
+        ("mpc750_um-1997", (379, 381), "one counter, PMC1"),
+        ("monaka_pmu-errata_v2.0", (7, 10), "it lists errata"),
+        ("xuantie-c910-c920_en-20231106", (148, 148), "it lists registers or counters"),
+    ],
+)
+def test_pages_do_not_make_up_for_evidence(corpus, stem, pages, cause):
+    with pytest.raises(InputError, match=cause):
+        read(corpus, stem, pages=pages, pmu="mine")
+
+
+def check_lists_per_counter(corpus, stem, reading):
+    (snapshot,) = reading.snapshots
+    rows = key_of(corpus, stem)
+    assert [
+        (each.unit, each.code, each.mnemonic or "", each.origins[0].page) for each in snapshot.events
+    ] == [(row["unit"], int(row["code"], 16), row["mnemonic"], int(row["page"])) for row in rows]
+    assert all(
+        letters(row["first_words"]) in letters(each.text)
+        for row, each in zip(rows, snapshot.events, strict=True)
+    )
+    assert not reading.warnings
+
+
+@pytest.mark.parametrize(
+    ("stem", "pages"), [("mpc750_um-1997", (379, 381)), ("loongson-3a1000_part2-en-v1.4", None)]
+)
+def test_the_draft_of_a_refusal_reads_lists_per_counter_exactly(corpus, stem, pages):
+    with pytest.raises(InputError) as caught:
+        read(corpus, stem, pages=pages)
+    check_lists_per_counter(corpus, stem, read(corpus, stem, pages=pages, tables=drafted(caught.value)))
+
+
+def test_stated_roles_read_tables_that_never_speak_of_events(corpus):
+    tables = tuple(
+        TableSpec(f"Table B-{n + 1}", ("number", "mnemonic"), 2, f"pic{n}", str(n)) for n in (0, 1)
+    )
+    reading = read(corpus, "ultrasparc_802-7220-02", tables=tables)
+    check_lists_per_counter(corpus, "ultrasparc_802-7220-02", reading)
+    assert reading.snapshots[0].document.tables == tables
+
+
+def test_a_general_guide_is_read_under_the_users_id(corpus):
+    (snapshot,) = read(corpus, "armv7-a_programmers-guide_den0013d", pmu="armv7-common").snapshots
+    assert (snapshot.cpu.name, snapshot.cpu.cpu_ids, len(snapshot.events)) == ("armv7-common", (), 28)
 
 
 def test_the_a72_keeps_its_footnotes_and_bus_bits(corpus):

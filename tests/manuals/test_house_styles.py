@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, skips, units
+from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, drafted, facts, skips, units
 from tests.manuals.typesetter import LAST, Manual, Style
 
 MORE = [["0x40", "STORE_MISS", "Store that misses."], ["0x41", "WALK_DONE", "Walk that ends."]]
@@ -13,24 +13,29 @@ def rule(first, last):
     return ("LINEBELOW", first, last, 0.5, "black")
 
 
-def test_only_the_first_of_several_tables_mentions_the_pmu(read):
+def test_only_the_first_of_several_tables_mentions_the_pmu(read, refuse):
     manual = Manual("CCI-990 Interconnect<br/>Technical Reference Manual")
     manual.heading("2 Performance Monitoring Unit")
     for number, port in enumerate(["Slave", "Master", "Global"], 1):
         rows = [[f"{port} handshake.", "0x00"], [f"{port} stall.", "0x01"]]
         manual.table(f"Table 2-{number} {port} event codes", [f"{port} event", "Code[4:0]"], rows, [380, 100])
         manual.new_page()
-    assert units(read(manual)) == [(unit, code) for unit in ("slave", "master", "global") for code in (0, 1)]
+    assert units(read(manual, tables=drafted(refuse(manual)))) == [
+        (unit, code) for unit in ("slave", "master", "global") for code in (0, 1)
+    ]
 
 
 @pytest.mark.parametrize("heading", ["Bits[4:0]", "Number, code[4:0]"])
-def test_a_selector_of_two_fields(read, heading):
+def test_a_selector_of_two_fields(read, refuse, heading):
     manual = chapter(title="CCI-990 Interconnect<br/>Technical Reference Manual")
     ports = [["0x6", "The first port."], ["0x7", "The second port."]]
     manual.table("Table 7-1 Origins of events", ["Source, code[7:5]", "Description"], ports, [140, 340])
     rows = [["0x00", "Read handshake."], ["0x01", "Write handshake."]]
     manual.table("Table 7-2 Port events", [heading, "Description"], rows, [140, 340])
-    assert units(read(manual)) == [("uncore", 0), ("uncore", 1)]
+    error = refuse(manual)
+    assert "Table 7-2 gives only bits [4:0] of each selector" in error.problem
+    events = read(manual, tables=drafted(error, "6")).events
+    assert [str(each.encoding) for each in events] == ["event=0x0,source=0x6", "event=0x1,source=0x6"]
 
 
 def test_topics_that_stand_pages_apart(read):

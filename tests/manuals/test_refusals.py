@@ -84,7 +84,7 @@ def test_a_table_whose_rest_cannot_be_read(tmp_path):
         "Table 7-1 PMU events (continued)", ["", "", ""], [["0x2B", "L3_READ", "A read."]], [90, 90, 90]
     )
     error = refusal(manual.save(tmp_path / "manual.pdf"))
-    assert (error.page, error.problem) == (3, "cannot read the rest of Table 7-1")
+    assert (error.page, error.problem.splitlines()[0]) == (3, "cannot read the rest of Table 7-1")
 
 
 def test_a_second_table_that_cannot_be_read(tmp_path):

@@ -2,12 +2,13 @@
 
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
-from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, facts, ruled, skips, units
+from evgen.model.table_spec import TableSpec
+from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, drafted, facts, ruled, skips, units
 from tests.manuals.typesetter import Manual
 
 
 @ruled
-def test_an_interconnect_has_a_unit_for_each_kind_of_port(read, rules):
+def test_an_interconnect_has_a_unit_for_each_kind_of_port(read, refuse, rules):
     manual = chapter(rules, "CoreLink CCI-900 Cache Coherent Interconnect<br/>Technical Reference Manual")
     sources = [["0x0", "Slave interface 0"], ["0x8", "Master interface 0"]]
     manual.table("Table 2-2 Event source codes", ["Code[8:5]", "Source"], sources, [100, 380])
@@ -16,20 +17,35 @@ def test_an_interconnect_has_a_unit_for_each_kind_of_port(read, rules):
         headings = [f"{kind} event", "Code[4:0]", "EVNTBUS offset", "Secure exempt"]
         manual.table(f"Table 2-{number} {kind} interface event codes", headings, rows, [240, 70, 90, 80])
 
-    snapshot = read(manual)
+    assert "gives only bits [4:0]" in refuse(manual).problem
+    snapshot = read(
+        manual,
+        tables=(
+            TableSpec("2-3", unit="slave", terms="source=0"),
+            TableSpec("2-4", unit="master", terms="source=8"),
+        ),
+    )
 
+    assert [each.encoding.term("source") for each in snapshot.events] == [0, 0, 8, 8]
     assert (snapshot.cpu.id, snapshot.cpu.architecture) == ("cci-900", "arm")
     assert units(snapshot) == [("slave", 0), ("slave", 1), ("master", 0), ("master", 1)]
     assert {unit.kind for unit in snapshot.units} == {"uncore"}
 
 
-def test_a_mesh_numbers_the_events_of_each_node_in_decimal(read):
+def test_a_mesh_numbers_the_events_of_each_node_in_decimal(read, refuse):
     manual = chapter(title="Neoverse CMN-900 Coherent Mesh Network<br/>Technical Reference Manual")
     for number, node in enumerate(["HN-F", "RN-I"], 1):
         manual.heading(f"7.{number} {node} performance events", 1)
-        rows = [[str(code), f"PMU_{node[:2]}_{code}_EVENT", "It counts."] for code in (1, 12)]
+        rows = [[str(code), f"PMU_{node[:2]}_{code}_EVENT", "It counts."] for code in (9, 10)]
         manual.table(f"Table 7-{number} {node} events", ["Number", "Name", "Description"], rows, WIDTHS)
-    assert units(read(manual)) == [("hn_f", 1), ("hn_f", 12), ("rn_i", 1), ("rn_i", 12)]
+    error = refuse(manual)
+    assert "nothing says what selects one list" in error.problem
+    assert units(read(manual, tables=drafted(error))) == [
+        ("hn_f", 9),
+        ("hn_f", 10),
+        ("rn_i", 9),
+        ("rn_i", 10),
+    ]
 
 
 def test_two_blocks_may_share_some_events(read):
@@ -56,7 +72,7 @@ def test_two_blocks_may_share_some_events(read):
 
 
 def test_a_column_or_a_heading_row_may_name_the_block(read):
-    title = "CoreLink CCN-900 Cache Coherent Network<br/>Technical Reference Manual"
+    title = "Heron Uncore<br/>Technical Reference Manual"
     rows = [["Home node", "0x1", "A miss."], ["", "0x2", "A hit."], ["Crosspoint", "0x1", "A flit."]]
     by_column = chapter(title=title).table("Table 7-1 PMU events", ["Source", "Code", "Event"], rows, WIDTHS)
     rows = [

@@ -175,6 +175,7 @@ def test_tables_in_any_style_read_back_exactly(tmp_path, style, seed, two_pmus, 
         manual.heading("7.3 Ring PMU events", 1)
         skipped += add_table(manual, chance, "Table 7-2 Ring PMU events", events, roles, headings)
     add_decoy(manual, last_decoy)
+    manual.new_page().heading("9 Revisions")
 
     (snapshot,) = reader.read(manual.save(tmp_path / "manual.pdf"), ReadOptions()).snapshots
 
@@ -215,6 +216,7 @@ def test_guides_in_any_style_read_back_exactly(tmp_path, style, seed, form, larg
     if with_index:
         rows = [[f"{made.code:#x}", made.mnemonic] for _, made in events]
         manual.table("Table 9-1 PMU events", ["Event number", "Mnemonic"], rows, [100, 380])
+    manual.new_page().heading("Revisions")
 
     (snapshot,) = reader.read(manual.save(tmp_path / "guide.pdf"), ReadOptions()).snapshots
 

@@ -9,13 +9,14 @@ from msgspec import Meta
 
 from evgen.model.encoding import Config, EncodingError, pack
 from evgen.model.event import Event, Origin
+from evgen.model.table_spec import TableSpec
 from evgen.system.records import Record
 
 SNAPSHOT_VERSION = 2
 PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
 
 SourceKind = Literal[
-    "manual", "guide", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
+    "manual", "guide", "spreadsheet", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
     "gator", "oprofile", "perf-json", "libpfm", "sysfs",  # other projects' copies
 ]  # fmt: skip
 PDF_KINDS = ("manual", "guide")
@@ -69,6 +70,10 @@ class Document(Record, frozen=True):
     revision: str | None = None  # a later one sorts later, with runs of digits compared as numbers
     location: str | None = None  # where the events stand, such as "Table 11-24, pages 428-431"
     facts_only: bool = False
+    notes: tuple[str, ...] = ()  # on all its events, such as the footnotes of a table's headings
+    # What the user stated, so that the document can be read again in the same way.
+    pages: tuple[int, int] | None = None
+    tables: tuple[TableSpec, ...] = ()
 
 
 class Skipped(Record, frozen=True):
