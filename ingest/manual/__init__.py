@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.manual.assemble import PrintedPmu, find_subjects, to_snapshot, with_units
-from evgen.ingest.manual.cover import read_cover
+from evgen.ingest.manual.bundles import cover_before
 from evgen.ingest.manual.identify import check_subject
 from evgen.ingest.manual.lists import Lists, drafting, find_lists
 from evgen.ingest.pdf.document import Pdf
@@ -69,7 +69,7 @@ def geometry(path: Path, options: ReadOptions) -> Geometry:
 
 
 def _read_pmus(pdf: Pdf, options: ReadOptions) -> tuple[list[tuple[PrintedPmu, Snapshot]], Lists]:
-    cover = read_cover(pdf)
+    cover = cover_before(pdf, options.pages[0] if options.pages else 1)
     lists = find_lists(pdf, cover, options)
     if not options.pmu:
         check_subject(pdf, cover)

@@ -9,8 +9,15 @@ from evgen.ingest import ReadOptions
 from evgen.ingest.manual import facts
 from evgen.ingest.manual.candidates import Candidate
 from evgen.ingest.manual.cover import Cover
-from evgen.ingest.manual.identify import Subject, identify
-from evgen.ingest.manual.units import Group, group_as_stated, group_by_unit, has_own_pmu
+from evgen.ingest.manual.identify import Subject, identify, identify_one_of_several
+from evgen.ingest.manual.units import (
+    Group,
+    group_as_stated,
+    group_by_unit,
+    has_own_pmu,
+    has_versions,
+    note_repeats,
+)
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables.events import named_unit, to_event
@@ -19,7 +26,6 @@ from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Origin, Skipped, Snapsh
 from evgen.model.naming import make_derived_names_unique, slug
 from evgen.system import inputs
 from evgen.system.errors import unknown
-from evgen.vendors.arm import cores
 
 _MOST_LABELS = 3  # tables that a location names one by one
 
@@ -34,18 +40,22 @@ def find_subjects(
     pdf: Pdf, cover: Cover, listings: list[Listing], wanted: str | None
 ) -> list[tuple[Subject, list[Listing]]]:
     """One PMU, unless the lists' titles name several cores; then lists that name none hold for all."""
-    named = [set(next(filter(None, map(topics.core_name.findall, each.titles)), [])) for each in listings]
+    named = list(map(_cores_named, listings))
     names = sorted(set().union(*(each for each in named if len(each) == 1)))
     if len(names) < 2:
         return [(identify(pdf, cover, listings, wanted), listings)]
     found = []
     for name in names:
-        cpu = replace(cores.by_name(name) or Cpu(slug(name), name, "arm", cover.publisher), cpu_ids=())
         own = [listing for listing, each in zip(listings, named, strict=True) if name in each or not each]
-        found.append((Subject(cpu, is_core=True), own))
+        found.append((identify_one_of_several(pdf, cover, own, name), own))
     if wanted and wanted not in (ids := [subject.cpu.id for subject, _ in found]):
         raise pdf.fault(unknown("PMU", wanted, ids))
     return [each for each in found if wanted in (None, each[0].cpu.id)]
+
+
+def _cores_named(listing: Listing) -> set[str]:
+    titled = next(filter(None, map(topics.core_name.findall, listing.titles)), [])
+    return set(titled or topics.core_chapter.findall(" ".join((*listing.titles, listing.chapter))))
 
 
 def with_units(
@@ -63,13 +73,15 @@ def with_units(
             listings = [dataclasses.replace(each, titles=[*each.titles, "Uncore"]) for each in listings]
         groups = group_by_unit(listings, cpu.name, is_core=is_core)
         is_interconnect = len(groups) > 1 and topics.interconnect.search(cover.title)
-        unclear = [each for each in groups if is_interconnect or not has_own_pmu(each)]
+        unclear = [each for each in groups if is_interconnect or has_versions(each) or not has_own_pmu(each)]
     for group in unclear:
         _propose_units(tables, groups)
         problem = (
             "the lists use the same numbers for different events, and nothing says what selects one list"
         )
         raise pdf.fault(f"{problem}; state each one's unit, counters or terms", pages_of(group.listings)[0])
+    for group in groups:
+        note_repeats(group)
     return PrintedPmu(cpu, listings, [(_unit(pdf, group, is_core=is_core), group) for group in groups])
 
 
@@ -94,7 +106,9 @@ def to_snapshot(pdf: Pdf, cover: Cover, pmu: PrintedPmu, options: ReadOptions) -
     title = cover.title or pmu.cpu.name
     cited = cover.number or f"{title} {cover.revision or ''}".strip()
     events = [
-        to_event(entry, pmu.cpu, unit, Origin(cited, entry.places[0].page))
+        to_event(
+            entry, pmu.cpu, unit, [Origin(cited, each.page) for each in (entry.places[0], *entry.repeats)]
+        )
         for unit, group in pmu.units
         for entry in group.entries
     ]

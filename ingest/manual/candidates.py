@@ -84,6 +84,7 @@ class Candidate:
             raise self.pdf.fault(error.problem, error.place.page) from None
         listings[0].cells, listings[0].notes = [cell.place for cell in self.grid.cells], self.grid.notes
         for listing in listings:
+            listing.chapter = self.chapter
             listing.apply(self.spec)
         return listings
 

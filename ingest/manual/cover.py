@@ -22,13 +22,14 @@ class Cover(NamedTuple):
     core_revision: str | None
     publisher: str | None
     licence: str
+    page: int
 
 
-def read_cover(pdf: Pdf) -> Cover:
-    first = pdf.text(1).replace("\r", "")
-    title = title_on(pdf.page(1))
+def read_cover(pdf: Pdf, start: int = 1) -> Cover:
+    first = pdf.text(start).replace("\r", "")
+    title = title_on(pdf.page(start))
     front = first
-    for page in pdf.numbers[1:_FRONT_PAGES]:
+    for page in pdf.numbers[start : start - 1 + _FRONT_PAGES]:
         if not (
             "rights reserved" in front.lower() or topics.spdx.search(front)
         ) or not topics.copyright_holder.search(front):
@@ -51,6 +52,7 @@ def read_cover(pdf: Pdf) -> Cover:
         core_revision[0] if core_revision and title else None,
         publisher,
         _licence(front, publisher),
+        start,
     )
 
 

@@ -137,7 +137,7 @@ def _other_things(table: Candidate, columns: Columns) -> str | None:
     if not columns.is_bits and words.bit.fullmatch(headings[0]) and _is_bitmap(table, columns):
         return "it gives the bits of a register"
     telling = columns.prose[:1] if columns.mnemonic is None else [columns.mnemonic]
-    if any(share(columns.texts[column], topics.register_name.fullmatch) > _MANY for column in telling):
+    if any(share(columns.texts[column], topics.register_name.fullmatch) > _MANY for column in (0, *telling)):
         return "it lists registers or counters"
     if _has_event_numbers(columns) or columns.is_bits:
         return None

@@ -45,7 +45,8 @@ def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -
     architecture = known.architecture if known else facts.architecture(pdf, list_pages, is_core=is_core)
     if architecture == UNKNOWN_ARCHITECTURE:
         architecture = architecture_of(entry for each in listings for entry in each.entries)
-    cpu_id = _midr(pdf, known) if is_core and (name or known) and architecture != "riscv" else None
+    may_state = is_core and (name or known) and architecture != "riscv" and cover.page == 1
+    cpu_id = _midr(pdf, known) if may_state else None
     if cpu_id and not known:
         known = cores.by_midr(cpu_id)
         architecture = architecture if architecture.startswith("arm") else "arm"
@@ -56,6 +57,16 @@ def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -
         known, id=pmu or known.id, cpu_ids=(cpu_id,) if cpu_id else (), revision=cover.core_revision
     )
     return Subject(cpu, is_core)
+
+
+def identify_one_of_several(pdf: Pdf, cover: Cover, listings: list[Listing], name: str) -> Subject:
+    if known := cores.by_name(name):
+        return Subject(replace(known, cpu_ids=()), is_core=True)
+    if topics.core_name.fullmatch(name):
+        return Subject(Cpu(slug(name), name, "arm", cover.publisher), is_core=True)
+    name = f"{product_in(cover.title)} {name}".strip()
+    architecture = facts.architecture(pdf, pages_of(listings), is_core=True)
+    return Subject(Cpu(slug(name), name, architecture, cover.publisher), is_core=True)
 
 
 def _midr(pdf: Pdf, known: Cpu | None) -> str | None:

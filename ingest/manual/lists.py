@@ -40,7 +40,7 @@ def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
         raise _nothing_found(pdf, found, options)
     paging.check_one_to_a_sheet(pdf, pages)
     if not (options.pages and options.pmu):
-        bundles.check_one_document(pdf, cover, pdf.numbers[:first] if options.pages else found.pages, pages)
+        bundles.check_one_document(pdf, cover, found.pages, pages)
     with drafting(found.chosen, options):
         listings = _read(pdf, found, pages)
         _check_whole(pdf, found, options, within)

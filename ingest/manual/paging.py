@@ -44,6 +44,12 @@ def missing_pages(pdf: Pdf, listings: list[Listing], *, has_cover: bool) -> Iter
         yield f"{problem}, so the start of the event list may be missing; {_REMEDY}", pages[0], True
     for page, following in pairwise(pages):
         inside = range(page, following) if following - page <= _NEAR else (page, following - 1)
+        one, other = _own_number(pdf, page), _own_number(pdf, following)
+        if following - page > _NEAR and one and other and not _are_in_step(one, other, following - page):
+            problem = (
+                f"pages {one.text} and {other.text} both list events, but are {following - page} pages apart"
+            )
+            yield f"{problem}; get the whole document, in a file of its own", following, False
         for each in inside:
             if problem := _gap(pdf, each, 1):
                 yield f"{problem}, inside the event list; get the whole document", each, False
@@ -73,6 +79,12 @@ def _gap(pdf: Pdf, page: int, way: int) -> str | None:
     ):
         return None
     return f"the printed page numbers jump from {pairs[0][0].text} to {pairs[0][1].text}"
+
+
+def _are_in_step(one: PageNumber, other: PageNumber, distance: int) -> bool:
+    if one.chapter == other.chapter:
+        return other.number == one.number + distance
+    return bool(one.chapter and other.chapter) and _order(one.chapter) < _order(other.chapter)
 
 
 def _restarts(one: PageNumber, other: PageNumber, distance: int) -> bool:

@@ -69,6 +69,7 @@ class _RowCounter:
         assert table.columns
         self._table, self._columns, self._size = table, table.columns, table.table.font_size
         printed = self._columns.texts[self._columns.number]
+        self._printed = " ".join(printed)
         self._read = {span for text in printed for span in self._parse(text) or ()}
         self._forms, self._lengths = set(map(_form, printed)), set(map(len, printed))
         known = (each for each in tables if each is table or each.columns or each.table.caption.label)
@@ -90,9 +91,11 @@ class _RowCounter:
         return spans is not None and not any(spans[0].start in span for span in self._read)
 
     def inside(self, page: Page, lines: list[Line], edges: list[float]) -> Iterator[Doubt]:
-        """Numbers that stand apart among the names or the texts, or beside the table."""
+        """Numbers that open a line, or stand apart among the names or the texts, or beside the table."""
         numeric = {self._columns.number, *self._columns.others}
         for line in lines:
+            if self._opens_with_new(line) and not self._is_skipped(line):
+                yield self._doubt(page, line)
             for each in line.phrases if len(line.phrases) > 1 and not self._is_skipped(line) else ():
                 is_astray = bisect_right(edges, (each.x0 + each.x1) / 2) - 1 not in numeric
                 is_new = is_astray and len(each.text) in self._lengths and self._is_new(each.text)
@@ -113,6 +116,12 @@ class _RowCounter:
             lone += has_new and len(line.phrases) == 1
             if (has_new and has_text) or lone == _LONE_NUMBERS or self._is_aligned(line):
                 yield self._doubt(page, line)
+
+    def _opens_with_new(self, line: Line) -> bool:
+        first = line.words[0]
+        is_in_column = self._column_at.get(round(first.x0)) == self._columns.number
+        is_prefixed = is_in_column and bool(numbers.parse(first.text))
+        return is_prefixed and self._is_new(first.text) and first.text not in self._printed
 
     def _is_skipped(self, line: Line) -> bool:
         return any(each.text in self._table.spec.skip for each in line.phrases)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import combinations, count, groupby
 
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.tables.events import is_architectural
@@ -88,6 +88,26 @@ def group_as_stated(listings: list[Listing]) -> list[Group]:
             label = listing.spec.unit or (part.titles[0] if part is not listing else "")
             groups.setdefault(label, Group(label)).extend([part])
     return list(groups.values())
+
+
+def note_repeats(group: Group) -> None:
+    """Give each event the places where other tables list it again."""
+    kept = {_key(entry): entry for entry in reversed(group.entries)}
+    for entry in (entry for each in group.listings if each.is_table for entry in each.entries):
+        first = kept[_key(entry)]
+        if _same(entry, first) and entry.places[0].page != first.places[0].page:
+            first.repeats.append(entry.places[0])
+
+
+def has_versions(group: Group) -> bool:
+    """Whether two chapters give much the same list but not quite, as for two cores of one chip."""
+    by_chapter: dict[str, set[Encoding]] = {}
+    for listing in (each for each in group.listings if each.is_table):
+        by_chapter.setdefault(listing.chapter, set()).update(
+            each.encoding for each in listing.entries if not each.mnemonic
+        )
+    pairs = combinations(by_chapter.values(), 2)
+    return any(one != other and 2 * len(one & other) > min(len(one), len(other)) for one, other in pairs)
 
 
 class _Sorter:

@@ -97,7 +97,7 @@ def _without_watermarks(text: Any, words: dict[int, Word]) -> list[Word]:
 def _is_stamped(text: Any, index: int, word: Word, others: list[Word]) -> bool:
     red, green, blue, opacity = (ctypes.c_uint() for _ in range(4))
     raw.FPDFText_GetFillColor(text, index, red, green, blue, opacity)
-    is_pale = tolerances.PALE < min(red.value, green.value, blue.value) < 255  # white is for dark covers
+    is_pale = tolerances.PALE < min(red.value, green.value, blue.value) < tolerances.WHITE
     top = word.baseline - tolerances.OVERPRINT * word.size
     covers = any(word.x0 < each.x < word.x1 and top < each.y < word.baseline for each in others)
     return is_pale or covers or opacity.value < tolerances.OPAQUE

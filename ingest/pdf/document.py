@@ -4,6 +4,7 @@ import ctypes
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,15 @@ import pypdfium2.raw as raw
 
 from evgen.ingest.pdf.decode import PLAIN, decode
 from evgen.ingest.pdf.objects import Drawn, objects_of, reading_direction, utf16
-from evgen.ingest.pdf.overlays import Overlay, find_overlays, own_paths
+from evgen.ingest.pdf.overlays import (
+    Habits,
+    Layer,
+    common_habits,
+    find_overlays,
+    habits_of,
+    layers_of,
+    own_paths,
+)
 from evgen.ingest.pdf.page import Page
 from evgen.system import inputs
 from evgen.system.errors import InputError
@@ -19,7 +28,7 @@ from evgen.system.errors import InputError
 MAX_PAGES = 50_000
 MAX_BOOKMARKS = 500_000
 _MOST_ORNAMENTS = 20  # paths on a blank page; more may be text in outlines
-_PLAIN_PAGE = 3  # the first that is likely to be set like the rest
+_ORDINARY_PAGE = 3  # the first that is likely to be set like the rest
 _MOST_NAMED_PLACES = 20_000
 _KEPT_PAGES = 200  # decoded ones
 
@@ -35,7 +44,7 @@ class _Loaded(NamedTuple):
     page: Any
     text: Any
     objects: list[Drawn]
-    overlays: list[Overlay]
+    overlays: list[list[Drawn]]
 
 
 class Pdf:
@@ -101,19 +110,27 @@ class Pdf:
     def _load(self, number: int) -> _Loaded:
         """The last page stays loaded, as a look at its text often leads to decoding it."""
         if self._loaded is None or self._loaded.number != number:
-            stamps = self._stamps() if number == 1 else None
-            self._unload()
-            if not (page := raw.FPDF_LoadPage(self._document, number - 1)):
-                raise self.fault("the page is damaged and cannot be read", number)
-            self._loaded = self._prepare(number, page, stamps)
+            habits = self._habits
+            page, text, objects, layers = self._open(number)
+            overlays = [each.pieces for each in find_overlays(layers, habits, is_title_page=number == 1)]
+            if overlays:
+                for piece in chain.from_iterable(overlays):
+                    raw.FPDFPageObj_SetIsActive(piece.handle, False)
+                raw.FPDFText_ClosePage(text)
+                text = raw.FPDFText_LoadPage(page)
+            self._loaded = _Loaded(number, page, text, objects, overlays)
         return self._loaded
 
-    def _stamps(self) -> set[str]:
-        """The texts that are stamped on an ordinary page, and so perhaps on the title page."""
-        ordinary = min(_PLAIN_PAGE, len(self.numbers))
-        return {each.text for each in self._load(ordinary).overlays} if ordinary > 1 else set()
+    @cached_property
+    def _habits(self) -> Habits:
+        samples = {min(_ORDINARY_PAGE, len(self.numbers)), len(self.numbers) // 2 + 1}
+        return common_habits([habits_of(self._open(number)[-1]) for number in sorted(samples)])
 
-    def _prepare(self, number: int, page: Any, stamps: set[str] | None) -> _Loaded:
+    def _open(self, number: int) -> tuple[Any, Any, list[Drawn], list[Layer]]:
+        """The page turned upright, its text, its objects and their layers. They last until the next page."""
+        self._unload()
+        if not (page := raw.FPDF_LoadPage(self._document, number - 1)):
+            raise self.fault("the page is damaged and cannot be read", number)
         objects = objects_of(page)
         texts = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
         shown = raw.FPDFPage_GetRotation(page)
@@ -121,13 +138,8 @@ class Pdf:
             raw.FPDFPage_SetRotation(page, turns)
             self.rotations[number] = 90 * ((turns - shown) % 4)
         text = raw.FPDFText_LoadPage(page)
-        overlays = find_overlays(page, text, texts, stamps)
-        if overlays:
-            for piece in (piece for overlay in overlays for piece in overlay.pieces):
-                raw.FPDFPageObj_SetIsActive(piece.handle, False)
-            raw.FPDFText_ClosePage(text)
-            text = raw.FPDFText_LoadPage(page)
-        return _Loaded(number, page, text, objects, overlays)
+        self._loaded = _Loaded(0, page, text, objects, [])
+        return page, text, objects, layers_of(page, text, texts)
 
     def _unload(self) -> None:
         if self._loaded:

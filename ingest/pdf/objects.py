@@ -67,8 +67,20 @@ class Drawn(NamedTuple):
     @property
     def colour(self) -> tuple[int, ...]:
         """Red, green, blue and opacity of its filling, from 0 to 255."""
+        return self._colour(raw.FPDFPageObj_GetFillColor)
+
+    @property
+    def ink(self) -> tuple[int, ...]:
+        """Red, green and blue of a path's outline, or else of its filling."""
+        filled, stroked = ctypes.c_int(), ctypes.c_int()
+        raw.FPDFPath_GetDrawMode(self.handle, filled, stroked)
+        return self._colour(
+            raw.FPDFPageObj_GetStrokeColor if stroked.value else raw.FPDFPageObj_GetFillColor
+        )[:3]
+
+    def _colour(self, getter: Any) -> tuple[int, ...]:
         parts = [ctypes.c_uint(value) for value in (0, 0, 0, 255)]
-        raw.FPDFPageObj_GetFillColor(self.handle, *parts)
+        getter(self.handle, *parts)
         return tuple(part.value for part in parts)
 
     def bounds(self, to_view: Matrix) -> Box:

@@ -1,12 +1,14 @@
 """Telling what was added to a page, such as a watermark, a licensee's stamp or a note, from its own text.
 
 A tool that stamps a page draws before or after everything else, and brings its own fonts. So the text is
-cut into layers that share no font, and each layer but the largest is judged by its looks and its place.
+cut into layers that share no font, and each layer is judged by its looks, its place and other pages.
 """
 
 import ctypes
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
@@ -18,21 +20,28 @@ from evgen.ingest.tables.grid import Box
 
 _LONGEST_NOTE = 400  # characters
 _MOST_PIECES = 80  # of a layer, that are looked at
-_FEWEST_OWN_PIECES = 4  # of text, by which to tell what the page itself looks like
+_FEWEST_OWN_PIECES = 4  # of text between the margins, by which to tell what the page itself looks like
 _SHAPES_OF_A_NOTE = 4  # its background, frame and shadow
+_ROW = 6  # points, within which pieces stand on one line
+_PLACES = 25  # across and down a page, that tell where a stamp stands
+
+Signature = tuple[str, int, int, int]  # a text without its digits, how many pieces it has, and its place
 
 
-class Overlay(NamedTuple):
-    text: str
-    pieces: list[Drawn]
-    start: Box  # of its first piece
+class Habits(NamedTuple):
+    """What some ordinary pages of the document show."""
+
+    stamps: frozenset[Signature] = frozenset()  # the layers that they all have between the margins
+    fonts: frozenset[str] = frozenset()  # those of their own text
 
 
 class Layer:
     """Consecutive pieces of text whose fonts the rest of the page does not use."""
 
     def __init__(self, page: Any, text_page: Any, pieces: list[Drawn], fonts: set[int]) -> None:
-        self._page, self._text_page, self._fonts = page, text_page, fonts
+        self._page, self._text_page = page, text_page
+        self._fonts = [ctypes.cast(font, raw.FPDF_FONT) for font in fonts]
+        self._sample = pieces[:_MOST_PIECES]
         self.pieces = pieces
 
     @cached_property
@@ -46,13 +55,35 @@ class Layer:
         return [each.bounds(to_view) for each in self.pieces]
 
     @cached_property
-    def standard_fonts(self) -> list[bool]:
-        """Whether each font is one that every viewer has. Stamping tools use those, to embed nothing."""
-        return [_is_standard(ctypes.cast(font, raw.FPDF_FONT)) for font in self._fonts]
+    def in_body(self) -> list[Box]:
+        """The boxes of the pieces that stand between the margins."""
+        height = raw.FPDF_GetPageHeightF(self._page)
+        return [box for box in self.boxes if tolerances.MARGIN < box.bottom / height < 1 - tolerances.MARGIN]
+
+    @cached_property
+    def font_names(self) -> list[str]:
+        buffers = [ctypes.create_string_buffer(128) for _ in self._fonts]
+        for font, buffer in zip(self._fonts, buffers, strict=True):
+            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+        return [buffer.value.decode("latin-1") for buffer in buffers]
 
     @property
-    def _sample(self) -> list[Drawn]:
-        return self.pieces[:_MOST_PIECES]
+    def standard_fonts(self) -> list[bool]:
+        """Whether each font is one that every viewer has. Stamping tools use those, to embed nothing."""
+        return [
+            bool(furniture.standard_font.fullmatch(name)) and not raw.FPDFFont_GetIsEmbedded(font)
+            for font, name in zip(self._fonts, self.font_names, strict=True)
+        ]
+
+    @property
+    def place(self) -> tuple[int, int]:
+        box = self.pieces[0].bounds(view_matrix(self._page))
+        width, height = raw.FPDF_GetPageWidthF(self._page), raw.FPDF_GetPageHeightF(self._page)
+        return round(_PLACES * box.x0 / width), round(_PLACES * box.bottom / height)
+
+    @property
+    def signature(self) -> Signature:
+        return re.sub(r"[\d ]", "", self.text), len(self.pieces), *self.place
 
     @property
     def is_short(self) -> bool:
@@ -62,39 +93,41 @@ class Layer:
     def is_coloured(self) -> bool:
         return all(max(each.colour[:3]) > tolerances.DARKEST_COLOUR for each in self._sample)
 
-    @property
-    def is_in_body(self) -> bool:
-        height = raw.FPDF_GetPageHeightF(self._page)
-        return any(tolerances.MARGIN < box.bottom / height < 1 - tolerances.MARGIN for box in self.boxes)
-
-    def is_watermark(self, known: Collection[str]) -> bool:
+    def is_stamp(self, habits: Habits) -> bool:
         if all(each.quarter_turns is None or each.colour[3] < tolerances.OPAQUE for each in self._sample):
             return True
-        return self.is_short and (self.text in known or bool(furniture.stamp.search(self.text)))
+        if any(each[2:] == self.place for each in habits.stamps) and self.signature in habits.stamps:
+            return True
+        return self.is_short and bool(furniture.stamp.search(self.text))
+
+    @property
+    def is_pale(self) -> bool:
+        return all(tolerances.PALE < min(each.colour[:3]) < tolerances.WHITE for each in self._sample)
+
+    @property
+    def is_prose(self) -> bool:
+        """Unlike a table's header, which some typesetters draw last, a note has no columns or caption."""
+        rows = groupby(
+            sorted(self.boxes, key=lambda box: (round(box.bottom / _ROW), box.x0)),
+            lambda box: round(box.bottom / _ROW),
+        )
+        gaps = (b.x0 - a.x1 - (a.bottom - a.top) for _, row in rows for a, b in pairwise(row))
+        return all(gap < tolerances.SLACK for gap in gaps) and not furniture.caption.match(self.text)
+
+    def follows(self, other: "Layer") -> bool:
+        """Whether it goes on where the other ends, or starts a line below it as the other's lines start."""
+        start, end = self.boxes[0], other.boxes[-1]
+        if start.top < end.bottom and end.top < start.bottom and start.x0 >= end.x0:
+            return True
+        is_below = start.bottom >= max(box.top for box in other.in_body)
+        return is_below and any(abs(box.x0 - start.x0) < tolerances.INSET for box in other.boxes)
 
     def covers(self, other: "Layer") -> bool:
         return any(_overlap(box, under) for box in self.boxes for under in other.boxes)
 
 
-def find_overlays(
-    page: Any, text_page: Any, texts: list[Drawn], known: Collection[str] | None
-) -> list[Overlay]:
-    """What was added. A title page has no usual look, so there the `known` texts of others must tell."""
-    layers = [Layer(page, text_page, pieces, fonts) for pieces, fonts in _by_fonts(texts)]
-    return [Overlay(each.text, each.pieces, each.boxes[0]) for each in _added(layers, known)]
-
-
-def _added(layers: list[Layer], known: Collection[str] | None) -> list[Layer]:
-    found = [each for each in layers if each.is_watermark(known or ())]
-    layers = [each for each in layers if each not in found]
-    own = max(layers, key=lambda each: len(each.pieces), default=None)
-    if known is not None or own is None or len(own.pieces) < _FEWEST_OWN_PIECES:
-        return found
-    while layers[-1] is not own and _is_added(layers[-1], own, over=layers[-2]):
-        found.append(layers.pop())
-    while layers[0] is not own and _is_added(layers[0], own, over=None):
-        found.append(layers.pop(0))
-    return found
+def layers_of(page: Any, text_page: Any, texts: list[Drawn]) -> list[Layer]:
+    return [Layer(page, text_page, pieces, fonts) for pieces, fonts in _by_fonts(texts)]
 
 
 def _by_fonts(texts: list[Drawn]) -> Iterator[tuple[list[Drawn], set[int]]]:
@@ -109,8 +142,35 @@ def _by_fonts(texts: list[Drawn]) -> Iterator[tuple[list[Drawn], set[int]]]:
         start = end
 
 
-def _is_added(layer: Layer, own: Layer, over: Layer | None) -> bool:
-    """Whether a layer that is drawn first, or last and right after the layer `over`, is foreign."""
+def habits_of(layers: list[Layer]) -> Habits:
+    """What one page shows: each layer that may be a stamp, and the fonts that it is set in."""
+    ends = (each for each in {*layers[:2], *layers[-2:]} if len(layers) > 1 and each.in_body)
+    stamps = frozenset(each.signature for each in ends if any(map(str.isalpha, each.text)))
+    largest = sorted(layers, key=lambda each: len(each.pieces))[-1:]
+    return Habits(stamps, frozenset(name for each in (*largest, *layers[1:-1]) for name in each.font_names))
+
+
+def common_habits(pages: Sequence[Habits]) -> Habits:
+    stamps = frozenset.intersection(*(each.stamps for each in pages)) if len(pages) > 1 else frozenset()
+    return Habits(stamps, frozenset().union(*(each.fonts for each in pages)))
+
+
+def find_overlays(layers: list[Layer], habits: Habits, *, is_title_page: bool) -> list[Layer]:
+    """What was added. A title page has no usual look for a note to differ from."""
+    found = [each for each in layers if each.is_stamp(habits) or (not is_title_page and each.is_pale)]
+    layers = [each for each in layers if each not in found]
+    if is_title_page or len(layers) < 2:
+        return found
+    own = max(layers, key=lambda each: len(each.pieces))
+    while layers[-1] is not own and _is_added(layers[-1], own, habits, is_over=True):
+        found.append(layers.pop())
+    while layers[0] is not own and _is_added(layers[0], own, habits, is_over=False):
+        found.append(layers.pop(0))
+    return found
+
+
+def _is_added(layer: Layer, own: Layer, habits: Habits, *, is_over: bool) -> bool:
+    """Whether a layer that is drawn first, or last and so over the others, is foreign to the page."""
     if (
         not layer.is_short
         or not any(map(str.isalpha, layer.text))
@@ -118,31 +178,43 @@ def _is_added(layer: Layer, own: Layer, over: Layer | None) -> bool:
     ):
         return False
     is_standard = all(layer.standard_fonts)
-    has_own_form = layer.pieces[0].form not in (0, own.pieces[0].form, own.pieces[-1].form)
-    if (is_standard and has_own_form) or (layer.is_in_body and layer.covers(own)):
-        return True
-    if over is None:
+    if not is_standard and not habits.fonts.isdisjoint(layer.font_names):
         return False
-    goes_back = layer.is_in_body and layer.boxes[0].bottom < over.boxes[-1].top
-    if is_standard:
-        return goes_back or layer.is_coloured or not any(own.standard_fonts)
-    return layer.is_coloured and (goes_back or has_own_form)
+    if layer.pieces[0].form not in (0, own.pieces[0].form, own.pieces[-1].form):
+        return is_standard or (bool(layer.in_body) and layer.is_prose)  # it has a form of its own
+    if (
+        is_over
+        and is_standard
+        and layer.is_prose
+        and not any(own.standard_fonts)
+        and habits.fonts.isdisjoint(layer.font_names)
+    ):
+        return True
+    if not layer.in_body or len(own.in_body) < _FEWEST_OWN_PIECES:
+        return False
+    return layer.covers(own) or (is_over and layer.is_prose and (layer.is_coloured or not layer.follows(own)))
 
 
-def own_paths(page: Any, objects: list[Drawn], overlays: list[Overlay]) -> list[Drawn]:
-    """The page's paths, without the frames of notes and without highlighting."""
-    added = {piece for layer in overlays for piece in layer.pieces}
-    own = [i for i, each in enumerate(objects) if each.kind == raw.FPDF_PAGEOBJ_TEXT and each not in added]
-    to_view = view_matrix(page)
-    after = objects[own[-1] :] if own else []
+def own_paths(page: Any, objects: list[Drawn], added: list[list[Drawn]]) -> list[Drawn]:
+    """The page's paths, without highlighting, ink, and the frames of the `added` texts."""
+    pieces = {piece for each in added for piece in each}
+    own = [i for i, each in enumerate(objects) if each.kind == raw.FPDF_PAGEOBJ_TEXT and each not in pieces]
+    end, to_view = own[-1] if own else len(objects), view_matrix(page)
+    before, after = (
+        [each for each in part if each.kind == raw.FPDF_PAGEOBJ_PATH]
+        for part in (objects[:end], objects[end:])
+    )
     foreign = {each for each in after if raw.FPDFPageObj_HasTransparency(each.handle)}
-    for layer in overlays:
-        first, last = objects.index(layer.pieces[0]), objects.index(layer.pieces[-1])
-        near = objects[max(first - _SHAPES_OF_A_NOTE, 0) : last + 1 + _SHAPES_OF_A_NOTE]
-        foreign.update(each for each in near if _frames(each.bounds(to_view), layer.start))
-    forms = {piece.form for piece in added} - {0, *(objects[index].form for index in own)}
-    paths = (each for each in objects if each.kind == raw.FPDF_PAGEOBJ_PATH)
-    return [each for each in paths if each not in foreign and each.form not in forms]
+    if vivid := [each for each in after if max(each.ink) - min(each.ink) > tolerances.VIVID]:
+        usual = {each.ink for each in before} or {each.ink for each in after[:1]}
+        foreign.update(each for each in vivid if each.ink not in usual)
+    for text in added:
+        first, start = objects.index(text[0]), text[0].bounds(to_view)
+        near = objects[max(first - _SHAPES_OF_A_NOTE, 0) : first + len(text) + _SHAPES_OF_A_NOTE]
+        foreign.update(each for each in near if _frames(each.bounds(to_view), start))
+        foreign.update(objects[first:] if first > end else ())
+    forms = {piece.form for piece in pieces} - {0, *(objects[index].form for index in own)}
+    return [each for each in before + after if each not in foreign and each.form not in forms]
 
 
 def _frames(shape: Box, text: Box) -> bool:
@@ -154,10 +226,3 @@ def _overlap(one: Box, other: Box) -> bool:
     height = min(one.bottom, other.bottom) - max(one.top, other.top)
     lower = min(one.bottom - one.top, other.bottom - other.top)
     return width > lower > 1 and height > tolerances.OVERPRINT * lower
-
-
-def _is_standard(font: Any) -> bool:
-    name = ctypes.create_string_buffer(128)
-    raw.FPDFFont_GetBaseFontName(font, name, len(name))
-    is_named = furniture.standard_font.fullmatch(name.value.decode("latin-1"))
-    return bool(is_named) and not raw.FPDFFont_GetIsEmbedded(font)

@@ -1,5 +1,6 @@
 """The numbers that are printed on pages, and what they tell of the file."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from evgen.ingest.pdf import tolerances
@@ -26,6 +27,14 @@ def printed_numbers(page: Page) -> list[PageNumber]:
     reach = tolerances.MARGIN_REACH * page.height
     outer = [line for line in page.lines[: -_OUTER_LINES - 1 : -1] if line.baseline > page.height - reach]
     outer += [line for line in page.lines[:_OUTER_LINES] if line.baseline < reach]
+    outer = [line for line in outer if not _is_in_table(page, line)]
+    found = _numbers_among((line, phrase.text) for line in outer for phrase in line.phrases)
+    # In some footers, no gap parts the number from the words beside it.
+    footer = (line for line in outer[:1] if line.baseline > (1 - tolerances.MARGIN) * page.height)
+    return found or _numbers_among((line, line.words[end].text) for line in footer for end in (0, -1))
+
+
+def _numbers_among(texts: Iterable[tuple[Line, str]]) -> list[PageNumber]:
     return [
         PageNumber(
             match["chapter"] or "",
@@ -34,10 +43,8 @@ def printed_numbers(page: Page) -> list[PageNumber]:
             match["label"],
             line,
         )
-        for line in outer
-        if not _is_in_table(page, line)
-        for phrase in line.phrases
-        if (match := furniture.page_number.fullmatch(phrase.text))
+        for line, text in texts
+        if (match := furniture.page_number.fullmatch(text))
     ]
 
 

@@ -61,4 +61,6 @@ SLANT = 0.02  # of upright text
 
 DARKEST_COLOUR = 80  # anything darker passes for black
 PALE = 140
+WHITE = 245  # which shows on a dark ground, and so is not pale
+VIVID = 100  # between a colour's strongest part and its weakest
 OPAQUE = 200

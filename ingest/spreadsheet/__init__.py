@@ -151,7 +151,7 @@ def _snapshot(
             # The order of the columns must not show in the result.
             entry.details, entry.notes = dict(sorted(entry.details.items())), sorted(entry.notes)
             events.append(
-                to_event(entry, cpu, units.setdefault(unit.name, unit), origin(sheet, entry.places[0]))
+                to_event(entry, cpu, units.setdefault(unit.name, unit), [origin(sheet, entry.places[0])])
             )
     skips = ((sheet, skip) for sheet, listing in lists for skip in listing.skipped)
     return Snapshot(

@@ -1,6 +1,6 @@
 """From a printed entry to an event: its name, summary and state."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from evgen.ingest.tables.listing import Entry
 from evgen.ingest.tables.text import sentences, whole_text
@@ -27,7 +27,7 @@ def named_unit(label: str, *, is_core: bool = False) -> Unit:
     return Unit(slug(label).replace("-", "_"), "core" if is_core else "uncore", label=label)
 
 
-def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
+def to_event(entry: Entry, cpu: Cpu, unit: Unit, origins: Sequence[Origin]) -> Event:
     paragraphs = entry.paragraphs
     # A column of descriptions may start with what a column of summaries says.
     description = whole_text(
@@ -46,7 +46,7 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origin: Origin) -> Event:
     return Event(
         name=printed if usable else derive_name(printed or summary, entry.code),
         encoding=entry.encoding,
-        origins=(origin,),
+        origins=tuple(dict.fromkeys(origins)),
         unit=unit.name,
         mnemonic=entry.mnemonic,
         derived=not usable,

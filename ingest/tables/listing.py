@@ -25,6 +25,7 @@ class Entry:
     counters: Counters | None = None
     unit: str = ""  # as a column gives it
     shares_mnemonic: bool = False  # one row names a range of numbers
+    repeats: list[Place] = field(default_factory=list)  # where another table gives it again
 
     @property
     def text(self) -> str:
@@ -51,6 +52,7 @@ class Listing:
     skipped: list[Skip] = field(default_factory=list)
     is_table: bool = True
     cells: list[Place] = field(default_factory=list)
+    chapter: str = ""  # the running head
     notes: Sequence[str] = ()  # on the whole table
     spec: TableSpec = field(default_factory=TableSpec)
 

@@ -60,7 +60,9 @@ def test_a_marked_or_turned_copy_reads_as_the_clean_one(corpus, read, way, stem,
     expected, listed = clean(corpus, stem)
     document = pypdfium2.PdfDocument(pdf_of(corpus, stem))
     # Only the pages that are read in full are altered, to save time.
-    pages = {1, 2, 3, *range(listed[0] - 2, listed[-1] + 3)} & set(range(1, len(document) + 1))
+    pages = {1, 2, 3, len(document) // 2 + 1, *range(listed[0] - 2, listed[-1] + 3)} & set(
+        range(1, len(document) + 1)
+    )
     pages = listed if way == "added_notes" else sorted(pages)
     assert read(getattr(alterations, way)(document, pages, random.Random(f"{way} {stem} {seed}"))) == expected
 
