@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evgen.codegen import Omission
-from evgen.codegen.text import ascii_line
 from evgen.formats.sysfs import METADATA_SUFFIXES
+from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import misfit
 from evgen.system.errors import NotApplicableError

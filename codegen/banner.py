@@ -3,7 +3,7 @@
 import shlex
 
 from evgen.codegen import EmitOptions
-from evgen.codegen.text import ascii_line
+from evgen.formats.text import ascii_line
 from evgen.model import Pmu
 
 

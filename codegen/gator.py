@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.banner import banner
-from evgen.codegen.text import ascii_line, identifier
 from evgen.formats import identity
+from evgen.formats.text import ascii_line, identifier
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.naming import slug
 from evgen.system.errors import NotApplicableError

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.banner import banner
-from evgen.codegen.text import ascii_line, identifier
 from evgen.formats import identity, oprofile
+from evgen.formats.text import ascii_line, identifier
 from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.system.errors import NotApplicableError

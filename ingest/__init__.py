@@ -6,20 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen.model import Record, Snapshot
-from evgen.system.errors import EvgenError, unknown
+from msgspec.structs import replace
 
-READERS = {
-    "manual": "manual",
-    "gator": "gator",
-    "oprofile": "oprofile",
-    "intel": "intel",
-    "arm-data": "arm_data",
-    "arm-telemetry": "arm_telemetry",
-    "perf-json": "perf_json",
-    "libpfm": "libpfm",
-    "sysfs": "sysfs",
-}
+from evgen.formats.table import FORMATS
+from evgen.ingest.inspection import Listing, Table, locator
+from evgen.model import Origin, Record, Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
+from evgen.system.confined import confined
+from evgen.system.errors import EvgenError, unknown
 
 
 class Input(Record, frozen=True, rename="kebab"):
@@ -35,11 +29,17 @@ class Input(Record, frozen=True, rename="kebab"):
 class ReadOptions(Record, frozen=True):
     pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
     pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
+    audit: bool = False  # go on past faults where the format allows, and look for those that harm only others
 
 
 class Reading(Record, frozen=True):
     snapshots: Sequence[Snapshot]
-    warnings: Sequence[str] = ()  # each starts with its file and place
+    diagnostics: Sequence[Diagnostic] = ()
+    tables: Sequence[Table] = ()  # by default, the file is one table
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(str(each.error()) for each in self.diagnostics))
 
 
 class Reader(Protocol):
@@ -52,15 +52,22 @@ class Reader(Protocol):
 
 
 def reader(name: str) -> Reader:
-    if name not in READERS:
-        raise EvgenError(unknown("format", name, READERS))
-    return cast(Reader, import_module(f"{__name__}.{READERS[name]}"))
+    if name not in FORMATS:
+        raise EvgenError(unknown("format", name, FORMATS))
+    return cast(Reader, import_module(f"{__name__}.{FORMATS[name].reader}"))
 
 
 def read(name: str, path: Path, options: ReadOptions) -> Reading:
     work = partial(reader(name).read, path, options)
-    if name != "manual":
-        return work()
-    from evgen.system.confined import confined
+    reading = confined(path, work) if FORMATS[name].traits.typeset else work()
+    if reading.tables or not reading.snapshots:
+        return reading
+    return replace(reading, tables=[one_table(name, path, [Listing(each) for each in reading.snapshots])])
 
-    return confined(path, work)
+
+def one_table(format: str, path: Path, listings: Sequence[Listing]) -> Table:
+    """The table of a file that holds no other, and refers to no other file."""
+    origins = (event.origins[0] for each in listings for event in each.snapshot.events)
+    first = next(origins, Origin(""))
+    start = Place(path, pointer=first.pointer and first.pointer.rpartition("/")[0], page=first.page)
+    return Table(FORMATS[format], path, listings, start, locator(lambda _: path))

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from evgen.formats import arm_json
-from evgen.ingest import Reading, ReadOptions
+from evgen.ingest import Reading, ReadOptions, one_table
+from evgen.ingest.inspection import Listing
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, State, Unit
+from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import derive_name, make_derived_names_unique
 from evgen.system import inputs, json_text
@@ -69,7 +71,12 @@ def read(path: Path, options: ReadOptions) -> Reading:
         skipped=tuple(row for row in rows if isinstance(row, Skipped)),
     )
     known = {*_Entry.__struct_fields__, *_DETAILS, "refs", "hdl_path"}
-    return Reading([snapshot], arm_json.unknown_fields(entries, known, path))
+    listing = Listing(
+        snapshot, dict.fromkeys(cpu.cpu_ids, Place(path, pointer="/cpuid")), Place(path, pointer="/counters")
+    )
+    return Reading(
+        [snapshot], arm_json.unknown_fields(entries, known, path), [one_table("arm-data", path, [listing])]
+    )
 
 
 def _decode(text: str, path: Path) -> _File:

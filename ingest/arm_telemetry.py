@@ -7,8 +7,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from evgen.formats import arm_json
-from evgen.ingest import Reading, ReadOptions
+from evgen.ingest import Reading, ReadOptions, one_table
+from evgen.ingest.inspection import Listing
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
+from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
 from evgen.system import inputs, json_text
 from evgen.system.errors import InputError, NoEventsError
@@ -71,7 +73,16 @@ def read(path: Path, options: ReadOptions) -> Reading:
     )
     known = {*_Entry.__struct_fields__, *_FLAGS, "product_defined_attributes"}
     entries = {pointers[name]: entry for name, entry in file.events.items()}
-    return Reading([snapshot], arm_json.unknown_fields(entries, known, path))
+    listing = Listing(
+        snapshot,
+        dict.fromkeys(cpu.cpu_ids, Place(path, pointer=f"{_PRODUCT}/part_num")),
+        Place(path, pointer=_PRODUCT),
+    )
+    return Reading(
+        [snapshot],
+        arm_json.unknown_fields(entries, known, path),
+        [one_table("arm-telemetry", path, [listing])],
+    )
 
 
 def _cpu(product: _Product, options: ReadOptions, path: Path) -> Cpu:

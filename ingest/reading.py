@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from evgen.formats.table import FORMATS
 from evgen.ingest import Input, Reading, ReadOptions, read, reader
 from evgen.ingest.detect import Source, find_sources
 from evgen.model import PMU_ID, Cpu, Snapshot
@@ -74,7 +75,7 @@ def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
     sources = [each for each in found if isinstance(each, Source)]
     yield from (each for each in found if isinstance(each, NoEventsError))
     for source in sources:
-        if pages and source.format != "manual":
+        if pages and not FORMATS[source.format].traits.typeset:
             raise InputError(source.path, "--pages applies to PDF manuals only")
         reader(source.format)  # imported once here rather than in every worker
         # For one source the id says what it describes. Among many it only chooses.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evgen.codegen.attributes import Attribute, Device, event_digits, file_name
 from evgen.codegen.kernel_c.layout import call
 from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
-from evgen.codegen.text import c_comment, c_string, identifier
+from evgen.formats.text import c_comment, c_string, identifier
 from evgen.model import Pmu
 from evgen.vendors.arm import arch_events
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from evgen.codegen.text import c_comment
+from evgen.formats.text import c_comment
 
 _COLUMNS = 100
 _TAB = 8

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from evgen.codegen import EmitOptions
-from evgen.codegen.text import identifier
+from evgen.formats.text import identifier
 from evgen.model import Pmu
 from evgen.system import data
 from evgen.system.errors import EvgenError

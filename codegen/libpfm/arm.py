@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evgen.codegen import Omission
 from evgen.codegen.libpfm.table import NAME_TAKEN, Entry, Fields, Table, description
-from evgen.codegen.text import c_string
 from evgen.formats.libpfm import Names, plain_name
+from evgen.formats.text import c_string
 from evgen.model import Event, Pmu
 from evgen.model.encoding import EncodingError, pack
 

@@ -8,8 +8,8 @@ from operator import or_
 
 from evgen.codegen.libpfm.intel_names import Family, Member, families
 from evgen.codegen.libpfm.table import Entry, Fields, Table, description
-from evgen.codegen.text import c_string
 from evgen.formats.libpfm import DEFAULT_UMASK, Names
+from evgen.formats.text import c_string
 from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding, pack

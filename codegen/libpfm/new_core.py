@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgen.codegen.libpfm.table import comment
-from evgen.codegen.text import c_comment, c_string
 from evgen.formats.libpfm import Names
+from evgen.formats.text import c_comment, c_string
 from evgen.model import Cpu, Pmu
 from evgen.system.rendering import render
 from evgen.vendors.arm import cores

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evgen.codegen import Omission
-from evgen.codegen.text import ascii_line, c_comment, c_string
 from evgen.formats.libpfm import Names
+from evgen.formats.text import ascii_line, c_comment, c_string
 from evgen.model import Event
 
 Fields = dict[str, str]  # member of the C struct -> its value, in the order in which to write them

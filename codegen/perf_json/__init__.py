@@ -13,7 +13,7 @@ from evgen.codegen.perf_json import mapfile
 from evgen.codegen.perf_json.entries import entry, unit_key, x86_entry
 from evgen.codegen.perf_json.selection import select, unit_obstacle
 from evgen.codegen.perf_json.topics import topic, uncore_topic
-from evgen.codegen.perf_json.words import event_name
+from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
 

@@ -7,9 +7,9 @@ from typing import Any, cast
 import msgspec
 from msgspec.structs import replace
 
-from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.mapfile import architecture
 from evgen.formats import perf
+from evgen.formats.perf import words
 from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from evgen.codegen import Omission
-from evgen.codegen.perf_json.words import event_name
 from evgen.formats import perf
+from evgen.formats.perf.words import event_name
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
 

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from evgen.formats import identity
 from evgen.formats.identity import Identity
+from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.gator import counter_sets, markup, pmus, spe
 from evgen.ingest.gator.markup import Element
+from evgen.ingest.inspection import Table, locator
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Skipped, Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import read_bytes, text_sha256
@@ -32,7 +36,10 @@ def read(path: Path, options: ReadOptions) -> Reading:
         raise source.nothing_to_read()
     groups[0] = [replace(each, skipped=(*each.skipped, *source.skipped)) for each in groups[0]]
     snapshots = _select(groups, options.pmu, path) if options.pmu else [s for each in groups for s in each]
-    return Reading(snapshots, source.warnings)
+    tables = [
+        source.table(name, list(some)) for name, some in groupby(snapshots, lambda each: each.document.id)
+    ]
+    return Reading(snapshots, source.diagnostics, tables)
 
 
 class _Source:
@@ -43,7 +50,8 @@ class _Source:
         self.pmus_path = root.path.with_name("pmus.xml")
         self.descriptions = spe.Descriptions(root)
         self.skipped: list[Skipped] = []  # records that belong to no PMU
-        self.warnings: list[str] = []
+        self.diagnostics: list[Diagnostic] = []
+        self._stated: dict[str, tuple[Element, Element | None, Sequence[Element]]] = {}  # by document
 
     def counter_set_snapshots(self) -> Iterator[list[Snapshot]]:
         sets = self._categories_by_set()
@@ -57,6 +65,7 @@ class _Source:
             if self.stated and len(sets) == 1:
                 count = self.stated.unit.counters  # where evgen's comment has none, the set's is only assumed
                 users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]
+            self._stated[slug(name)] = categories[-1], counts.get(name), entries.get(name.lower(), ())
             rules = pmus.rules_for(name)
             unit = with_driver(users[0].cpu, users[0].unit)
             events, skipped = counter_sets.read_events(categories, unit, rules)
@@ -73,7 +82,9 @@ class _Source:
             try:
                 lineage = self.descriptions.lineage(element)
             except spe.MissingBaseError as error:
-                self.warnings.append(str(element.error(f"left out {name}: it {error}")))
+                self.diagnostics.append(
+                    Diagnostic("not-checked", element.place, f"left out {name}: it {error}")
+                )
                 self._skip(element, f"its SPE description {error}")
                 continue
             events, skipped = spe.read_events(lineage)
@@ -82,9 +93,16 @@ class _Source:
             else:
                 self.skipped += skipped
 
+    def table(self, document: str, snapshots: Sequence[Snapshot]) -> Table:
+        path = self.root.path
+        category, counter_set, users = self._stated.get(document, (None, None, ()))
+        listings = [pmus.listing(each, users, counter_set) for each in snapshots]
+        start = category.place if category else Place(path, 1)
+        return Table(FORMATS["gator"], path, listings, start, locator(path.with_name))
+
     def nothing_to_read(self) -> InputError:
         reasons = sorted({each.reason for each in self.skipped} - {"has no event number"})
-        causes = (reasons or self.warnings)[:1]
+        causes = (reasons or [str(each.error()) for each in self.diagnostics])[:1]
         return NoEventsError(self.root.path, "; ".join(["has no hardware event numbers", *causes]))
 
     def _categories_by_set(self) -> Mapping[str, list[Element]]:

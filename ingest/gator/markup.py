@@ -9,6 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from evgen.model import Origin
+from evgen.model.diagnostic import Place
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_bytes
 
@@ -32,6 +33,10 @@ class Element:
     @property
     def origin(self) -> Origin:
         return Origin(self.path.name, line=self.line)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line)
 
     def error(self, problem: str) -> InputError:
         return InputError(self.path, problem, self.line)

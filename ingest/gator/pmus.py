@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from evgen.formats.identity import Identity
 from evgen.ingest.gator.markup import Element, load
-from evgen.model import Cpu, Unit
+from evgen.ingest.inspection import Listing
+from evgen.model import Cpu, Snapshot, Unit
 from evgen.model.naming import slug
 from evgen.system import data
 from evgen.vendors.arm import cores
@@ -55,6 +56,22 @@ def users(set_name: str, category: Element, entries: Sequence[Element]) -> list[
     return list(found.values())
 
 
+def listing(snapshot: Snapshot, entries: Sequence[Element], counter_set: Element | None) -> Listing:
+    """The snapshot, with the places that state its CPU ids and its number of counters."""
+    cpu_ids, counted = {}, counter_set
+    for entry in entries:
+        for element, attribute in _stated_ids(entry):
+            if (midr := cores.midr_of_cpuid(element.number(attribute))) in snapshot.cpu.cpu_ids:
+                cpu_ids[midr] = element.place
+                counted = entry if entry.get("pmnc_counters") else counted
+    return Listing(snapshot, cpu_ids, counted.place if counted else None)
+
+
+def _stated_ids(entry: Element) -> list[tuple[Element, str]]:
+    """Each element that holds a CPU id, with the attribute that does."""
+    return [(entry, "cpuid")] * bool(entry.get("cpuid")) + [(each, "id") for each in entry.find("cpuid")]
+
+
 def _looks_like_a_core(set_name: str, category: Element) -> bool:
     if known := cores.by_name(set_name):
         return known.architecture != "arm"
@@ -63,8 +80,7 @@ def _looks_like_a_core(set_name: str, category: Element) -> bool:
 
 def _listed_core(entry: Element) -> Identity:
     name = entry.require("id")
-    cpu_ids = [_midr(entry, "cpuid")] if entry.get("cpuid") else []
-    cpu_ids += [_midr(each, "id") for each in entry.find("cpuid")]
+    cpu_ids = [_midr(*each) for each in _stated_ids(entry)]
     # The name comes first, so that a wrong CPU id is filed where an audit finds it.
     cpu = cores.by_name(name) or next(filter(None, map(cores.by_midr, cpu_ids)), None)
     if cpu is None:

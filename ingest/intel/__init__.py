@@ -10,9 +10,12 @@ from msgspec.structs import replace
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.intel import mapfile, models, records
 from evgen.ingest.intel.events import Converter
+from evgen.ingest.intel.traps import traps
 from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
 from evgen.system.errors import InputError, NoEventsError
+from evgen.vendors.intel.cpu_ids import unmatchable
 
 LICENCE = "BSD-3-Clause"
 
@@ -40,7 +43,7 @@ def find(folder: Path) -> Iterator[Path | NoEventsError]:
 def read(path: Path, options: ReadOptions) -> Reading:
     content = inputs.read_bytes(path)
     file = records.decode(inputs.decode(content, path), path)
-    identity, warnings = _identify(path, file, options)
+    identity, diagnostics = _identify(path, file, options)
     title = file.title or f"Intel performance monitoring events: {identity.name}"
     document = Document(
         "intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), file.version
@@ -56,26 +59,25 @@ def read(path: Path, options: ReadOptions) -> Reading:
             units=sum((each.units() for each in converters), ()),
         )
         snapshots.append(snapshot)
-        warnings += [warning for each in converters for warning in each.warnings()]
-    return Reading(snapshots, list(dict.fromkeys(warnings)))
+        diagnostics += [doubt for each in converters for doubt in each.doubts()]
+    if options.audit:
+        diagnostics += traps(path, file.records, snapshots[0])
+    return Reading(snapshots, diagnostics)
 
 
-def _identify(path: Path, file: records.EventFile, options: ReadOptions) -> tuple[models.Identity, list[str]]:
+def _identify(
+    path: Path, file: records.EventFile, options: ReadOptions
+) -> tuple[models.Identity, list[Diagnostic]]:
     """The file's models, and any warnings about them."""
     if found := mapfile.naming(path):
         table, name = found
         rows = mapfile.rows(table)
         if own := [row for row in rows[name] if row.type in mapfile.EVENT_TYPES]:
-            warnings = [
-                f"{table}:{row.line}: {row.cpu_id} matches no CPU, and is read as {right}"
-                for row in own
-                if (right := mapfile.matchable(row.cpu_id)) != row.cpu_id
-            ]
-            return models.by_mapfile(name, rows | {name: own}), warnings
+            faults = [each for row in own for each in unmatchable(row.cpu_id, Place(table, row.line))]
+            return models.by_mapfile(name, rows | {name: own}), faults
     identity = models.by_content(path, file, options.pmu)
-    unmapped = f"{path}: no {mapfile.NAME} gives this model's CPU ids, so perf cannot pick its events"
-    warnings = [] if identity.uses[0].cpu.cpu_ids else [unmapped]
-    return identity, warnings
+    unmapped = f"no {mapfile.NAME} gives this model's CPU ids, so perf cannot pick its events"
+    return identity, [] if identity.uses[0].cpu.cpu_ids else [Diagnostic(None, Place(path), unmapped)]
 
 
 def _chosen(uses: Sequence[models.Use], pmu_id: str | None) -> Sequence[models.Use]:

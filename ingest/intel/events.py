@@ -15,11 +15,12 @@ from evgen.ingest.intel.records import EventFile, Record
 from evgen.ingest.intel.traits import template
 from evgen.ingest.intel.values import FieldError
 from evgen.model import Event, Origin, Unit
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.system import data
 from evgen.system.data import fits
-from evgen.system.errors import InputError, place
+from evgen.system.errors import InputError
 from evgen.vendors.drivers import with_driver
 
 _NO_TEXT = frozenset({"", "0", "-", "tbd", "TBD", "na", "null"})
@@ -77,10 +78,11 @@ class Converter:
             units.append(replace(self._unit(name), counters=general, fixed_counters=fixed, label=label))
         return tuple(units)
 
-    def warnings(self) -> list[str]:
+    def doubts(self) -> list[Diagnostic]:
         return [
-            f"{place(str(self._path), None, None, first)}: {doubt}"
-            + (f" (and {len(more)} more)" if more else "")
+            Diagnostic(
+                "doubtful", Place(self._path, pointer=first), doubt + f" (and {len(more)} more)" * bool(more)
+            )
             for doubt, (first, *more) in self._doubts.items()
         ]
 

@@ -3,21 +3,18 @@
 import csv
 import io
 import os
-import re
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from evgen.system import inputs
 from evgen.system.errors import InputError
+from evgen.vendors.intel.cpu_ids import CPU_ID
 
 NAME = "mapfile.csv"
 EVENT_TYPES = ("core", "hybridcore", "uncore", "uncore experimental")
 _ROLES = {"core": "cpu_core", "atom": "cpu_atom", "lowpower_atom": "cpu_lowpower"}
 _CORE_TYPES = {"0x40": "core", "0x20": "atom"}  # from CPUID, for mapfiles that name no roles
-# Vendor, family, model and steppings. The last two may be patterns: `9[6C]`, `(97|9A)`, `[01234]`.
-_PART = r"(?:[0-9A-F]|\[[0-9A-F]++\]|\[[0-9]-[0-9A-F]\]|\([0-9A-F|]++\)){1,8}"
-_CPU_ID = re.compile(rf"([A-Z]{{1,20}})-(\d{{1,3}})-({_PART})(-{_PART})?", re.IGNORECASE | re.ASCII)
 
 
 class Row(NamedTuple):
@@ -46,15 +43,6 @@ def naming(path: Path) -> tuple[Path, str] | None:
     return None
 
 
-def matchable(cpu_id: str) -> str:
-    """The id as perf prints a CPU's: the family in decimal, the model in upper-case hex, neither padded."""
-    if not (match := _CPU_ID.fullmatch(cpu_id)):
-        return cpu_id
-    vendor = "GenuineIntel" if match[1].lower() == "genuineintel" else match[1]
-    model = (match[3].lstrip("0") or "0") if match[3].isalnum() else match[3]
-    return f"{vendor}-{int(match[2])}-{model.upper()}{(match[4] or '').upper()}"
-
-
 @lru_cache(maxsize=4)
 def _parse(text: str, path: Path) -> dict[str, list[Row]]:
     reader = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
@@ -78,7 +66,7 @@ def _row(cells: dict[str, str], line: int) -> Row:
     cpu_id, file, kind = (cells.get(each, "") for each in ("family-model", "filename", "eventtype"))
     if not (cpu_id and file and kind):
         raise ValueError("a row needs a CPU id, a version, a file name and an event type")
-    if not _CPU_ID.fullmatch(cpu_id):
+    if not CPU_ID.fullmatch(cpu_id):
         raise ValueError(f"{cpu_id!r} is not a CPU id such as GenuineIntel-6-8F")
     name = PurePosixPath(file.replace("\\", "/").lstrip("/"))
     if ".." in name.parts or "\0" in file:

@@ -15,6 +15,7 @@ from evgen.model.naming import slug
 from evgen.system import data
 from evgen.system.errors import InputError
 from evgen.vendors.intel import models
+from evgen.vendors.intel.cpu_ids import matchable
 from evgen.vendors.intel.models import Model, known
 
 __all__ = ["Identity", "Use", "by_content", "by_mapfile"]
@@ -41,7 +42,7 @@ def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity
         # A model's CPUs are those of all its files, whichever of them is read.
         prefix = _family(pmu_id)
         cpu_ids = {
-            mapfile.matchable(row.cpu_id)
+            matchable(row.cpu_id)
             for file, some in rows.items()
             if file == name or f"/{prefix}_" in f"/{file.lower()}"
             for row in some
@@ -83,7 +84,7 @@ def _prefix(file_name: str) -> str | None:
 
 def _pmu_of(row: mapfile.Row) -> str:
     name = row.file.rpartition("/")[2]
-    prefix, owner = _prefix(name), _owners().get(mapfile.matchable(row.cpu_id))
+    prefix, owner = _prefix(name), _owners().get(matchable(row.cpu_id))
     if owner and prefix in (None, _family(owner)):
         return owner
     return prefix or slug(name.rpartition(".")[0] or name) or slug(row.cpu_id)

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.formats.libpfm import Names
+from evgen.formats.c_source import MAX_SOURCE_BYTES, CompileError, Source, Variable
+from evgen.formats.libpfm import Names, descriptors
+from evgen.formats.libpfm.descriptors import Descriptor
+from evgen.formats.libpfm.rows import Row, Unusable
+from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
-from evgen.ingest.libpfm import arm, descriptors, intel
-from evgen.ingest.libpfm.c_source import MAX_SOURCE_BYTES, Source, Variable
-from evgen.ingest.libpfm.descriptors import Descriptor
-from evgen.ingest.libpfm.rows import Row, Unusable
+from evgen.ingest.inspection import Listing, Table, locator
+from evgen.ingest.libpfm import arm, intel
 from evgen.ingest.libpfm.served import Served, served_by
-from evgen.model import SNAPSHOT_VERSION, Document, Origin, Skipped, Snapshot, Unit
+from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot, Unit
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
 from evgen.system.errors import NoEventsError
 from evgen.vendors import drivers
@@ -22,7 +26,7 @@ from evgen.vendors import drivers
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
 
-class Table(NamedTuple):
+class View(NamedTuple):
     """One array as one CPU sees it, with the places of all that the snapshot says."""
 
     snapshot: Snapshot
@@ -35,17 +39,32 @@ class Table(NamedTuple):
 
 class Header(NamedTuple):
     source: Source
-    tables: Sequence[Table]
+    views: Sequence[View]
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
-    header = read_header(path, options)
-    faults = {each for table in header.tables for each in table.unusable if each.is_fault}
-    warnings = [
-        f"{path}:{each.line}: libpfm4 cannot encode {each.name}: {each.reason}"
-        for each in sorted(faults, key=lambda each: (each.line, each.name, each.reason))
+    try:
+        views = read_header(path, options).views
+    except CompileError as error:
+        if not options.audit:
+            raise
+        return Reading((), [Diagnostic.of(error, "breaks-build")])
+    faults = [
+        Diagnostic(
+            "unusable",
+            Place(path, line),
+            f"libpfm4 cannot encode {name}: {reason}",
+            name,
+            view.snapshot.cpu.id,
+        )
+        for view in views
+        for name, reason, line, is_fault in view.unusable
+        if is_fault
     ]
-    return Reading([table.snapshot for table in header.tables], warnings)
+    tables = [
+        _table(path, line, list(some)) for line, some in groupby(views, lambda each: each.array.span.line)
+    ]
+    return Reading([view.snapshot for view in views], sorted(faults, key=lambda each: each.place[:2]), tables)
 
 
 def read_header(path: Path, options: ReadOptions) -> Header:
@@ -59,18 +78,53 @@ def read_header(path: Path, options: ReadOptions) -> Header:
     code = descriptors.sources_of(path)
     described = [each for file in code for each in descriptors.read(file)]
     intel_tables = intel.Tables(source, _document(path))
-    tables = [
-        _table(source, array, served, intel_tables)
+    views = [
+        _view(source, array, served, intel_tables)
         for array in source.variables.values()
         if array.type in ("arm_entry_t", "intel_x86_entry_t") and not re.search("_unc(ore)?_", array.name)
         for served in served_by(source, array, described, options.pmu)
     ]
-    if not any(table.rows or table.unusable for table in tables):
+    if not any(view.rows or view.unusable for view in views):
         raise nothing
-    return Header(source, tables)
+    return Header(source, views)
 
 
-def _table(source: Source, array: Variable, served: Served, intel_tables: intel.Tables) -> Table:
+def reread(header: Header, content: bytes) -> list[list[Event]]:
+    """The events of each of the header's views, if its file had this content."""
+    source = Source(header.source.path, content)
+    source.check_syntax()
+    intel_tables = intel.Tables(source, _document(source.path))
+    served = [
+        (view.array.name, Served(view.snapshot.cpu, view.names, view.descriptor)) for view in header.views
+    ]
+    return [
+        list(_view(source, source.variables[name], each, intel_tables).snapshot.events)
+        for name, each in served
+    ]
+
+
+def _table(path: Path, line: int, views: Sequence[View]) -> Table:
+    # A unit mask takes its event number and its counters from the entry that it belongs to.
+    families = {id(row.event): row.entry.span.line for view in views for row in view.rows}
+    own_place = locator(lambda _: path)
+
+    def locate(entry: Event | Skipped) -> Sequence[Place]:
+        own = own_place(entry)
+        return [*own, Place(path, families.get(id(entry), own[0].line))]
+
+    return Table(FORMATS["libpfm"], path, [_listing(each) for each in views], Place(path, line), locate)
+
+
+def _listing(view: View) -> Listing:
+    if (descriptor := view.descriptor) is None:
+        return Listing(view.snapshot)
+    count = descriptor.entry.fields.get("num_cntrs")
+    ids = [each for each in view.snapshot.cpu.cpu_ids if each in descriptor.cpu_ids]
+    places = {each: Place(descriptor.path, descriptor.cpu_ids[each]) for each in ids}
+    return Listing(view.snapshot, places, Place(descriptor.path, count.span.line) if count else None)
+
+
+def _view(source: Source, array: Variable, served: Served, intel_tables: intel.Tables) -> View:
     cpu, names, descriptor = served
     document = _document(source.path)
     unit = Unit(names.unit)
@@ -100,7 +154,7 @@ def _table(source: Source, array: Variable, served: Served, intel_tables: intel.
             Skipped(f"{each.name}: {each.reason}", Origin(document, line=each.line)) for each in unusable
         ),
     )
-    return Table(snapshot, names, array, rows, unusable, descriptor)
+    return View(snapshot, names, array, rows, unusable, descriptor)
 
 
 def _document(path: Path) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from evgen.ingest.libpfm.c_source import Source, Variable
-from evgen.ingest.libpfm.c_values import Values
-from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
+from evgen.formats.c_source import Source, Variable
+from evgen.formats.c_values import Values
+from evgen.formats.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Cpu, Event, Origin
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from evgen.formats import libpfm
-from evgen.ingest.libpfm import intel_encoder as encoder
-from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
-from evgen.ingest.libpfm.c_values import Values
-from evgen.ingest.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
-from evgen.ingest.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
+from evgen.formats.c_source import Entry, Source, Variable, text
+from evgen.formats.c_values import Values
+from evgen.formats.libpfm import intel_encoder as encoder
+from evgen.formats.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
+from evgen.formats.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding, unpack
@@ -15,14 +15,6 @@ from evgen.system.errors import InputError
 
 MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small file can hold very many
 
-_BITS = {"EDGE": 18, "ANY": 21, "INV": 23, "CMASK": 24}
-_INERT_FLAGS = ("FALLBACK_GEN", "FIXED", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS")
-CONSTANTS = (
-    {f"INTEL_X86_{name}_BIT": bit for name, bit in _BITS.items()}
-    | {f"INTEL_X86_MOD_{name}": 1 << bit for name, bit in _BITS.items()}
-    | {f"INTEL_X86_{flag.name}": flag.value for flag in Flag}
-    | {f"INTEL_X86_{name}": 0 for name in _INERT_FLAGS}
-)
 _CONTROL_BITS = 0x53 << 16  # user, kernel, interrupt and enable, which perf_events sets itself
 
 
@@ -31,7 +23,7 @@ class Tables:
 
     def __init__(self, source: Source, document: str) -> None:
         self._source, self._document = source, document
-        self._values = Values(source, CONSTANTS)
+        self._values = Values(source, encoder.CONSTANTS)
         self._arrays: dict[str, list[Umask]] = {}
 
     def rows(self, array: Variable, unit: Unit, enum: str) -> Iterator[Row | Unusable]:

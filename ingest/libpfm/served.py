@@ -7,9 +7,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evgen.formats import libpfm
+from evgen.formats.c_source import Source, Variable
 from evgen.formats.libpfm import Names
-from evgen.ingest.libpfm.c_source import Source, Variable
-from evgen.ingest.libpfm.descriptors import Descriptor
+from evgen.formats.libpfm.descriptors import Descriptor
 from evgen.model import Cpu
 from evgen.model.naming import slug
 from evgen.vendors.arm import cores

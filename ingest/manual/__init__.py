@@ -18,6 +18,8 @@ from evgen.ingest.manual.locate import find_listings
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables.grid import Box, Place, by_page
 from evgen.model import Event, Snapshot
+from evgen.model.diagnostic import Diagnostic
+from evgen.model.diagnostic import Place as Spot
 
 __all__ = ["Box", "Geometry", "PageGeometry", "Place", "geometry", "read"]
 
@@ -38,7 +40,10 @@ class Geometry(NamedTuple):
 def read(path: Path, options: ReadOptions) -> Reading:
     with closing(Pdf(path)) as pdf:
         pmus, warnings = _read_pmus(pdf, options)
-        return Reading([snapshot for _, snapshot in pmus], warnings)
+        return Reading(
+            [snapshot for _, snapshot in pmus],
+            [Diagnostic(None, Spot(path), each.removeprefix(f"{path}: ")) for each in warnings],
+        )
 
 
 def geometry(path: Path, options: ReadOptions) -> Geometry:

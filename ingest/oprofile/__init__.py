@@ -5,12 +5,15 @@ from pathlib import Path
 
 from evgen.formats import identity, oprofile
 from evgen.formats.identity import Identity
+from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
+from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
 from evgen.ingest.oprofile.tree import Tree
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
 from evgen.model.counters import Counters
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.system.errors import InputError, NoEventsError
@@ -23,6 +26,20 @@ def read(path: Path, options: ReadOptions) -> Reading:
     if path.name == "unit_masks":
         path = path.with_name("events")
     tree = Tree(path)
+    try:
+        snapshot = _snapshot(path, tree, options)
+    except InputError as error:
+        if not options.audit or error.line is None:
+            raise
+        return Reading((), [Diagnostic.of(error)])  # oprofile, too, gives up on the CPU at that line
+    own = {f"{tree.folder}/events": path, f"{tree.folder}/unit_masks": path.with_name("unit_masks")}
+    locate = locator(lambda document: own.get(document) or tree.root / document)
+    return Reading(
+        [snapshot], (), [Table(FORMATS["oprofile"], path, [Listing(snapshot)], Place(path, 1), locate)]
+    )
+
+
+def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> Snapshot:
     content = read_bytes(path)
     stated = identity.find(decode(content, path), path)
     if tree.name.endswith("-common") and not (options.pmu or stated):
@@ -41,14 +58,13 @@ def read(path: Path, options: ReadOptions) -> Reading:
         if len(events) > MAX_EVENTS:
             raise row.line.error(f"more than the limit of {MAX_EVENTS:,} events")
     title = f"oprofile's events for {tree.folder}"
-    snapshot = Snapshot(
+    return Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
         document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", text_sha256(content)),
         units=(found.unit,),
         events=tuple(settle_names(events)),
     )
-    return Reading([snapshot])
 
 
 def _masks(tree: Tree, path: Path, rows: Sequence[EventLine]) -> dict[str, Mask]:

@@ -2,71 +2,80 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from evgen.formats.perf.mapfile import Row, read_mapfile, serves
+from evgen.formats.perf.tree import ARCHITECTURES, Model, find, locate, table_files
+from evgen.formats.table import FORMATS
+from evgen.formats.trees import MAPFILE
 from evgen.ingest import Reading, ReadOptions
-from evgen.ingest.perf_json import mapfile
-from evgen.ingest.perf_json.problems import Problem
+from evgen.ingest.inspection import Listing, Table, locator
+from evgen.ingest.perf_json import faults, mapfile
 from evgen.ingest.perf_json.tables import Tables
-from evgen.ingest.perf_json.tree import ARCHITECTURES, MAPFILE, Place, find, locate, table_files
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import NoEventsError, unknown
 from evgen.system.inputs import sha256
 from evgen.vendors.arm import cores
 
-__all__ = ["Inspection", "Problem", "find", "inspect", "read"]
-
-
-class Inspection(NamedTuple):
-    """All that can be learnt of a model's tables, however faulty some are."""
-
-    snapshots: list[Snapshot]  # one for each CPU that the folder serves; none if it has no events
-    problems: list[Problem]  # those in the mapfile and the standard files recur for each model
-    place: Place  # an origin's file is `place.root / origin.document`
-    rows: list[mapfile.Row]  # the mapfile's rows for this folder
-    files: list[Path]  # everything that was read, or would have been
+__all__ = ["find", "read"]
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
-    found = inspect(path, options)
-    for problem in found.problems:
-        if problem.rule == "unreadable":
-            raise problem.error()
-    if not found.snapshots:
-        raise NoEventsError(path, "lists no events")
-    warnings = [str(problem.error()) for problem in found.problems]
-    cpu = found.snapshots[0].cpu
-    if not (found.place.top or options.pmu or cpu.cpu_ids):
-        warnings.append(
-            f"{path}: no mapfile names the CPU, so it is taken for {cpu.id}; --pmu overrides that"
-        )
-    return Reading(found.snapshots, warnings)
-
-
-def inspect(path: Path, options: ReadOptions) -> Inspection:
-    """Like `read`, but a faulty entry or file is a Problem, and hides nothing else."""
+    """An audit reads one file of a model with its siblings, as it may repeat a name of theirs."""
     place = locate(path)
-    alone = None if path.is_dir() else place.folder / path.name
-    own = [alone] if alone else table_files(place.folder)
-    shared = table_files(place.top) if place.top and place.top != place.folder else []
+    files, in_model = table_files(place.folder), place.top not in (None, place.folder)
+    alone = None if path.is_dir() or (options.audit and in_model) else place.folder / path.name
+    own, shared = [alone] if alone else files, table_files(place.top) if place.top and in_model else []
     standard = Tables(shared, place) if shared else None
     tables = Tables(own, place, standard)
-    maps = [place.top / MAPFILE] if place.top else []
-    every_row, problems = mapfile.read_mapfile(*maps) if maps else ([], [])
-    rows = [row for row in every_row if mapfile.serves(row, place)]
+    every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
+    rows = [row for row in every_row if serves(row, place)]
     problems += [*(standard.problems if standard else ()), *tables.problems]
     snapshots = []
     if tables.events:
         cpus = mapfile.cpus(place, rows, _architecture(place, rows, tables))
         document = _document(place, alone, rows, tables)
         snapshots = [_snapshot(cpu, document, tables) for cpu in _chosen(cpus, options.pmu, path)]
-    return Inspection(snapshots, problems, place, rows, [*own, *shared, *maps])
+    damage = next((each for each in problems if each.rule == "unreadable"), None)
+    if options.audit:
+        cpu = snapshots[0].cpu if snapshots else None
+        found = [
+            each._replace(pmu=cpu.id) if cpu and each.place.path.parent == place.folder else each
+            for each in problems
+        ]
+        found += [
+            *faults.in_mapfile(place, rows, cpu),
+            *(e for each in own + shared for e in faults.in_text(each)),
+        ]
+        whole = not damage and (path.is_dir() or len(files) == 1)
+        return Reading(
+            snapshots, found, [_table(alone or place.folder, place, rows, snapshots, whole)] if cpu else ()
+        )
+    if damage:
+        raise damage.error()
+    if not snapshots:
+        raise NoEventsError(path, "lists no events")
+    if not (place.top or options.pmu or snapshots[0].cpu.cpu_ids):
+        guess = f"no mapfile names the CPU, so it is taken for {snapshots[0].cpu.id}; --pmu overrides that"
+        problems.append(Diagnostic(None, Place(path), guess))
+    return Reading(snapshots, problems)
 
 
-def _architecture(place: Place, rows: list[mapfile.Row], tables: Tables) -> str:
+def _table(path: Path, place: Model, rows: list[Row], snapshots: list[Snapshot], whole: bool) -> Table:
+    if is_standard := place.top == place.folder:
+        # Such a file defines events for the models to pick from, and offers none itself.
+        defined = tuple(replace(each, state="unimplemented") for each in snapshots[0].events)
+        snapshots = [replace(each, events=defined) for each in snapshots]
+    locate = locator(place.root.joinpath)
+    listings = [Listing(each, faults.stated_ids(place, rows, each.cpu)) for each in snapshots]
+    start = Place(locate(snapshots[0].events[0])[0].path, 1)
+    return Table(FORMATS["perf-json"], path, listings, start, locate, whole and not is_standard)
+
+
+def _architecture(place: Model, rows: list[Row], tables: Tables) -> str:
     """The name of the architecture's folder; if that was renamed or left behind, the content tells."""
     if place.top and place.top.name in ARCHITECTURES:
         return place.top.name
@@ -86,8 +95,8 @@ def _chosen(cpus: list[Cpu], wanted: str | None, path: Path) -> list[Cpu]:
     return [cores.by_id(wanted) or replace(cpus[0], id=wanted, name=wanted)]
 
 
-def _document(place: Place, alone: Path | None, rows: list[mapfile.Row], tables: Tables) -> Document:
-    parts = [*(Path(place.model).parts if place.top else ()), *([alone.stem] if alone else ())]
+def _document(place: Model, alone: Path | None, rows: list[Row], tables: Tables) -> Document:
+    parts = [*(Path(place.name).parts if place.top else ()), *([alone.stem] if alone else ())]
     return Document(
         "perf-json",
         slug(" ".join(parts)) or "tables",

@@ -7,12 +7,11 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from evgen.formats import perf
-from evgen.ingest.perf_json.encodings import KEYS, encodings, number
+from evgen.formats.perf.encodings import KEYS, encodings, number
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 
-_CORE_PMUS = frozenset({"cpu_core", "cpu_atom", "cpu_lowpower", "cpum_cf"})
 _FIXED = re.compile(r"fixed(?: counter (\d))?", re.IGNORECASE)
 _ARCHITECTURAL_FIXED = {0xC0: 0, 0x3C: 1}
 
@@ -35,7 +34,7 @@ def event(values: Mapping[str, str], origin: Origin, standard: Event | None) -> 
 def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
     written = encodings(tuple([member for member in values.items() if member[0] in KEYS]))
     encoding = perf.forced_encoding(name) or written[0]
-    block = unit(values.get("Unit"))
+    block = perf.unit(values.get("Unit"))
     summary = _prose(values.get("BriefDescription", ""))
     description = _prose(values.get("PublicDescription", ""))
     precise, period, errata = values.get("PEBS", "0"), values.get("SampleAfterValue"), values.get("Errata")
@@ -62,16 +61,6 @@ def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
 def _prose(text: str) -> str:
     """The text as perf shows it, after the C compiler."""
     return text.replace("\\\\", "\\").strip()
-
-
-@lru_cache(maxsize=256)
-def unit(label: str | None) -> Unit:
-    """The unit that a `Unit` key selects, under its kernel PMU's name."""
-    pmu = perf.pmu_of(label)
-    name = re.sub(r"[^a-z0-9]+", "_", pmu.removeprefix("uncore_"))
-    if pmu == perf.DEFAULT_CORE or name in ("cpu", "core"):
-        return Unit()
-    return Unit(name, "core") if name in _CORE_PMUS else Unit(name, "uncore", label=label)
 
 
 def _counters(text: str, block: Unit, encoding: Encoding) -> Counters | None:

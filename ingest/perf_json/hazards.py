@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from evgen.formats import perf
-from evgen.ingest.perf_json.problems import Rule
 
-Hazard = tuple[Rule, str]
+Hazard = tuple[str, str]  # a rule of the audit, and the message
 
 _PLAIN_NUMBER = re.compile(r"0x[0-9a-fA-F]+\s*|\s*\d+\s*")
 # jevents.py copies text into a C string, and into a comment beside it.

@@ -1,18 +1,13 @@
 """mapfile.csv, which leads from a CPU's id to its folder, and the CPUs that a folder serves."""
 
-import csv
 import re
-from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.ingest.perf_json.problems import Problem
-from evgen.ingest.perf_json.tree import Place
+from evgen.formats.perf.mapfile import Row
+from evgen.formats.perf.tree import Model
 from evgen.model import Cpu
 from evgen.model.naming import slug
-from evgen.system.errors import InputError
-from evgen.system.inputs import read_text
 from evgen.vendors.arm import cores
 from evgen.vendors.intel import models
 
@@ -20,45 +15,7 @@ _MIDR = re.compile(r"0x[0-9a-f]{1,16}", re.IGNORECASE)
 _INTEL_MODELS = re.compile(r"(GenuineIntel-\d+-)(?:\(([0-9A-F|]+)\)|([0-9A-F]?)\[([0-9A-F]+)\])")
 
 
-class Row(NamedTuple):
-    line: int
-    cpu_id: str  # as written: a MIDR, or a regular expression
-    version: str
-    folder: str
-
-
-def read_mapfile(path: Path) -> tuple[list[Row], list[Problem]]:
-    """The rows, and what is wrong with them. An absent mapfile has neither."""
-    if not path.exists():
-        return [], []
-    try:
-        lines = read_text(path).split("\n")
-        records = [[cell.strip() for cell in next(csv.reader([line.rstrip("\r")]), [])] for line in lines]
-    except InputError as error:
-        return [], [Problem.of(error)]
-    except csv.Error:
-        return [], [Problem("unreadable", path, None, "not a CSV file")]
-    rows, problems = [], []
-    for line, cells in enumerate(records, 1):
-        if not any(cells) or cells[0].startswith("#") or (line == 1 and not re.search(r"\d", cells[0])):
-            continue
-        if len(cells) < 3:
-            problems.append(Problem("unreadable", path, line, "a row needs a CPU id, a version and a folder"))
-            continue
-        rows.append(Row(line, *cells[:3]))
-        if line == 1:
-            problems.append(
-                Problem("unusable", path, 1, "jevents.py skips the first line; put a heading there")
-            )
-    return rows, problems
-
-
-def serves(row: Row, place: Place) -> bool:
-    """jevents.py compares the C names that it makes of the two."""
-    return re.sub("[/-]", "_", row.folder) == re.sub("[/-]", "_", place.model)
-
-
-def cpus(place: Place, rows: list[Row], architecture: str) -> list[Cpu]:
+def cpus(place: Model, rows: list[Row], architecture: str) -> list[Cpu]:
     """The CPUs that perf gives the folder's events to, by the folder's own rows."""
     folder = place.folder.parent if place.folder.name == "sys" else place.folder
     name = folder.name if slug(folder.name) else "unnamed"

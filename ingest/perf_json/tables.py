@@ -7,13 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from evgen.formats import perf, perf_table
+from evgen.formats import perf
+from evgen.formats.perf import json_file
+from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
+from evgen.formats.perf.tree import Model
 from evgen.ingest.perf_json import events
-from evgen.ingest.perf_json.encodings import MeaninglessError, UnknownMsrError
 from evgen.ingest.perf_json.hazards import Hazard, hazards
-from evgen.ingest.perf_json.problems import Problem
-from evgen.ingest.perf_json.tree import Place
 from evgen.model import Event, Origin, Skipped, Unit
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_bytes, text_sha256
@@ -41,12 +42,12 @@ _TAKE_NULL = frozenset(
 class Tables:
     """What some files hold. `standard` is the architecture's standard files, if they are at hand."""
 
-    def __init__(self, paths: Iterable[Path], place: Place, standard: "Tables | None" = None) -> None:
+    def __init__(self, paths: Iterable[Path], place: Model, standard: "Tables | None" = None) -> None:
         self.events: list[Event] = []
         self.units: dict[str, Unit] = {}
         self.metrics: set[str] = set()
         self.skipped: list[Skipped] = []
-        self.problems: list[Problem] = []
+        self.problems: list[Diagnostic] = []
         self.digests: list[str] = []
         self._standard = standard
         self._standard_events = {each.name.lower(): each for each in standard.events} if standard else {}
@@ -54,19 +55,23 @@ class Tables:
             try:
                 self._add_file(path, place.document(path))
             except InputError as error:
-                self.problems.append(Problem.of(error))
+                self.problems.append(Diagnostic.of(error))
 
     def _add_file(self, path: Path, document: str) -> None:
         content = read_bytes(path)
         self.digests.append(text_sha256(content))
         if content.startswith(codecs.BOM_UTF8):
-            self.problems.append(Problem("breaks-build", path, 1, "jevents.py stops at a byte-order mark"))
-        for entry in perf_table.parse(content, path).entries:
+            self.problems.append(
+                Diagnostic("breaks-build", Place(path, 1), "jevents.py stops at a byte-order mark")
+            )
+        for entry in json_file.parse(content, path).entries:
             if not self._is_event(entry.values, path):
                 continue
             for rule, message in self._add_entry(entry.values, Origin(document, line=entry.line)):
                 name = entry.values.get("EventName") or entry.values.get("ArchStdEvent")
-                self.problems.append(Problem(rule, path, entry.line, message, str(name) if name else None))
+                self.problems.append(
+                    Diagnostic(rule, Place(path, entry.line), message, str(name) if name else None)
+                )
 
     def _is_event(self, values: Mapping[str, Any], path: Path) -> bool:
         if "MetricName" in values:
@@ -93,7 +98,7 @@ class Tables:
             return [("breaks-build", str(error))]
         except MeaninglessError as error:
             return [("unreadable", str(error))]
-        unit = events.unit(values.get("Unit"))
+        unit = perf.unit(values.get("Unit"))
         if unit.name not in self.units:
             self.units[unit.name] = replace(unit, compat=values.get("Compat"))
         return [*faults, *hazards(values)]

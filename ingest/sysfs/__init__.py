@@ -4,11 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evgen.formats.sysfs import DEVICES
+from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
+from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.device import read_device
 from evgen.ingest.sysfs.identity import Identity, Machine
 from evgen.model import Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system.errors import InputError, NoEventsError, unknown
 
 
@@ -18,11 +21,6 @@ def find(folder: Path) -> Iterable[Path | NoEventsError]:
         return [folder]
     tails = (DEVICES, "event_source/devices", "devices")
     return [next((folder / tail for tail in tails if (folder / tail).is_dir()), folder)]
-
-
-def origin_root(path: Path) -> Path:
-    """The folder that the origins in `read(path)` are relative to: the one that holds the devices."""
-    return path.absolute().parent if files.is_device(path) else path
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
@@ -40,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         )
     chosen = _choose(path, hardware, options.pmu)
     warnings = [
-        f"{folder}: cannot tell which PMU this is; name the folder alone, with --pmu"
+        Diagnostic(None, Place(folder), "cannot tell which PMU this is; name the folder alone, with --pmu")
         for folder, identity in hardware.items()
         if not identity.cpu and not options.pmu
     ]
@@ -49,7 +47,14 @@ def read(path: Path, options: ReadOptions) -> Reading:
         snapshot = read_device(folder, identity)
         # The instances of a box, such as uncore_imc_0 to uncore_imc_7, are copies of one another.
         snapshots.setdefault((snapshot.cpu.id, identity.unit.name, snapshot.document.sha256), snapshot)
-    return Reading(list(snapshots.values()), warnings)
+    root = path.absolute().parent if alone else path  # origins are relative to the folder of devices
+    return Reading(list(snapshots.values()), warnings, [_table(root, each) for each in snapshots.values()])
+
+
+def _table(root: Path, snapshot: Snapshot) -> Table:
+    device = root / snapshot.document.id
+    start = Place(device / "type", 1) if (device / "type").is_file() else Place(device)
+    return Table(FORMATS["sysfs"], device, [Listing(snapshot)], start, locator(root.joinpath))
 
 
 def _choose(path: Path, found: dict[Path, Identity], wanted: str | None) -> dict[Path, Identity]:

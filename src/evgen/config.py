@@ -1,12 +1,12 @@
 """Finds and checks `evgen.toml`, which names what `sync` and `check` keep up to date."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from evgen.catalog.settings import Config
 from evgen.codegen import TARGETS
-from evgen.ingest import READERS
+from evgen.formats.table import DEFAULT_RANK, FORMATS
 from evgen.system import inputs, toml_files
 from evgen.system.errors import InputError, unknown
 
@@ -22,8 +22,12 @@ def load(root: Path) -> Config:
         return Config()
     text = inputs.read_text(path)
     config = toml_files.parse(text, path, Config)
-    choices: list[tuple[str, str, Mapping[str, str], list[str | None]]] = [
-        ("input", "format", READERS, [each.format for each in config.inputs]),
+    if stray := next((kind for kind in config.rank if kind not in DEFAULT_RANK), None):
+        raise InputError(
+            path, unknown("kind of source", stray, DEFAULT_RANK), toml_files.key_line(text, "rank")
+        )
+    choices: list[tuple[str, str, Collection[str], list[str | None]]] = [
+        ("input", "format", FORMATS, [each.format for each in config.inputs]),
         ("target", "target", TARGETS, [each.name for each in config.targets]),
     ]
     for table, what, known, names in choices:

@@ -18,7 +18,7 @@ from evgen.model import Event, Pmu
 from evgen.system.errors import EvgenError, InputError, unknown
 
 if TYPE_CHECKING:
-    from evgen.audit.finding import Finding, Severity
+    from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
     from evgen.query.diff import Difference
     from evgen.report import ReportResult
@@ -177,7 +177,7 @@ class Workspace:
         """Add the present findings of at least this severity to the baseline. Returns how many."""
         from evgen.audit import audit
         from evgen.audit.baseline import extend
-        from evgen.audit.finding import at_least
+        from evgen.model.diagnostic import at_least
 
         path = self._baseline(baseline)
         if path is None or not reason.strip():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evgen.audit.finding import RULES
+from evgen.model.diagnostic import RULES
 from tests.audit import tables as t
 from tests.audit.tables import ALL_OF_N1, N1
 from tests.builders import ROOT, contents, snapshot, stored

@@ -143,7 +143,7 @@ def test_a_manifest_cannot_point_outside_its_folder(synced, evgen):
     [
         ('\n[[target]]\nname = "kernelc"', "evgen.toml:2: unknown target 'kernelc'; did you mean kernel-c?"),
         ('[[input]]\npath = "a"\nfact-only = true', "evgen.toml:3: unknown key `fact-only`"),
-        ('rank = ["manuals"]', "evgen.toml:1: invalid enum value 'manuals'"),
+        ('rank = ["manuals"]', "evgen.toml:1: unknown kind of source 'manuals'; did you mean manual"),
         ("[[input]\n", "evgen.toml:1: not valid TOML"),
     ],
 )

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgen import Counters, Encoding
-from evgen.codegen.text import ascii_line, c_comment
+from evgen.formats.text import ascii_line, c_comment
 from evgen.model.encoding import Config, EncodingError, pack
 from evgen.model.naming import derive_name, make_derived_names_unique, natural_key, slug
 from evgen.vendors.arm import arch_events, cores

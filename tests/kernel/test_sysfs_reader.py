@@ -76,7 +76,7 @@ def test_every_level_of_a_live_tree_gives_the_same_snapshot(tmp_path):
     assert first.events[0].origins == (Origin("armv8_pmuv3_0/events/l1d_cache", line=1),)
     for level in levels:
         (path,) = sysfs.find(tmp_path / level)
-        assert (sysfs.origin_root(path) / first.events[0].origins[0].document).is_file()
+        assert read(path).tables[0].locate(first.events[0])[0].path.is_file()
 
 
 def test_each_cluster_is_told_by_its_name_or_its_own_midr(tmp_path):

@@ -224,7 +224,7 @@ def test_the_reader_agrees_with_the_library_on_its_own_tables(stock):
         ):
             if "_unc_" in header.name or "netburst" in header.name or "x86_arch" in header.name:
                 continue
-            for table in read_header(header, ReadOptions()).tables:
+            for table in read_header(header, ReadOptions()).views:
                 assert not [each for each in table.unusable if each.is_fault]
                 if table.names.pmu in listed:
                     assert_reader_agrees(library, table.snapshot, table.names.pmu)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evgen.formats.c_source import CompileError
 from evgen.ingest import ReadOptions, libpfm
-from evgen.ingest.libpfm.c_source import CompileError
 from evgen.system.errors import InputError, NoEventsError
 from tests.libpfm.samples import ARM, INTEL
 
@@ -55,7 +55,7 @@ def encodings(table):
 
 
 def test_arm_entries_keep_their_order_lines_and_duplicates(read):
-    (table,) = read(ARM).tables
+    (table,) = read(ARM).views
     events = table.snapshot.events
     assert (table.snapshot.cpu.id, table.array.span.line) == ("cortex-a57", 3)
     assert [(each.name, each.code, str(each.origins[0]), each.alias_of) for each in events] == [
@@ -72,11 +72,11 @@ def test_arm_entries_keep_their_order_lines_and_duplicates(read):
     [("1 < 4", 1), ("2 || 4", 1), ("-1 < 1u", 0), ("~0 & 0xff", 0xFF), ("(uint64_t)1 << 40 >> 36", 0x10)],
 )
 def test_arithmetic_is_that_of_c(read, expression, code):
-    assert read(ARM.replace("0x07", expression)).tables[0].snapshot.events[-1].code == code
+    assert read(ARM.replace("0x07", expression)).views[0].snapshot.events[-1].code == code
 
 
 def test_intel_encodings_are_the_final_ones(read):
-    assert encodings(read(INTEL, "skylake").tables[0]) == {
+    assert encodings(read(INTEL, "skylake").views[0]) == {
         "UOPS.ANY": "event=0xe,umask=0x1",
         "UOPS.STALLS": "event=0xe,umask=0x1,cmask=0x1,inv=0x1",
         "UOPS.MANY": "event=0xe,umask=0x1,cmask=0xc8,config=0xffffffff00000000",
@@ -97,7 +97,7 @@ def test_intel_encodings_are_the_final_ones(read):
 
 
 def test_intel_counters_aliases_and_lines(read):
-    events = {each.name: each for each in read(INTEL).tables[0].snapshot.events}
+    events = {each.name: each for each in read(INTEL).views[0].snapshot.events}
     counters = [str(events[name].counters) for name in ("UOPS.ANY", "UOPS.MOVED", "REF")]
     assert counters == ["0-3", "0,fixed0", "fixed2"]
     assert [events[name].precise for name in ("UOPS.ANY", "UOPS.WIDE")] == ["able", "no"]
@@ -112,7 +112,7 @@ def test_intel_counters_aliases_and_lines(read):
 
 
 def test_a_shared_table_gives_each_cpu_its_own_events(read):
-    has_it = {each.snapshot.cpu.id: "UOPS.SERVER" in encodings(each) for each in read(INTEL).tables}
+    has_it = {each.snapshot.cpu.id: "UOPS.SERVER" in encodings(each) for each in read(INTEL).views}
     assert has_it == {"skylake": False, "skylakex": True, "cascadelakex": False}
 
 
@@ -126,19 +126,19 @@ def test_a_shared_table_gives_each_cpu_its_own_events(read):
     ],
 )
 def test_the_pmu_comes_from_the_array_or_the_option(read, array, option, pmu):
-    (table,) = read(ARM.replace("arm_cortex_a57_pe", array), option).tables
+    (table,) = read(ARM.replace("arm_cortex_a57_pe", array), option).views
     assert table.snapshot.cpu.id == pmu
 
 
 @pytest.mark.parametrize(("array", "counters"), [("arm_cortex_a9_pe", "fixed0"), ("arm_1176_pe", "None")])
 def test_0xff_is_the_cycle_counter_on_armv7_only(read, array, counters):
-    (table,) = read(f'arm_entry_t {array}[] = {{ {{.name = "CPU_CYCLES", .code = 0xff}} }};').tables
+    (table,) = read(f'arm_entry_t {array}[] = {{ {{.name = "CPU_CYCLES", .code = 0xff}} }};').views
     assert str(table.snapshot.events[0].counters) == counters
 
 
 def test_a_tree_gives_arm_cpu_ids_and_counters_with_their_lines(tmp_path):
     header = in_tree(tmp_path, ARM)
-    a57, a72 = header.tables
+    a57, a72 = header.views
     assert (a57.snapshot.cpu.cpu_ids, a57.snapshot.units[0].counters) == (("0x410fc000",), 5)
     assert a57.descriptor.cpu_ids == {"0x410fc000": 9}
     assert a57.descriptor.entry.fields["num_cntrs"].span.line == 18
@@ -147,14 +147,14 @@ def test_a_tree_gives_arm_cpu_ids_and_counters_with_their_lines(tmp_path):
 
 
 def test_a_tree_gives_intel_models_and_steppings(tmp_path):
-    assert {each.snapshot.cpu.id: each.descriptor.cpu_ids for each in in_tree(tmp_path, INTEL).tables} == {
+    assert {each.snapshot.cpu.id: each.descriptor.cpu_ids for each in in_tree(tmp_path, INTEL).views} == {
         "skylake": {"GenuineIntel-6-4E": 2, "GenuineIntel-6-5E": 3},
         "skylakex": {"GenuineIntel-6-55-[EF]": 4},
     }
 
 
 def test_a_snapshot_does_not_depend_on_where_the_tree_is(tmp_path):
-    first = in_tree(tmp_path / "one", INTEL).tables[0].snapshot
+    first = in_tree(tmp_path / "one", INTEL).views[0].snapshot
     moved = shutil.move(tmp_path / "one", tmp_path / "two")
     assert libpfm.read(moved / "lib/events/table.h", ReadOptions()).snapshots[0] == first
 
@@ -162,11 +162,11 @@ def test_a_snapshot_does_not_depend_on_where_the_tree_is(tmp_path):
 @pytest.mark.parametrize(("start", "newline"), [("\ufeff", "\n"), ("", "\r\n"), ("", "\r")])
 def test_spans_are_offsets_into_the_file_as_saved(read, start, newline):
     content = (start + ARM.replace("\n", newline).replace("comment", "commént")).encode()
-    (table,) = read(content).tables
+    (table,) = read(content).views
     field = table.rows[2].entry.fields["code"]
     assert content[field.span.start : field.span.end] == b".code = BASE | 010"
     assert content[field.value.start : field.value.end] == b"BASE | 010"
-    assert table.snapshot.events == read(ARM).tables[0].snapshot.events
+    assert table.snapshot.events == read(ARM).views[0].snapshot.events
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_bad_input_is_refused_at_its_line(read, old, new, kind, line, words):
 )
 def test_entries_that_the_library_cannot_encode_are_reported(read, sample, old, new, name, words):
     header = read(sample.replace(old, new))
-    (fault,) = header.tables[0].unusable
+    (fault,) = header.views[0].unusable
     assert (fault.name, fault.is_fault) == (name, True)
     (warning,) = libpfm.read(header.source.path, ReadOptions()).warnings
     assert warning.startswith(f"{header.source.path}:{fault.line}: ")
@@ -237,7 +237,7 @@ def test_damage_gives_events_or_a_message(read, sample, start, length, text):
     start %= len(sample)
     damaged = sample[:start] + text + sample[start + length :]
     try:
-        lines = [event.origins[0].line for event in read(damaged).tables[0].snapshot.events]
+        lines = [event.origins[0].line for event in read(damaged).views[0].snapshot.events]
     except InputError as error:
         lines = [error.line or 1]
     assert all(1 <= line <= damaged.count("\n") + 1 for line in lines)

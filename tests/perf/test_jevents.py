@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evgen.formats import perf
 from evgen.ingest import ReadOptions
-from evgen.ingest.perf_json import find, inspect, read
+from evgen.ingest.perf_json import find, read
 from evgen.model import Cpu, Unit
 from evgen.model.encoding import Encoding
 from tests.builders import INTEL, event, pmu
@@ -104,4 +104,4 @@ def test_hostile_text_builds(consumers, tmp_path_factory, texts):
     scratch = tmp_path_factory.mktemp("hostile")
     tree = write_tree(scratch / "tables", pmus)
     check_compiles(jevents(tree, consumers, scratch), consumers)
-    assert [inspect(folder, ReadOptions()).problems for folder in find(tree)] == [[], []]
+    assert [read(folder, ReadOptions(audit=True)).diagnostics for folder in find(tree)] == [[], []]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evgen.ingest import ReadOptions
-from evgen.ingest.perf_json import find, inspect, read
+from evgen.ingest.perf_json import find, read
 from evgen.model import Origin
 from evgen.model.encoding import Encoding
 from evgen.system.errors import InputError, NoEventsError
@@ -40,7 +40,9 @@ def arch(tmp_path):
 
 def inspect_entry(arch, **keys):
     entry = {"EventName": "A.B"} | keys
-    return inspect(write_files(arch, {"x86/testlake/cache.json": [entry]}) / "x86/testlake", ReadOptions())
+    return read(
+        write_files(arch, {"x86/testlake/cache.json": [entry]}) / "x86/testlake", ReadOptions(audit=True)
+    )
 
 
 @pytest.mark.parametrize("start", ["", "tools", "tools/perf", "tools/perf/pmu-events", ARCH])
@@ -117,7 +119,8 @@ def test_a_wrong_midr_stays_with_the_folders_core(tmp_path):
 )
 def test_encodings_are_what_perf_programs(arch, keys, encoding):
     found = inspect_entry(arch, **keys)
-    assert (found.snapshots[0].events[0].encoding, found.problems) == (Encoding.parse(encoding), [])
+    assert found.snapshots[0].events[0].encoding == Encoding.parse(encoding)
+    assert [each.field for each in found.diagnostics] == list(keys.keys() & {"UMaskExt"})
 
 
 def test_fixed_counters_are_numbered_by_their_code(arch):
@@ -163,15 +166,15 @@ MEANINGLESS = [
     ids=str,
 )
 def test_faulty_entries_are_problems_with_a_place(arch, keys, rule):
-    (problem,) = inspect_entry(arch, **keys).problems
-    assert (problem.rule, problem.path, problem.line) == (rule, arch / "x86/testlake/cache.json", 2)
+    (problem,) = inspect_entry(arch, **keys).diagnostics
+    assert (problem.rule, *problem.place[:2]) == (rule, arch / "x86/testlake/cache.json", 2)
 
 
 def test_a_broken_file_hides_no_other_but_stops_an_ingest(arch):
     folder = write_files(arch / "x86/testlake", {"bad.json": '[\n{"EventName": }]'})
-    found = inspect(folder, ReadOptions())
+    found = read(folder, ReadOptions(audit=True))
     assert [each.name for each in found.snapshots[0].events] == ["L2.MISS"]
-    assert [(each.rule, each.line) for each in found.problems] == [("unreadable", 2)]
+    assert [(each.rule, each.place.line) for each in found.diagnostics] == [("unreadable", 2)]
     with pytest.raises(InputError, match=r"bad\.json:2: not valid JSON"):
         read(folder, ReadOptions())
 

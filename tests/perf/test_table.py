@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.formats.perf_table import parse
+from evgen.formats.perf.json_file import parse
 from evgen.system.errors import InputError
 
 TEXT = st.text('ab{}[],:"\\\n \u00e9', max_size=6)

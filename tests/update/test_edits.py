@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.ingest.libpfm.c_source import Source
+from evgen.formats.c_source import Source
 from evgen.update import edits, numbers
 from evgen.update.commas import FRONT
 from evgen.update.libpfm.arrays import Arrays

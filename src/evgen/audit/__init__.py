@@ -7,14 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import architecture, consistency, identity, sources
+from evgen.audit import architecture, consistency, identity, sources, stored
 from evgen.audit.baseline import Baseline
 from evgen.audit.comparison import Comparison, compare, compare_with
-from evgen.audit.finding import SEVERITIES, Finding, finding
-from evgen.audit.formats import served_folder, stored
-from evgen.audit.table import Table
 from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
+from evgen.formats.table import FORMATS
+from evgen.ingest.detect import served_folder
+from evgen.ingest.inspection import Table
+from evgen.model.diagnostic import SEVERITIES, Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.workers import run_all
 
@@ -113,7 +114,7 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
     given = Path(os.path.abspath(job.given))
     if served_folder(job.given):
         findings = [each for each in findings if Path(os.path.abspath(each.file)) == given]
-    elif job.source.format == "perf-json" and given.is_file():
+    elif FORMATS[job.source.format].traits.has_units and given.is_file():
         findings = [
             each for each in findings if Path(each.file) == given or Path(each.file).parent != given.parent
         ]
@@ -141,7 +142,7 @@ def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None =
         message = (
             "no other source is ingested, so the table is checked only against itself and the architecture"
         )
-        yield replace(finding("not-compared", table.start, message), pmu=cpu.id)
+        yield Diagnostic("not-compared", table.start, message, pmu=cpu.id).finding()
 
 
 def _once_each(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from evgen.audit.comparison import Comparison, Pair
 from evgen.audit.encodings import misencoded
-from evgen.audit.finding import Finding
 from evgen.audit.matching import by_number, intel
 from evgen.audit.reference import Reference, Standing
-from evgen.audit.table import Subject, Table
+from evgen.audit.subject import Subject
 from evgen.audit.verdicts import uncountable
+from evgen.ingest.inspection import Table
 from evgen.model import Cpu
+from evgen.model.diagnostic import Finding
 from evgen.model.encoding import Encoding, misfit
 from evgen.vendors.arm import arch_events
 from evgen.vendors.drivers import with_driver
@@ -32,7 +33,7 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
                 yield from _arm(subject, cpu)
             elif cpu.id in intel_models():
                 yield from _intel(subject, unit.format)
-        if pair.verdict != "right" and unit.format and table.format in ("perf-json", "libpfm", "sysfs"):
+        if pair.verdict != "right" and unit.format and table.traits.feeds_perf:
             yield from _misfit(subject, unit.format, unit.kind == "uncore" and not cpu.is_arm)
 
 
@@ -60,7 +61,7 @@ def _arm(subject: Subject, cpu: Cpu) -> Iterator[Finding]:
         yield subject.finding("misleading-name", problem, proof, found=hex(entry.code))
     if (right := by_number.architectural_number(entry, cpu)) is None:
         return
-    if table.format == "manual" and here:  # a misprint of the name, which evgen does not pass on
+    if table.traits.typeset and here:  # a misprint of the name, which evgen does not pass on
         problem = f"is the architecture's name for {right:#x}; {entry.code:#x} is {here.name}"
         yield subject.finding("misleading-name", problem, proof, found=hex(entry.code))
     else:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from evgen.audit.finding import RULES, Finding, Place, finding
 from evgen.model import Record
+from evgen.model.diagnostic import RULES, Diagnostic, Finding, Place
 from evgen.system import inputs, toml_files
 from evgen.system.errors import InputError, unknown
 from evgen.system.transaction import transaction
@@ -61,8 +61,10 @@ class Baseline:
             if index not in used and covered:
                 subject = " of ".join(filter(None, (entry.rule, entry.event)))
                 message = f"{subject} is no longer found in {entry.file}; remove this entry"
-                stale = finding("stale-baseline", Place(self.path, self._lines[index]), message, entry.event)
-                remaining.append(replace(stale, pmu=entry.pmu))
+                place = Place(self.path, self._lines[index])
+                remaining.append(
+                    Diagnostic("stale-baseline", place, message, entry.event, entry.pmu).finding()
+                )
         return remaining
 
     def _matching(self, found: Finding) -> list[int]:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from evgen.audit.matching import Match, matcher
 from evgen.audit.matching.by_number import is_useless_alone
 from evgen.audit.reference import Reference
-from evgen.audit.table import Listing, Table
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
+from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Pmu
 from evgen.model.encoding import Encoding
+from evgen.model.traits import Traits
 from evgen.system.errors import NotApplicableError
 from evgen.vendors.arm import arch_events
 from evgen.vendors.intel import topdown
@@ -61,9 +62,9 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
                 Comparison(listing, None, [Pair("unknown", each, None) for each in snapshot.events])
             )
             continue
-        pmu = topdown.with_topdown(pmu) if table.format == "sysfs" else pmu
+        pmu = topdown.with_topdown(pmu) if table.traits.lists_driver_events else pmu
         reference = Reference(pmu, snapshot, catalog.config.rank)
-        matches, unmatched = matcher(table.format, snapshot, reference).match()
+        matches, unmatched = matcher(table.traits, snapshot, reference).match()
         pairs = [_pair(match, reference) for match in matches]
         if table.whole:
             pairs += [Pair("missing", None, each) for each in _missing(table, listing, reference, unmatched)]
@@ -88,7 +89,7 @@ def _pair(match: Match, reference: Reference) -> Pair:
 def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Sequence[Event]) -> list[Event]:
     """Those of the unmatched events that are not left out on purpose."""
     pmu = reference.pmu
-    is_model = table.format == "perf-json" and table.path.is_dir()  # no other table holds every unit
+    is_model = table.traits.has_units and table.path.is_dir()
     units = pmu.units if is_model else {unit.name for unit in listing.snapshot.units}
     # Projects take all of Intel's experimental events, or none.
     takes_experimental = _count_experimental(unmatched) * 2 < _count_experimental(pmu.events)
@@ -100,11 +101,11 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
         and event.unit in units
         and (takes_experimental or not event.experimental)
         and reference.demands(event)
-        and _is_customary(event, pmu, table.format)
+        and _is_customary(event, pmu, table.traits)
     ]
-    if not wanted or table.format not in TARGETS:
+    if not wanted or table.format.name not in TARGETS:
         return wanted
-    target = generator(table.format)
+    target = generator(table.format.name)
     try:
         target.check_applies(pmu)
         omitted = {
@@ -119,10 +120,10 @@ def _count_experimental(events: Sequence[Event]) -> int:
     return sum(each.experimental for each in events)
 
 
-def _is_customary(event: Event, pmu: Pmu, format: str) -> bool:
+def _is_customary(event: Event, pmu: Pmu, traits: Traits) -> bool:
     # A driver lists only the events that the hardware announces.
     is_announced = arch_events.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
-    return not is_useless_alone(event, pmu) and (format != "sysfs" or bool(is_announced))
+    return not is_useless_alone(event, pmu) and (not traits.lists_driver_events or bool(is_announced))
 
 
 def _without_entries_for_siblings(comparisons: list[Comparison]) -> list[Comparison]:

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
-from evgen.audit.finding import Finding, finding
 from evgen.audit.matching.base import grouped
-from evgen.audit.table import Subject, Table
+from evgen.audit.subject import Subject
 from evgen.catalog.merge.contradictions import share_a_counter
 from evgen.formats import arm_json
+from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Event, Skipped, Snapshot
+from evgen.model.diagnostic import Diagnostic, Finding
 from evgen.vendors.arm import arch_events
 
-# What ends a name in each tool's event syntax. libpfm4's reader puts one dot before a unit mask.
-_END_OF_NAME = {"perf-json": r"[\s/,{}=:]", "libpfm": r"[\s,:=]|\.[^.]*\.", "sysfs": r"[\s,{}=:]"}
 _PAGE_MARGIN = re.compile(
     r"Copyright ©|All rights reserved|Non-Confidential|\bTable \w+-\d+ .{0,60}\(continued\)"
 )
@@ -28,19 +25,18 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot = comparison.listing.snapshot
     yield from _bad_names(table, snapshot)
     yield from _shared_names(table, snapshot)
-    if table.format == "oprofile":
-        yield from _bare_numbers(table, comparison)
+    yield from _bare_numbers(table, comparison)
     if snapshot.cpu.is_arm:
         yield from _shared_numbers(table, comparison)
-    if snapshot.cpu.is_arm and table.format != "manual":
+    if snapshot.cpu.is_arm and not table.traits.typeset:
         yield from _reserved_rows(table, snapshot)
         yield from _debris(table, snapshot)
 
 
 def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
-    if table.format in _END_OF_NAME:
-        has_no_umasks = table.format == "libpfm" and snapshot.cpu.is_arm
-        pattern = re.compile(_END_OF_NAME[table.format] + (r"|\." if has_no_umasks else ""))
+    if ends := table.traits.ends_name:
+        plain = table.traits.ends_plain_name if snapshot.cpu.is_arm else None
+        pattern = re.compile(f"{ends}|{plain}" if plain else ends)
         for entry in snapshot.events:
             if odd := pattern.search(entry.name):
                 problem = f"cannot be asked for, as `{odd[0][-1]}` ends a name"
@@ -50,11 +46,11 @@ def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
 def _shared_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
     def typed(entry: Event) -> tuple[str, str]:
         name = entry.mnemonic or entry.name
-        return entry.unit, name if table.format == "oprofile" else name.upper()  # it alone minds letter case
+        return entry.unit, name if table.traits.case_sensitive else name.upper()
 
     for first, *others in grouped((each for each in snapshot.events if not each.derived), typed).values():
         for entry in others:
-            if table.format == "perf-json" or share_a_counter(first, entry):
+            if table.traits.repeat_breaks or share_a_counter(first, entry):
                 yield _repeated(Subject(table, snapshot, entry), first)
 
 
@@ -62,9 +58,9 @@ def _repeated(subject: Subject, first: Event) -> Finding:
     code, earlier = spelled(subject.event.encoding), first.origins[0]
     if first.encoding != subject.event.encoding:
         rule, problem = "duplicate-name", f"is both {spelled(first.encoding)} and {code}"
-    elif subject.table.format == "perf-json":
-        rule, problem = "duplicate-name", "is listed twice, which stops jevents.py"
-    elif subject.table.format == "oprofile" and first.origins == subject.event.origins:
+    elif subject.table.traits.repeat_breaks:
+        rule, problem = "duplicate-name", f"is listed twice, which stops {subject.table.traits.repeat_breaks}"
+    elif subject.table.traits.has_includes and first.origins == subject.event.origins:
         rule, problem = "repeated-entry", "is listed twice, as its file is included twice"
     else:
         rule, problem = "repeated-entry", "is listed twice"
@@ -84,8 +80,7 @@ def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
     """Declared aliases and gator's dedicated counters share numbers on purpose."""
     # Where a higher source shows that nothing is lacking, a second name for a number is only an alias.
     is_judged = table.whole and comparison.reference and comparison.reference.lists_unit("cpu")
-    has_plain_aliases = table.format not in ("libpfm", "gator")  # one declares them, the other has no names
-    if is_judged and has_plain_aliases and all(pair.verdict == "right" for pair in comparison.pairs):
+    if is_judged and table.traits.plain_aliases and all(pair.verdict == "right" for pair in comparison.pairs):
         return
     entries = [
         pair.entry
@@ -108,8 +103,11 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
             arch_events.spelling(entry.name) == arch_events.spelling(keeper.name)
             or entry.text == keeper.text != ""
         )
-        # libpfm4's validation refuses even an alias, unless it is declared as one.
-        if is_repeat or (is_alias and table.format != "libpfm") or not share_a_counter(entry, keeper):
+        if (
+            is_repeat
+            or (is_alias and not table.traits.declares_aliases)
+            or not share_a_counter(entry, keeper)
+        ):
             continue
         subject, code = Subject(table, snapshot, entry), spelled(entry.encoding)
         home = _other_number(entry, snapshot.cpu)
@@ -141,10 +139,8 @@ def _reserved_rows(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
     ]
     for row, code in rows:
         name = row.name if isinstance(row, Event) else None
-        found = finding(
-            "reserved-row", table.locate(row)[0], f"{code} is reserved, and is not an event", name
-        )
-        yield replace(found, pmu=snapshot.cpu.id, found=code)
+        message = f"{code} is reserved, and is not an event"
+        yield Diagnostic("reserved-row", table.locate(row)[0], message, name, snapshot.cpu.id, code).finding()
 
 
 def _debris(table: Table, snapshot: Snapshot) -> Iterator[Finding]:

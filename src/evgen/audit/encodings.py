@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from evgen.audit.finding import Finding, Place
-from evgen.audit.table import Subject
+from evgen.audit.subject import Subject
 from evgen.model import Origin
+from evgen.model.diagnostic import Finding, Place
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
 
 

@@ -1,14 +1,15 @@
 """Checks what a table says of its CPU: its ids, its number of counters, and names that it used to have."""
 
 from collections.abc import Iterator, Sequence
-
-from msgspec.structs import replace
+from functools import partial
 
 from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
-from evgen.audit.finding import Finding, finding
-from evgen.audit.table import Subject, Table
+from evgen.audit.subject import Subject
+from evgen.formats.table import traits_of
+from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Origin, Snapshot
+from evgen.model.diagnostic import Diagnostic, Finding
 from evgen.vendors.arm import cores
 from evgen.vendors.intel.models import known as intel_models
 
@@ -16,7 +17,7 @@ from evgen.vendors.intel.models import known as intel_models
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     yield from _cpu_ids(comparison)
     yield from _counter_count(comparison)
-    if table.format == "libpfm":
+    if table.traits.declares_aliases:
         yield from _removed_names(table, comparison)
 
 
@@ -31,25 +32,19 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
         lacking = []
     strays = [each for each in stated if not any(overlap(each, other) for other in right)]
     wrong = [each for each in strays if lacking or _owner(each, cpu)]
+    fault = partial(Diagnostic, pmu=cpu.id, field="cpu-id", evidence=proof)
     for cpu_id in wrong:
         owner, expected = _owner(cpu_id, cpu), (lacking or right)[0]
         message = f"the table of {cpu.name} is chosen by {cpu_id}, "
         message += f"which is {owner.name}" if owner else "which is no known CPU"
         message += f"; {cpu.name} is {expected}" if lacking else ""
-        fault = finding("wrong-cpu-id", stated[cpu_id], message)
         found, expected = _as_written(cpu_id, expected, comparison)
-        yield replace(
-            fault,
-            pmu=cpu.id,
-            found=found,
-            expected=expected if lacking else None,
-            field="cpu-id",
-            evidence=proof,
-        )
+        yield fault(
+            "wrong-cpu-id", stated[cpu_id], message, found=found, expected=expected if lacking else None
+        ).finding()
     for cpu_id in lacking[len(wrong) :]:
         message = f"the table is not chosen by {cpu_id}, which is {cpu.name} too"
-        fault = finding("missing-cpu-id", next(iter(stated.values())), message)
-        yield replace(fault, pmu=cpu.id, expected=cpu_id, field="cpu-id", evidence=proof)
+        yield fault("missing-cpu-id", next(iter(stated.values())), message, expected=cpu_id).finding()
 
 
 def _as_written(found: str, expected: str, comparison: Comparison) -> tuple[str, str]:
@@ -58,7 +53,7 @@ def _as_written(found: str, expected: str, comparison: Comparison) -> tuple[str,
     if not snapshot.cpu.is_arm:
         return found, expected
     (maker, part), (right_maker, right_part) = map(cores.split_midr, (found, expected))
-    if snapshot.document.kind == "libpfm" and maker == right_maker:
+    if traits_of(snapshot.document).splits_cpu_ids and maker == right_maker:
         return hex(part), hex(right_part)
     return hex(maker << 12 | part), hex(right_maker << 12 | right_part)
 
@@ -101,7 +96,7 @@ def _counter_count(comparison: Comparison) -> Iterator[Finding]:
         return
     for unit in snapshot.units:
         right = reference.pmu.units[unit.name].counters if unit.name in reference.pmu.units else None
-        if not unit.counters or not right or snapshot.document.kind == "intel":
+        if not unit.counters or not right or traits_of(snapshot.document).infers_counters:
             continue
         # libpfm4 counts the counters of both of an Intel core's threads.
         if unit.counters not in ((right,) if snapshot.cpu.is_arm else (right, 2 * right)):
@@ -109,15 +104,9 @@ def _counter_count(comparison: Comparison) -> Iterator[Finding]:
                 each for each in reference.others if any(other.counters == right for other in each.units)
             )
             message = f"{snapshot.cpu.name} has {unit.counters} counters here, but {right} in the workspace"
-            yield replace(
-                finding("counter-count", place, message),
-                pmu=snapshot.cpu.id,
-                unit=unit.name,
-                found=hex(unit.counters),
-                expected=hex(right),
-                field="counters",
-                evidence=next(map(_document, stating), None),
-            )
+            facts = snapshot.cpu.id, hex(unit.counters), hex(right), "counters", unit.name
+            proof = next(map(_document, stating), None)
+            yield Diagnostic("counter-count", place, message, None, *facts, proof).finding()
 
 
 def _removed_names(table: Table, comparison: Comparison) -> Iterator[Finding]:
@@ -126,7 +115,7 @@ def _removed_names(table: Table, comparison: Comparison) -> Iterator[Finding]:
     names = {entry.name.upper() for entry in snapshot.events}
     renamed = {(pair.entry.unit, pair.entry.encoding): pair for pair in comparison.pairs if pair.entry}
     for source in comparison.reference.others if comparison.reference else ():
-        for old in source.events if source.document.kind == "libpfm" else ():
+        for old in source.events if source.document.kind == snapshot.document.kind else ():
             pair = renamed.get((old.unit, old.encoding))
             if old.name.upper() in names or not (pair and pair.entry and pair.truth):
                 continue

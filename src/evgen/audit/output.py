@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from evgen.audit.finding import RULES, Finding
+from evgen.model.diagnostic import RULES, Finding
 from evgen.system.errors import place
 from evgen.system.version import __version__
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from evgen.catalog.merge.rank import DEFAULT_RANK, VENDOR_KINDS
 from evgen.catalog.sources_folder import CORRECTIONS
-from evgen.model import Event, Origin, Pmu, Snapshot, SourceKind
+from evgen.formats.table import DEFAULT_RANK, VENDOR_KINDS, traits_of
+from evgen.model import Event, Origin, Pmu, Snapshot
 from evgen.model.naming import natural_key
 
 
@@ -18,7 +18,7 @@ class Standing(Enum):
 
 
 class Reference:
-    def __init__(self, pmu: Pmu, audited: Snapshot, rank: Sequence[SourceKind]) -> None:
+    def __init__(self, pmu: Pmu, audited: Snapshot, rank: Sequence[str]) -> None:
         self.pmu = pmu
         standings = _standings(pmu.sources, audited, [*rank, *DEFAULT_RANK])
         self.above = [source for source, standing in standings if standing is Standing.ABOVE]
@@ -38,9 +38,11 @@ class Reference:
         ]
         self._listed_units = {unit.name for source in lists for unit in source.units}
         self._lists = {event.origins[0].document for source in lists for event in source.events}
-        # oprofile's x86 names are its own, so its FLOPS need not be the FLOPS of another tool.
+        # One tool's own name, such as oprofile's FLOPS, need not mean what another's does.
         loose = [
-            each for each in pmu.sources if each.document.kind == "oprofile" != kind and not pmu.cpu.is_arm
+            each
+            for each in pmu.sources
+            if each.document.kind != kind and traits_of(each.document).invents_names and not pmu.cpu.is_arm
         ]
         self._loosely_named = {event.origins[0].document for source in loose for event in source.events}
 
@@ -76,7 +78,7 @@ def _correction(event: Event) -> Origin | None:
 
 
 def _standings(
-    sources: Sequence[Snapshot], audited: Snapshot, kinds: Sequence[SourceKind]
+    sources: Sequence[Snapshot], audited: Snapshot, kinds: Sequence[str]
 ) -> list[tuple[Snapshot, Standing]]:
     """`sources` are ranked, so for a table that is among them their order tells."""
     own = next((index for index, source in enumerate(sources) if _is_same(source, audited)), None)
@@ -94,7 +96,7 @@ def _is_same(source: Snapshot, audited: Snapshot) -> bool:
     ]
 
 
-def _outranks(source: Snapshot, audited: Snapshot, kinds: Sequence[SourceKind]) -> bool:
+def _outranks(source: Snapshot, audited: Snapshot, kinds: Sequence[str]) -> bool:
     """An ingested document decides over an edited copy of itself, but not over its later revision."""
     ours, theirs = source.document, audited.document
     if ours.kind != theirs.kind:

@@ -1,15 +1,16 @@
 """From the user's paths to tables."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.audit.finding import Place, finding
-from evgen.audit.formats import loader, served_folder
-from evgen.audit.table import Loaded, Table
 from evgen.catalog import Catalog
-from evgen.ingest import ReadOptions
-from evgen.ingest.detect import Source, find_sources
+from evgen.formats.table import FORMATS
+from evgen.ingest import ReadOptions, read, reader
+from evgen.ingest.detect import Source, find_sources, served_folder
+from evgen.ingest.inspection import Table
+from evgen.model.diagnostic import Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError, NoEventsError, unknown
 from evgen.vendors.arm import cores
 from evgen.vendors.intel.models import known as intel_models
@@ -21,11 +22,18 @@ class Job(NamedTuple):
     only_one: bool  # whether `given` holds no other source
 
 
+class Loaded(NamedTuple):
+    """A source's tables, and the faults that are plain from its text."""
+
+    tables: Sequence[Table] = ()
+    findings: Sequence[Finding] = ()
+
+
 def jobs(given: Path) -> list[Job]:
     """The sources in a file or a tree."""
     found = [each for each in find_sources(served_folder(given) or given) if isinstance(each, Source)]
     for format in {each.format for each in found}:
-        loader(format)  # imported once here rather than in every worker
+        reader(format)  # imported once here rather than in every worker
     return [Job(given, each, len(found) == 1) for each in found]
 
 
@@ -46,8 +54,7 @@ def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
     except InputError as error:
         if job.source.alone:
             raise
-        place = Place(Path(error.path), error.line, error.pointer, error.page)
-        return Loaded((), [finding("unreadable", place, error.problem)])
+        return Loaded((), [Diagnostic.of(error, FORMATS[job.source.format].failure).finding()])
     if pmu is None or not loaded.tables:
         return loaded
     chosen = [table for table in loaded.tables if _serves(table, pmu)]
@@ -55,18 +62,22 @@ def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
 
 
 def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
-    read = loader(job.source.format)
     if pmu is None or not job.only_one:
-        return read(job.source, ReadOptions())
+        return _read(job.source, None)
     try:
-        loaded = read(job.source, ReadOptions())
+        loaded = _read(job.source, None)
         if any(_serves(table, pmu) for table in loaded.tables):
             return loaded
     except InputError:
         pass  # it may only lack a name; any other fault comes up again
     if not (catalog.has(pmu) or cores.by_id(pmu) or pmu in intel_models()):
         raise EvgenError(unknown("PMU", pmu, catalog.ids()))
-    return read(job.source, ReadOptions(pmu))
+    return _read(job.source, pmu)
+
+
+def _read(source: Source, pmu: str | None) -> Loaded:
+    reading = read(source.format, source.path, ReadOptions(pmu, audit=True))
+    return Loaded(reading.tables, [each.finding() for each in reading.diagnostics if each.rule])
 
 
 def _serves(table: Table, pmu: str) -> bool:

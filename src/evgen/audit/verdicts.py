@@ -5,11 +5,13 @@ from functools import cached_property
 
 from evgen.audit.comparison import Comparison, Pair
 from evgen.audit.encodings import misencoded, spelled
-from evgen.audit.finding import Finding, Place
 from evgen.audit.reference import Standing, evidence
-from evgen.audit.table import Subject, Table
+from evgen.audit.subject import Subject
+from evgen.ingest.inspection import Table
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
+from evgen.model.diagnostic import Finding, Place
+from evgen.model.traits import Traits
 
 
 class Verdicts:
@@ -108,11 +110,11 @@ def uncountable(subject: Subject, state: str, proof: Origin) -> Finding:
 
 
 def _wrong_counters(subject: Subject, truth: Event, unit: Unit) -> Finding | None:
-    format, entry = subject.table.format, subject.event
+    traits, entry = subject.table.traits, subject.event
     right, own = truth.counters, entry.counters
-    if own is None and format == "oprofile" and unit.counters:
+    if own is None and traits.counters_by_line and unit.counters:
         own = Counters(range(unit.counters))
-    if right is None or own is None or own == right or _is_fair_copy(own, entry, truth, format):
+    if right is None or own is None or own == right or _is_fair_copy(own, entry, truth, traits):
         return None
     return subject.finding(
         "wrong-counters",
@@ -125,15 +127,15 @@ def _wrong_counters(subject: Subject, truth: Event, unit: Unit) -> Finding | Non
     )
 
 
-def _is_fair_copy(own: Counters, entry: Event, truth: Event, format: str) -> bool:
+def _is_fair_copy(own: Counters, entry: Event, truth: Event, traits: Traits) -> bool:
     """Tools list counters with Hyper-Threading on or off, and add the fixed ones that count the same."""
     assert truth.counters
     if truth.counters.dedicated:
-        # The kernel moves such an event to its counter. libpfm4 gives a whole family one mask.
-        is_moved = own.general and (entry.encoding.event or format == "libpfm")
+        # The kernel moves such an event to its counter.
+        is_moved = own.general and (entry.encoding.event or traits.counters_by_family)
         return bool(is_moved) or own.overlaps(truth.counters)
     if own.dedicated and entry.name.upper() != truth.name.upper():
         return True  # the fixed counter's event under the tool's own name, which shares a general one's code
-    if format == "oprofile" and own.general and set(own.general) < set(truth.counters.general):
+    if traits.counters_by_line and own.general and set(own.general) < set(truth.counters.general):
         return True  # one list serves all of an event's unit masks, so it is the narrowest of theirs
     return any(each and each.general == own.general for each in (truth.counters, truth.counters_smt_off))

@@ -7,7 +7,7 @@ import msgspec
 
 from evgen.codegen import EmitOptions
 from evgen.ingest import Input
-from evgen.model import Record, SourceKind
+from evgen.model import Record
 
 
 class Target(EmitOptions, frozen=True):
@@ -28,7 +28,7 @@ class Downstream(Record, frozen=True):
 class Config(Record, frozen=True):
     """Paths are relative to the workspace."""
 
-    rank: tuple[SourceKind, ...] = ()
+    rank: tuple[str, ...] = ()
     baseline: Path | None = None
     revisions: Mapping[str, str] = {}  # PMU id -> the core revision that corrections are applied for
     inputs: tuple[Input, ...] = msgspec.field(default=(), name="input")

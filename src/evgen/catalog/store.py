@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 
 from evgen.catalog.upgrades import UPGRADES, upgraded
+from evgen.formats.table import DEFAULT_RANK
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 from evgen.system import inputs
-from evgen.system.errors import InputError
+from evgen.system.errors import InputError, unknown
 from evgen.system.records import parse_value
 
 MAX_COUNTERS = 4096
@@ -79,6 +80,8 @@ def is_older_form(path: Path, snapshot: Snapshot) -> bool:
 
 def first_fault(snapshot: Snapshot) -> str | None:
     """What the types cannot say. Ingest asks too, so as never to store what cannot be loaded."""
+    if snapshot.document.kind not in DEFAULT_RANK:
+        return unknown("kind of document", snapshot.document.kind, DEFAULT_RANK)
     if (cpu_id := snapshot.cpu.malformed_id()) is not None:
         return f"{cpu_id!r} is no CPU id"
     if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
@@ -117,4 +120,5 @@ def schema() -> dict[str, Any]:
         Snapshot, schema_hook=lambda kind: {"type": "string", "pattern": patterns[kind]}
     )
     body["$defs"]["Snapshot"]["properties"]["version"] = {"const": SNAPSHOT_VERSION}
+    body["$defs"]["Document"]["properties"]["kind"] = {"enum": sorted(DEFAULT_RANK)}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **body}

@@ -77,7 +77,7 @@ def audit_command(
 
 def print_findings(findings: Sequence[Finding], form: Form, severity: Level = Level.warning) -> None:
     from evgen.audit import output
-    from evgen.audit.finding import at_least
+    from evgen.model.diagnostic import at_least
 
     shown = at_least(severity.value, findings)
     if form is Form.json:

@@ -8,7 +8,7 @@ import typer
 
 from evgen.cli.options import Directory, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
-from evgen.ingest import READERS
+from evgen.formats.table import FORMATS
 from evgen.sync.ingesting import IngestResult, Stored
 
 _MOST_IN_FULL = 4
@@ -24,7 +24,7 @@ def ingest_command(
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(metavar="F", autocompletion=lambda: list(READERS), help=f"One of {', '.join(READERS)}."),
+        typer.Option(metavar="F", autocompletion=lambda: list(FORMATS), help=f"One of {', '.join(FORMATS)}."),
     ] = None,
     pages: Annotated[
         str | None, typer.Option(metavar="A-B", help="The PDF pages that hold the event list.")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import typer
 
-from evgen.audit.finding import Finding, Place, finding
 from evgen.cli.audit import Form, FormOption, print_findings, summary
 from evgen.cli.diff import paragraphs
 from evgen.cli.emit import KEPT, is_record, report_contradictions, report_gaps, report_removals
 from evgen.cli.ingest import report_skips
 from evgen.cli.options import Directory, Json, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.query.diff import Difference
 from evgen.sync.syncing import SyncResult
 from evgen.system.transaction import Change
@@ -82,7 +82,7 @@ def check_command(
         _print_drift(result)
         _print_differences(result.differences, verbose)
     else:
-        findings = [*_drift_findings(result, here.catalog.sources, verbose), *findings]
+        findings = [*(each.finding() for each in _drift(result, here.catalog.sources, verbose)), *findings]
     if findings or form is not Form.text:
         print_findings(findings, form)
     _note_absent(result)
@@ -128,15 +128,19 @@ def _abridged(differences: Sequence[Difference], verbose: bool) -> Iterator[str]
         yield "\n".join(lines)
 
 
-def _drift_findings(result: SyncResult, sources: Path, verbose: bool) -> Iterator[Finding]:
+def _drift(result: SyncResult, sources: Path, verbose: bool) -> Iterator[Diagnostic]:
     by_pmu = {sources / pmu: list(some) for pmu, some in groupby(result.differences, lambda each: each.pmu)}
     for change in _worth_naming(result.changes):
         events = "\n".join(_abridged(by_pmu.pop(change.path.parent, []), verbose))
         message = f"this file is {_DRIFT[change.action]}; run `evgen sync`\n{events or change.diff}".rstrip()
-        yield finding("out-of-date", Place(change.path), message)
-    yield from (finding("out-of-date", Place(path), f"this file is {KEPT}") for path in result.emitted.kept)
+        yield Diagnostic("out-of-date", Place(change.path), message)
+    yield from (
+        Diagnostic("out-of-date", Place(path), f"this file is {KEPT}") for path in result.emitted.kept
+    )
     for pmu, contradictions in result.emitted.contradictions.items():
-        yield from (finding("contradiction", Place(sources / pmu), each.problem) for each in contradictions)
+        yield from (
+            Diagnostic("contradiction", Place(sources / pmu), each.problem) for each in contradictions
+        )
 
 
 def _note_absent(result: SyncResult) -> None:

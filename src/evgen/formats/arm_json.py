@@ -7,8 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.model import Cpu, Origin, Skipped
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
-from evgen.system.errors import InputError, place
+from evgen.system.errors import InputError
 from evgen.vendors.arm import arch_events, cores
 
 LICENCE = "Apache-2.0"
@@ -53,15 +54,17 @@ def is_trace_only(cpu: Cpu, code: int) -> bool:
 
 def unknown_fields(
     entries: Mapping[str, Mapping[str, object]], known: Collection[str], path: Path
-) -> list[str]:
-    """A warning for each field that the form does not define. `entries` are the events by pointer."""
+) -> list[Diagnostic]:
+    """A doubt for each field that the form does not define. `entries` are the events by pointer."""
     first: dict[str, str] = {}
     for pointer, entry in entries.items():
         for field, value in entry.items():
             if value and field not in known:
                 first.setdefault(field, pointer)
     return [
-        f"{place(str(path), None, None, pointer)}: the field {field!r} is unknown, and is ignored"
+        Diagnostic(
+            "doubtful", Place(path, pointer=pointer), f"the field {field!r} is unknown, and is ignored"
+        )
         for field, pointer in first.items()
     ]
 

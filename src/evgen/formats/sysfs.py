@@ -1,5 +1,7 @@
 """The layout of a sysfs tree, as far as perf reads it."""
 
+from pathlib import Path
+
 DEVICES = "bus/event_source/devices"
 CPUS = "devices/system/cpu"
 MIDR = "regs/identification/midr_el1"  # below each CPU's folder
@@ -9,3 +11,14 @@ METADATA_SUFFIXES = (".scale", ".unit", ".per-pkg", ".snapshot")
 
 # evgen's own addition, at the top of the trees that it writes: nothing else in them names an Intel model.
 PMU_ID_FILE = "evgen-pmu"
+
+
+def is_tree(folder: Path) -> bool:
+    place = folder.absolute().parts[-2:]
+    return (
+        (folder / "bus/event_source").is_dir()
+        or (folder / "event_source/devices").is_dir()
+        or (place[-1] == "event_source" and (folder / "devices").is_dir())
+        or place == ("event_source", "devices")
+        or ((folder / "type").is_file() and (folder / "format").is_dir())
+    )

@@ -2,7 +2,6 @@
 
 from evgen.model.event import Event, Origin, State
 from evgen.model.pmu import (
-    PDF_KINDS,
     PMU_ID,
     SNAPSHOT_VERSION,
     Contradiction,
@@ -11,12 +10,11 @@ from evgen.model.pmu import (
     Pmu,
     Skipped,
     Snapshot,
-    SourceKind,
     Unit,
 )
 from evgen.system.records import Record
 
 __all__ = [
-    "PDF_KINDS", "PMU_ID", "SNAPSHOT_VERSION", "Contradiction", "Cpu", "Document", "Event", "Origin", "Pmu",
-    "Record", "Skipped", "Snapshot", "SourceKind", "State", "Unit",
+    "PMU_ID", "SNAPSHOT_VERSION", "Contradiction", "Cpu", "Document", "Event", "Origin", "Pmu",
+    "Record", "Skipped", "Snapshot", "State", "Unit",
 ]  # fmt: skip

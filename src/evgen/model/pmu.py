@@ -14,12 +14,6 @@ from evgen.system.records import Record
 SNAPSHOT_VERSION = 2
 PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
 
-SourceKind = Literal[
-    "manual", "guide", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
-    "gator", "oprofile", "perf-json", "libpfm", "sysfs",  # other projects' copies
-]  # fmt: skip
-PDF_KINDS = ("manual", "guide")
-
 
 class Unit(Record, frozen=True):
     """One block of counters, such as `cpu`, `cpu_atom`, `imc` or `spe`."""
@@ -61,7 +55,7 @@ class Cpu(Record, frozen=True):
 
 
 class Document(Record, frozen=True):
-    kind: SourceKind
+    kind: str  # its format or, for a PDF, "manual" or "guide"
     id: str  # the same in every revision, and whatever the file is called where the content tells
     title: str
     licence: str  # an SPDX expression, or words such as "Arm, all rights reserved"

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from evgen.audit import Finding
 from evgen.catalog import Catalog
-from evgen.model import PDF_KINDS, Document, Record
+from evgen.formats.table import PDF_KINDS
+from evgen.model import Document, Record
 from evgen.report import pages
 from evgen.report.findings import gather_findings
 from evgen.report.manuals import cited_manuals, find_pdfs

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.audit import Finding, audit, audit_downstream
-from evgen.audit.finding import SEVERITIES
 from evgen.catalog import Catalog
+from evgen.model.diagnostic import SEVERITIES
 
 
 def gather_findings(catalog: Catalog, pmu: str | None) -> list[Finding]:

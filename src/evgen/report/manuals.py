@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from evgen.catalog import Catalog, sources_folder
-from evgen.model import PDF_KINDS, Document
+from evgen.formats.table import PDF_KINDS
+from evgen.model import Document
 from evgen.system import cache, inputs
 from evgen.system.errors import InputError
 

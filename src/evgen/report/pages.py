@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from evgen.audit import Finding
-from evgen.catalog.merge.rank import DEFAULT_RANK
+from evgen.formats.table import DEFAULT_RANK
 from evgen.model import Cpu, Pmu
 from evgen.report.pictures import Manual
 from evgen.report.rows import Row, Rows

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from evgen.catalog import Catalog, sources_folder
 from evgen.catalog.sources_folder import INPUTS, InputRecord, Synced
+from evgen.formats.table import PDF_KINDS
 from evgen.ingest import Input
-from evgen.model import PDF_KINDS, Record, Snapshot
+from evgen.model import Record, Snapshot
 from evgen.query.diff import Difference, between
 from evgen.sync import ingesting
 from evgen.sync.ingesting import IngestResult, Stored
@@ -76,7 +77,7 @@ class _Manuals:
         self.absent_inputs = [
             each.path
             for each in self.inputs
-            if each.format == "manual" or each.path.suffix.lower() == ".pdf" or each in self.holders
+            if each.format in PDF_KINDS or each.path.suffix.lower() == ".pdf" or each in self.holders
             if not each.path.exists()
         ]
         # An absent manual that no snapshot is recorded for may be a recorded one under a new name.

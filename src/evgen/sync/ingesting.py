@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from evgen.catalog import Catalog, store
 from evgen.catalog.sources_folder import INPUTS, InputRecord
+from evgen.formats.table import PDF_KINDS
 from evgen.ingest import Input
 from evgen.ingest.reading import Found, read_inputs
-from evgen.model import PDF_KINDS, Cpu, Document, Record, Skipped, Unit
+from evgen.model import Cpu, Document, Record, Skipped, Unit
 from evgen.sync import one_core
 from evgen.system import cache, record_files
 from evgen.system.errors import InputError, NoEventsError

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evgen.audit.identity import overlap
-from evgen.catalog.merge.rank import VENDOR_KINDS
+from evgen.formats.table import VENDOR_KINDS
 from evgen.model import Cpu, Document
 from evgen.system.errors import InputError
 from evgen.vendors.arm import cores

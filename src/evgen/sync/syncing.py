@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.audit import Finding, audit_downstream, audit_emitted
-from evgen.audit.finding import Place, finding
 from evgen.catalog import Catalog
 from evgen.model import Record
+from evgen.model.diagnostic import Diagnostic
 from evgen.query.diff import Difference
 from evgen.sync import plans
 from evgen.sync.emitting import EmitResult, emit
@@ -57,7 +57,7 @@ def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
     drift = [change for change in changes if not change.cosmetic]
     # A PMU whose snapshots are out of date has failed already, and is audited once they are not.
     stale = {change.path.parent.name for change in drift if change.path.parent.parent == catalog.sources}
-    own = [finding("edited-snapshot", Place(Path(each.path)), each.problem) for each in followed.edited]
+    own = [Diagnostic.of(each, "edited-snapshot").finding() for each in followed.edited]
     own += audit_emitted(catalog, sorted({each.pmu for each in emitted.emitted if each.share} - stale))
     downstream = [
         replace(each, severity="error") if each.rule == "not-checked" else each

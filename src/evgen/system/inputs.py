@@ -1,5 +1,6 @@
 """Reading the user's files, within stated limits."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -101,3 +102,9 @@ def walk(folder: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
 
 def _is_above(target: Path, *folders: Path) -> bool:
     return any(each.resolve().is_relative_to(target) for each in folders)
+
+
+def head(path: Path) -> bytes:
+    """Enough of a file to tell its format."""
+    with path.open("rb") as file:
+        return file.read(16384).removeprefix(codecs.BOM_UTF8)

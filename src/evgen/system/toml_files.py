@@ -41,6 +41,11 @@ def table_lines(text: str, name: str) -> list[int]:
     return [number for number, line in enumerate(text.split("\n"), 1) if header.match(line)]
 
 
+def key_line(text: str, key: str) -> int | None:
+    """The line of a key at the top level."""
+    return _line(text, key, "")
+
+
 def _parse_value(kind: type, value: object) -> object:
     return Path(value) if kind is Path and isinstance(value, str) else parse_value(kind, value)
 

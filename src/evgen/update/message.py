@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import fill
 
-from evgen.codegen.text import ascii_line
+from evgen.formats.text import ascii_line
 from evgen.update.plan import Action, Change
 
 WIDTH = 72

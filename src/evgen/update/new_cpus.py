@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from evgen.audit.finding import Place
 from evgen.audit.sources import Job
 from evgen.catalog import Catalog
-from evgen.catalog.merge.rank import VENDOR_KINDS
+from evgen.formats.table import VENDOR_KINDS
 from evgen.model import Pmu
+from evgen.model.diagnostic import Place
 from evgen.system.errors import EvgenError, InputError
 from evgen.update.plan import CannotError, Plan, Request
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from evgen.audit.baseline import Baseline
 from evgen.audit.encodings import spelled
-from evgen.audit.finding import Place
 from evgen.audit.reference import evidence
 from evgen.model import Event, Origin, Pmu, Record
+from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from evgen.audit import sources
-from evgen.audit.finding import Finding
-from evgen.audit.sources import Job
-from evgen.audit.table import Loaded, Table
+from evgen.audit.sources import Job, Loaded
 from evgen.catalog import Catalog
 from evgen.ingest import ReadOptions
+from evgen.ingest.inspection import Table
+from evgen.model.diagnostic import Finding
 from evgen.update.plan import LeftAlone, Plan, Request
 from evgen.update.wishes import report_errors, wishes
 

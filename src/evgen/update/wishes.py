@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from evgen.audit import architecture, consistency, identity
 from evgen.audit.comparison import Comparison, Pair, compare_with
-from evgen.audit.finding import Finding, Place
 from evgen.audit.matching import by_name, by_number, intel
 from evgen.audit.reference import Reference, Standing, evidence
-from evgen.audit.table import Table
 from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
-from evgen.catalog.merge.rank import VENDOR_KINDS
+from evgen.formats.table import VENDOR_KINDS, Format
+from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Event
+from evgen.model.diagnostic import Finding, Place
 from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
 from evgen.vendors.arm import arch_events
 
@@ -75,7 +75,7 @@ def _votes(
     verdicts = Verdicts(table, comparison)
     moved = set()
     for pair in _chosen(comparison, reference, request, plan):
-        if (entry := pair.entry) and table.format == "perf-json" and (home := verdicts.elsewhere(pair)):
+        if (entry := pair.entry) and table.traits.has_units and (home := verdicts.elsewhere(pair)):
             moved.add(id(home))
             right = Pair("wrong", entry, home, home.encoding)
             yield "move", _subject(entry), _Vote(reference, right, home.unit, verdicts.finding(pair), False)
@@ -84,7 +84,7 @@ def _votes(
 
 
 def _event_votes(
-    pair: Pair, reference: Reference, verdicts: Verdicts, format: str, request: Request
+    pair: Pair, reference: Reference, verdicts: Verdicts, format: Format, request: Request
 ) -> Iterator[tuple[Action, Hashable, _Vote]]:
     verdict, entry, truth, _ = pair
     counters = None
@@ -107,7 +107,7 @@ def _chosen(comparison: Comparison, reference: Reference, request: Request, plan
 
 
 def _needs(
-    pair: Pair, reference: Reference, format: str, request: Request
+    pair: Pair, reference: Reference, format: Format, request: Request
 ) -> Iterator[tuple[Action, Hashable]]:
     verdict, entry, truth, expected = pair
     if verdict == "missing" and truth and "add" in request.actions:
@@ -127,7 +127,7 @@ def _needs(
     # Several of Intel's events share an encoding, so under another name the entry may be another event.
     is_same = is_namesake or reference.pmu.cpu.is_arm or "rename" in request.actions
     if "reword" in request.actions and truth.summary and is_same:
-        yield "reword", (truth.summary, truth.description if format == "perf-json" else "")
+        yield "reword", (truth.summary, truth.description if format.traits.has_long_text else "")
 
 
 def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_Vote]) -> Wish:
@@ -148,7 +148,9 @@ def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_
     )
 
 
-def _check(wish: Wish, format: str, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request) -> None:
+def _check(
+    wish: Wish, format: Format, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request
+) -> None:
     if any(each.finding and _is_accepted(each.finding, request) for each in votes):
         raise CannotError("accepted in the baseline")
     if wish.action not in request.actions:
@@ -170,7 +172,7 @@ def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
     return defined is not None and arch_events.spelling(defined.name) == arch_events.spelling(wish.event.name)
 
 
-def _rests_on_a_copy(vote: _Vote, format: str) -> bool:
+def _rests_on_a_copy(vote: _Vote, format: Format) -> bool:
     """Projects copy from one another, mistakes included. A version of the table itself is no such copy."""
     truth = vote.pair.truth
     if truth and evidence(truth) is not truth.origins[0]:  # a correction
@@ -178,7 +180,7 @@ def _rests_on_a_copy(vote: _Vote, format: str) -> bool:
     if truth and evidence(truth) in (by_number.ARCHITECTURE, intel.ARCHITECTURE):
         return False
     kinds = {source.document.kind for source in vote.reference.above}
-    return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, format))
+    return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, format.name))
 
 
 def _is_accepted(finding: Finding, request: Request) -> bool:

@@ -5,9 +5,10 @@ from evgen.audit.matching.by_name import NameMatcher
 from evgen.audit.matching.by_number import NumberMatcher
 from evgen.audit.reference import Reference
 from evgen.model import Snapshot
+from evgen.model.traits import Traits
 
 __all__ = ["Match", "matcher"]
 
 
-def matcher(format: str, snapshot: Snapshot, reference: Reference) -> Matcher:
-    return (NumberMatcher if reference.pmu.cpu.is_arm else NameMatcher)(format, snapshot, reference)
+def matcher(traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
+    return (NumberMatcher if reference.pmu.cpu.is_arm else NameMatcher)(traits, snapshot, reference)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from evgen.audit.reference import Reference
 from evgen.model import Event, Origin, Snapshot
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
+from evgen.model.traits import Traits
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -34,8 +35,8 @@ def offered(matches: Sequence[Match]) -> set[tuple[str, Encoding]]:
 
 
 class Matcher(ABC):
-    def __init__(self, format: str, snapshot: Snapshot, reference: Reference) -> None:
-        self.format, self.entries, self.reference = format, snapshot.events, reference
+    def __init__(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> None:
+        self.traits, self.entries, self.reference = traits, snapshot.events, reference
         self.pmu = reference.pmu
         self._formats = {unit.name: unit.format for unit in snapshot.units}
 

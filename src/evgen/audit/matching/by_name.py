@@ -78,7 +78,7 @@ class NameMatcher(Matcher):
     def _namesakes(self, entry: Event, exact: Sequence[Event]) -> list[Event]:
         """The vendor's event under another spelling comes before the table's own copy in the workspace."""
         known = [each for each in exact if self.reference.knows(each)]
-        if known and self.format in ("intel", "perf-json"):  # these keep the vendor's spelling
+        if known and self.traits.keeps_spelling:
             return known
         key = name_key(entry.name)
         loose = self._names.get((entry.unit, key)) or self._names.get(
@@ -94,19 +94,19 @@ class NameMatcher(Matcher):
         truth = namesakes[0]
         ways = intel.ways(truth)
         right = ways[min(_offcore_register(entry) or 0, len(ways) - 1)]
-        if self.format == "libpfm" and entry.encoding.term("cmask") == 1:
+        if self.traits.edge_needs_cmask and entry.encoding.term("cmask") == 1:
             right = intel.with_edge_threshold(right)
         return Match(entry, truth, right)
 
     def _agrees(self, entry: Event, truth: Event) -> bool:
         if not self.reference.knows(truth):
             return False
-        if self.format == "intel" and not set(entry.alternatives) <= set(intel.ways(truth)):
+        if self.traits.by_vendor and not set(entry.alternatives) <= set(intel.ways(truth)):
             return False
         return any(self.same_bits(entry, each) for each in intel.ways(truth))
 
     def _counts_the_same(self, entry: Event, truth: Event) -> bool:
-        if self.pmu.cpu.architecture != "x86" or self.format == "intel":
+        if self.pmu.cpu.architecture != "x86" or self.traits.by_vendor:
             return False
         twins = [
             each
@@ -114,7 +114,7 @@ class NameMatcher(Matcher):
             for each in self._names.get((entry.unit, name_key(name)), ())
         ]
         offcore = self._offcore.get(entry.unit, [])
-        equivalents = intel.equivalents(entry, truth, twins, offcore, self.pmu.id, self.format)
+        equivalents = intel.equivalents(entry, truth, twins, offcore, self.pmu.id, self.traits)
         return any(self.same_bits(entry, each) for each in equivalents)
 
     def _by_architecture(self, entry: Event) -> Match | None:
@@ -137,7 +137,11 @@ class NameMatcher(Matcher):
         """An alias, a template for the user to fill in, or one of the kernel's names, such as `mem-loads`."""
         if entry.modifier:
             return (entry.unit, intel.selector(entry.encoding)) in self._selectors
-        return entry.derived or entry.alias_of is not None or (self.format == "sysfs" and "-" in entry.name)
+        return (
+            entry.derived
+            or entry.alias_of is not None
+            or (self.traits.lists_driver_events and "-" in entry.name)
+        )
 
     def _unmatched(self, matches: Sequence[Match]) -> Iterator[Event]:
         counted = offered(matches)
@@ -147,7 +151,7 @@ class NameMatcher(Matcher):
         if any(each.excused and _offcore_register(each.entry) is not None for each in matches):
             open_terms.add("offcore_rsp")
             counted |= {(unit, code) for unit, codes in self._offcore.items() for code in codes}
-        by_name = self.format in ("intel", "perf-json")
+        by_name = self.traits.keeps_spelling
         for event in self.pmu.events:
             is_offered = id(event) in named or (not by_name and (event.unit, event.encoding) in counted)
             if not is_offered and open_terms.isdisjoint(event.encoding):

@@ -105,7 +105,7 @@ class NumberMatcher(Matcher):
 
     def _right(self, truth: Event) -> Encoding:
         """libpfm4 allows a number once, so where it lists Armv7's cycles twice, one has the pseudo-code."""
-        if self.format == "libpfm" and truth.encoding == _CYCLES:
+        if self.traits.declares_aliases and truth.encoding == _CYCLES:
             pseudo = replace(
                 truth, encoding=Encoding(event=arch_events.CYCLE_COUNTER_PSEUDO_CODE), counters=None
             )
@@ -118,7 +118,7 @@ class NumberMatcher(Matcher):
     def _by_architecture(self, entry: Event) -> Match | None:
         """In a manual it is the name that is misprinted, and not the number."""
         unit = self.pmu.units.get(entry.unit)
-        if self.format == "manual" or unit is None or unit.kind != "core":
+        if self.traits.typeset or unit is None or unit.kind != "core":
             return None
         code = architectural_number(entry, self.pmu.cpu)
         return None if code is None else overruled(entry, Encoding(event=code), ARCHITECTURE)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evgen.formats import perf
 from evgen.model import Event, Origin
 from evgen.model.encoding import Encoding
+from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.system.data import fits
 
@@ -78,20 +78,21 @@ def with_edge_threshold(encoding: Encoding) -> Encoding:
 
 
 def equivalents(
-    entry: Event, truth: Event, twins: Sequence[Event], offcore: Sequence[Encoding], pmu_id: str, format: str
+    entry: Event,
+    truth: Event,
+    twins: Sequence[Event],
+    offcore: Sequence[Encoding],
+    pmu_id: str,
+    traits: Traits,
 ) -> Iterator[Encoding]:
     """What else the entry may encode. `offcore` holds the unit's codes that use an offcore MSR."""
     right, own = truth.encoding, entry.encoding
     yield from pseudo_codes(truth)
     yield from architectural(truth.name)[:1]
     yield from (twin.encoding for twin in twins if twin is not truth)
-    if (
-        format == "perf-json"
-        and (forced := perf.forced_encoding(entry.name))
-        and perf.keeps_meaning(entry.name, right)
-    ):
+    if traits.substitute and (forced := traits.substitute(entry.name, right)):
         yield forced
-    if format == "libpfm":
+    if traits.edge_needs_cmask:
         yield with_edge_threshold(right)
     if "offcore_rsp" in own and offcore and selector(right) not in offcore:
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from evgen.catalog.merge.contradictions import find_contradictions
 from evgen.catalog.merge.events import merge_events
-from evgen.catalog.merge.rank import DEFAULT_RANK, ranked
-from evgen.model import PDF_KINDS, Cpu, Pmu, Snapshot, SourceKind, Unit
+from evgen.catalog.merge.rank import ranked
+from evgen.formats.table import DEFAULT_RANK, traits_of
+from evgen.model import Cpu, Pmu, Snapshot, Unit
 from evgen.vendors.arm import cores
 from evgen.vendors.drivers import with_driver
 
 
-def merge(snapshots: Iterable[Snapshot], rank: Sequence[SourceKind] = DEFAULT_RANK) -> Pmu:
+def merge(snapshots: Iterable[Snapshot], rank: Sequence[str] = DEFAULT_RANK) -> Pmu:
     """One PMU from one or more snapshots of it."""
     sources = ranked(snapshots, rank)
     cpu = _merge_cpus([source.cpu for source in sources])
@@ -39,11 +40,11 @@ def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
         for unit in source.units:
             # A unit that was read from a running kernel already has its driver's format.
             if unit.name not in units:
-                from_manual = source.document.kind in PDF_KINDS
+                from_manual = traits_of(source.document).typeset
                 units[unit.name] = unit if unit.format else with_driver(cpu, unit, from_manual=from_manual)
             higher = units[unit.name]
-            # Intel states no count: each of a model's files shows only the counters that its events use.
-            if higher.counters is None or source.document.kind == "intel":
+            # Where no count is stated, each of a model's files shows only some of the counters.
+            if higher.counters is None or traits_of(source.document).infers_counters:
                 units[unit.name] = replace(
                     higher, counters=max(higher.counters or 0, unit.counters or 0) or None
                 )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from evgen.catalog.merge.rank import VENDOR_KINDS
+from evgen.formats.table import VENDOR_KINDS, traits_of
 from evgen.model import Cpu, Event, Snapshot, Unit
 from evgen.model.naming import derive_name
 from evgen.vendors.arm import arch_events
@@ -41,7 +41,7 @@ def honestly_named(
         if owner and owner.code == event.code and owner.recommended:
             if version.startswith("pmuv3"):
                 return _renamed(event, owner)
-            if version == "pmuv1" and source.document.kind == "arm-data":
+            if version == "pmuv1" and traits_of(source.document).names_by_number:
                 # That source names these by number alone, though on such a core they count other things.
                 return replace(event, name=derive_name(event.text, event.code), derived=True)
         return event

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from evgen.catalog.merge.arm_names import honestly_named
 from evgen.catalog.merge.contradictions import share_a_counter
-from evgen.catalog.merge.rank import VENDOR_KINDS, superseded
+from evgen.catalog.merge.rank import superseded
+from evgen.formats.table import VENDOR_KINDS
 from evgen.model import Cpu, Event, Snapshot, Unit
 from evgen.model.naming import make_derived_names_unique
 from evgen.vendors.arm import arch_events

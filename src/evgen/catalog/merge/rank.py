@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from evgen.model import Snapshot, SourceKind
+from evgen.formats.table import DEFAULT_RANK
+from evgen.model import Snapshot
 from evgen.model.naming import natural_key
 
-VENDOR_KINDS: tuple[SourceKind, ...] = ("manual", "guide", "intel", "arm-telemetry", "arm-data")
-DEFAULT_RANK: tuple[SourceKind, ...] = (*VENDOR_KINDS, "gator", "oprofile", "perf-json", "libpfm", "sysfs")
 
-
-def ranked(snapshots: Iterable[Snapshot], rank: Sequence[SourceKind] = DEFAULT_RANK) -> tuple[Snapshot, ...]:
+def ranked(snapshots: Iterable[Snapshot], rank: Sequence[str] = DEFAULT_RANK) -> tuple[Snapshot, ...]:
     """The highest first, with no ties. Kinds that `rank` omits follow it in their default order."""
     kinds = [*rank, *DEFAULT_RANK]
     order = sorted(snapshots, key=lambda each: each.document.sha256)

@@ -54,7 +54,7 @@ def _settle(header: Header, wishes: Sequence[Wish], request: Request) -> _Attemp
 def _attempt(header: Header, wishes: Sequence[Wish], request: Request) -> _Attempt:
     arrays = Arrays(header.source)
     granted, refused = [], []
-    for table in header.tables:
+    for table in header.views:
         own = [each for each in wishes if proof.is_for(table, each)]
         if not own:
             continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from evgen.formats.libpfm import name_key
-from evgen.ingest.libpfm import Header, Table
+from evgen.ingest.libpfm import Header, View
 from evgen.model import Event
 from evgen.model.encoding import Encoding
 from evgen.update.libpfm.proof import is_for
@@ -17,12 +17,12 @@ def is_alias_fix(wish: Wish) -> bool:
 
 def resolved(header: Header, wishes: Sequence[Wish]) -> Iterator[Wish]:
     """For each wrong alias, the wish to mend its target or, if that is another event, the alias itself."""
-    for table in header.tables:
+    for table in header.views:
         if own := [each for each in wishes if is_for(table, each)]:
             yield from _resolved(table, own)
 
 
-def _resolved(table: Table, wishes: Sequence[Wish]) -> Iterator[Wish]:
+def _resolved(table: View, wishes: Sequence[Wish]) -> Iterator[Wish]:
     events = {name_key(row.event.mnemonic or ""): row.event for row in table.rows}
     vendors_names = {name_key(each.name) for each in wishes[0].pmu.emitted()}
     mended = set()

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from evgen.ingest.libpfm import intel
-from evgen.ingest.libpfm.c_source import Entry, Source, Variable, text
-from evgen.ingest.libpfm.c_values import Values
+from evgen.formats.c_source import Entry, Source, Variable, text
+from evgen.formats.c_values import Values
+from evgen.formats.libpfm.intel_encoder import CONSTANTS
 from evgen.update import numbers
 from evgen.update.edits import Edit, newline_of
 from evgen.update.plan import CannotError
@@ -104,7 +104,7 @@ class Arrays:
 
     def __init__(self, source: Source) -> None:
         self.source, self.newline = source, newline_of(source.content)
-        self._values = Values(source, intel.CONSTANTS)
+        self._values = Values(source, CONSTANTS)
         self._open: dict[str, Array] = {}
         self.additions: list[Edit] = []  # whole new arrays
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from evgen.codegen.libpfm.table import description
-from evgen.codegen.text import c_string
-from evgen.ingest.libpfm import Table
-from evgen.ingest.libpfm.rows import Row
+from evgen.formats.libpfm.rows import Row
+from evgen.formats.text import c_string
+from evgen.ingest.libpfm import View
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.plan import CannotError, Wish
 
@@ -18,7 +18,7 @@ SHARED = "its entry shares its unit masks with another"
 class Editor(ABC):
     """A method for each action on one table. It changes nothing if it raises CannotError or returns False."""
 
-    def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
+    def __init__(self, arrays: Arrays, table: View, wishes: Sequence[Wish]) -> None:
         self.arrays, self.table, self.wishes = arrays, table, wishes
         self.array = arrays[table.array.name]
         self._numbers: dict[tuple[int, str], int] = {}

@@ -8,11 +8,11 @@ from operator import and_, or_
 from msgspec.structs import replace
 
 from evgen.codegen.libpfm.intel_names import obstacle
-from evgen.codegen.text import c_string
 from evgen.formats.libpfm import name_key, split_name
-from evgen.ingest.libpfm import Table
-from evgen.ingest.libpfm.intel_encoder import Flag
-from evgen.ingest.libpfm.rows import Row
+from evgen.formats.libpfm.intel_encoder import Flag
+from evgen.formats.libpfm.rows import Row
+from evgen.formats.text import c_string
+from evgen.ingest.libpfm import View
 from evgen.model.encoding import Config, Encoding
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
@@ -28,7 +28,7 @@ _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 
 
 class IntelEditor(Editor):
-    def __init__(self, arrays: Arrays, table: Table, wishes: Sequence[Wish]) -> None:
+    def __init__(self, arrays: Arrays, table: View, wishes: Sequence[Wish]) -> None:
         super().__init__(arrays, table, wishes)
         self._additions, self._constraints = Additions(self), Constraints(self)
         self._code, self._groups = cache(self._mended_code), cache(self._bits_by_group)

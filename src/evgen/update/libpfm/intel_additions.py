@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from evgen.codegen.libpfm import intel
 from evgen.codegen.libpfm.intel_names import Member, families
 from evgen.codegen.libpfm.table import Entry
-from evgen.codegen.text import c_string
+from evgen.formats.c_source import Variable
 from evgen.formats.libpfm import split_name
-from evgen.ingest.libpfm.c_source import Variable
-from evgen.ingest.libpfm.intel_encoder import Flag
+from evgen.formats.libpfm.intel_encoder import Flag
+from evgen.formats.text import c_string
 from evgen.model.encoding import Config
 from evgen.update.commas import space_before
 from evgen.update.edits import Edit

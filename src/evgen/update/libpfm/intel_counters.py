@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from evgen.codegen.libpfm.intel import counter_mask
-from evgen.ingest.libpfm.rows import Row
+from evgen.formats.libpfm.rows import Row
 from evgen.update.plan import CannotError, Wish
 
 if TYPE_CHECKING:

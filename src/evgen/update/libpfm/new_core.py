@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from evgen.audit.finding import Place
 from evgen.codegen import EmitOptions, libpfm
 from evgen.codegen.banner import banner
 from evgen.codegen.libpfm import new_core
-from evgen.formats.libpfm import Names, names
-from evgen.ingest.libpfm import descriptors
+from evgen.formats.libpfm import Names, descriptors, names
 from evgen.model import Pmu
+from evgen.model.diagnostic import Place
 from evgen.system import inputs
 from evgen.update.edits import Edit, newline_of
 from evgen.update.plan import CannotError, Plan, Request

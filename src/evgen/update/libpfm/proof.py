@@ -6,34 +6,30 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from evgen.formats.libpfm import name_key
-from evgen.ingest.libpfm import Header, Table, arm, intel
-from evgen.ingest.libpfm.c_source import Source
-from evgen.ingest.libpfm.rows import Row
+from evgen.formats.libpfm.rows import Row
+from evgen.ingest.libpfm import Header, View, reread
 from evgen.model import Event
 from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit, apply
 from evgen.update.libpfm.editor import NEW_LAYOUT
 from evgen.update.plan import Wish
-from evgen.vendors import drivers
 
 _HARMFUL = "the edit would also change another event, which shares its entry or its unit masks"
 
 
-def is_for(table: Table, wish: Wish) -> bool:
+def is_for(table: View, wish: Wish) -> bool:
     return (table.array.span.line, table.snapshot.cpu.id) == (wish.table.line, wish.pmu.id)
 
 
 class Outcome:
     def __init__(self, header: Header, edits: Sequence[Edit]) -> None:
-        self._header, self._tables, self._edits = header, header.tables, edits
+        self._header, self._tables, self._edits = header, header.views, edits
 
     @cached_property
     def _encodings(self) -> list[dict[str, list[Encoding]]]:
         """Of each table's events, by name."""
-        source = Source(self._header.source.path, apply(self._header.source.content, self._edits))
-        source.check_syntax()
-        reader = intel.Tables(source, "")
-        return [_encodings(source, reader, table) for table in self._tables]
+        views = reread(self._header, apply(self._header.source.content, self._edits))
+        return [_by_name(events) for events in views]
 
     def holds(self, wish: Wish) -> bool:
         """Whether the event now encodes as it should."""
@@ -77,17 +73,10 @@ def _family(event: Event) -> str:
     return name_key(event.name).partition(".")[0]
 
 
-def _encodings(source: Source, reader: intel.Tables, table: Table) -> dict[str, list[Encoding]]:
-    array, cpu = source.variables[table.array.name], table.snapshot.cpu
-    if table.names.is_arm:
-        rows = arm.rows(source, array, cpu, "")
-    else:
-        enum = table.descriptor.enum if table.descriptor else f"PFM_PMU_INTEL_{table.names.pmu.upper()}"
-        rows = reader.rows(array, drivers.with_driver(cpu, table.snapshot.units[0]), enum)
+def _by_name(events: Sequence[Event]) -> dict[str, list[Encoding]]:
     found: dict[str, list[Encoding]] = {}
-    for row in rows:
-        if isinstance(row, Row):
-            found.setdefault(name_key(row.event.name), []).append(row.event.encoding)
+    for event in events:
+        found.setdefault(name_key(event.name), []).append(event.encoding)
     return found
 
 

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen.codegen.perf_json import words
 from evgen.codegen.perf_json.entries import entry
 from evgen.codegen.perf_json.topics import topic
-from evgen.formats.perf import arm64_standard_events
-from evgen.ingest.perf_json import tree
+from evgen.formats.perf import arm64_standard_events, tree, words
 from evgen.model import Event
 from evgen.update import edits
 from evgen.update.perf.encoding import mended

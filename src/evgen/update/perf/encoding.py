@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from evgen.codegen.perf_json.entries import entry
 from evgen.formats import perf
-from evgen.ingest.perf_json.encodings import KEYS, encodings
+from evgen.formats.perf.encodings import KEYS, encodings
 from evgen.model.encoding import Encoding, EncodingError, pack
 from evgen.update.plan import CannotError, Wish
 

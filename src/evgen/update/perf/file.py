@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen.formats import perf, perf_table
+from evgen.formats import perf
+from evgen.formats.perf import json_file
 from evgen.system import inputs
 from evgen.update import numbers
 from evgen.update.edits import Edit, newline_of
@@ -21,7 +22,7 @@ class File:
         """`empty` is the content to start from if the file is new."""
         self.path, self.is_new = path, empty is not None
         self.content = empty or inputs.read_bytes(path)
-        table = perf_table.parse(self.content, path)
+        table = json_file.parse(self.content, path)
         self.entries = table.entries
 
         def members(index: int) -> list[Member]:

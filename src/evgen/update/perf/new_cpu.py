@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen.audit.finding import Place
 from evgen.codegen import perf_json
 from evgen.codegen.perf_json import mapfile
 from evgen.codegen.perf_json.selection import select
-from evgen.ingest.perf_json import tree
-from evgen.ingest.perf_json.mapfile import Row, read_mapfile
+from evgen.formats.perf import tree
+from evgen.formats.perf.mapfile import Row, read_mapfile
+from evgen.formats.trees import MAPFILE, WAYS_DOWN
 from evgen.model import Cpu, Pmu
+from evgen.model.diagnostic import Place
 from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
 from evgen.update.edits import Edit, newline_of
@@ -29,15 +30,15 @@ _PLAIN_PATTERN = re.compile(r"[\w()|\[\]-]{0,200}(?:\][*+])?[\w()|\[\]-]{0,200}"
 
 def homes(root: Path, models: Iterable[Path]) -> list["Architecture"]:
     """The architectures' folders that have a mapfile."""
-    tops = {root, *(root / way / name for way in (*tree.WAYS_DOWN, "arch", "") for name in _ARCHITECTURES)}
+    tops = {root, *(root / way / name for way in (*WAYS_DOWN, "arch", "") for name in _ARCHITECTURES)}
     tops |= {top for each in models if each.is_dir() and (top := tree.locate(each).top)}
     inside = (top for top in sorted(tops) if top.is_relative_to(root) and top.name in _ARCHITECTURES)
-    return [Architecture(top) for top in inside if (top / tree.MAPFILE).is_file()]
+    return [Architecture(top) for top in inside if (top / MAPFILE).is_file()]
 
 
 class Architecture:
     def __init__(self, top: Path) -> None:
-        self._top, self.path = top, top / tree.MAPFILE
+        self._top, self.path = top, top / MAPFILE
         self._rows, self._problems = read_mapfile(self.path)
 
     def serves(self, pmu_id: str, plan: Plan) -> bool:

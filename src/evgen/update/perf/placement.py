@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evgen.audit.matching.by_name import name_key
 from evgen.codegen.perf_json.topics import topic
-from evgen.ingest.perf_json import events
+from evgen.formats import perf
 from evgen.model import Event, Pmu
 from evgen.update.perf.file import File
 from evgen.update.perf.standard import code_of
@@ -100,7 +100,7 @@ class Placement:
 
 def unit_of(file: File, index: int) -> str:
     label = file.entries[index].values.get("Unit")
-    return events.unit(label if isinstance(label, str) else None).name
+    return perf.unit(label if isinstance(label, str) else None).name
 
 
 def _arm_likeness(event: Event, topic: str, other: Sibling) -> tuple[int, ...]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from evgen.codegen.perf_json import words
-from evgen.ingest.perf_json import encodings, tree
+from evgen.formats.perf import encodings, tree, words
 from evgen.model import Event, Pmu
 from evgen.system.errors import InputError
 from evgen.update.perf.file import File

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from evgen.audit.finding import Place
-from evgen.audit.table import Listing, Table
 from evgen.catalog import sources_folder, store
 from evgen.catalog.merge.rank import superseded
+from evgen.formats.table import BY_KIND
+from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Pmu, Skipped, Snapshot
+from evgen.model.diagnostic import Place
 from evgen.system import inputs
 
 _OPENING = "    {"  # of a unit, an event or a skipped row, as `store.dump` indents them
@@ -33,11 +34,9 @@ def _table(path: Path, snapshot: Snapshot) -> Table:
     def locate(entry: Event | Skipped) -> Sequence[Place]:
         return [places()[id(entry)]]
 
-    kind = snapshot.document.kind
     cpu_ids = dict.fromkeys(snapshot.cpu.cpu_ids, Place(path, pointer="/cpu/cpu_ids"))
     listing = Listing(snapshot, cpu_ids, Place(path, pointer="/units"))
-    format = "manual" if kind == "guide" else kind
-    return Table(format, path, [listing], Place(path, 1), locate, is_snapshot=True)
+    return Table(BY_KIND[snapshot.document.kind], path, [listing], Place(path, 1), locate, is_snapshot=True)
 
 
 def _places(path: Path, snapshot: Snapshot) -> dict[int, Place]:

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from evgen.formats.trees import MAPFILE, WAYS_DOWN
 from evgen.system import inputs
 from evgen.system.errors import InputError, NoEventsError
 
-MAPFILE = "mapfile.csv"
 MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys
 
 ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86"})
-WAYS_DOWN = ("tools/perf/pmu-events/arch", "perf/pmu-events/arch", "pmu-events/arch")
 _NEAR_JSON = (".json", ".json.txt")
 
 
-class Place(NamedTuple):
-    """Where a model's folder, or one of its files, stands."""
+class Model(NamedTuple):
+    """A model's folder, and what surrounds it."""
 
     folder: Path  # the model's
     top: Path | None  # the architecture's, with the mapfile and the standard events; None outside a tree
@@ -28,7 +27,7 @@ class Place(NamedTuple):
         return (self.top or self.folder).parent
 
     @property
-    def model(self) -> str:
+    def name(self) -> str:
         """The model's folder as the mapfile names it."""
         return self.folder.relative_to(self.top or self.root).as_posix()
 
@@ -36,12 +35,12 @@ class Place(NamedTuple):
         return path.relative_to(self.root).as_posix()
 
 
-def locate(path: Path) -> Place:
+def locate(path: Path) -> Model:
     """The place of a model's folder or of one JSON file. Its paths are absolute."""
     path = Path(os.path.abspath(path))
     folder = path if path.is_dir() else path.parent
     near = [folder, *folder.parents][: MAX_DEPTH + 1]
-    return Place(folder, next(filter(_is_top, near), None))
+    return Model(folder, next(filter(_is_top, near), None))
 
 
 def _is_top(folder: Path) -> bool:

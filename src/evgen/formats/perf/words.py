@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evgen.codegen.text import ascii_line, c_comment
+from evgen.formats.text import ascii_line, c_comment
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _SPECIAL_IN_C = re.compile(r"\*/|/\*|\?\?|\\")

@@ -1,4 +1,4 @@
-"""What an audit reports, and the rules that it reports under."""
+"""What readers and audits report, and the rules that they report under."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from evgen.model import Origin
+from evgen.model.event import Origin
 from evgen.system import inputs, json_text
+from evgen.system.errors import InputError
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -97,14 +98,33 @@ def _pointer_lines(path: Path, *version: int) -> dict[str, int]:
     return json_text.pointer_lines(inputs.read_text(path))
 
 
-def finding(rule: str, place: Place, message: str, event: str | None = None) -> Finding:
-    """A finding about a file, whichever CPU it describes."""
-    return Finding(
-        rule=rule,
-        severity=RULES[rule].severity,
-        file=str(place.path),
-        line=place.resolved_line(),
-        page=place.page,
-        event=event,
-        message=message,
-    )
+class Diagnostic(NamedTuple):
+    """Something amiss at a place. A reader's is a warning in an ingest, and a finding in an audit."""
+
+    rule: str | None  # None for advice on the ingest itself, which is no finding
+    place: Place
+    message: str
+    event: str | None = None
+    pmu: str | None = None
+    found: str | None = None
+    expected: str | None = None
+    field: str | None = None
+    unit: str | None = None
+    evidence: Origin | None = None
+
+    @staticmethod
+    def of(error: InputError, rule: str | None = "unreadable") -> "Diagnostic":
+        return Diagnostic(rule, Place(Path(error.path), error.line, error.pointer, error.page), error.problem)
+
+    def error(self) -> InputError:
+        named = (
+            f"{self.event}: {self.message}" if self.event and self.event not in self.message else self.message
+        )
+        return InputError(self.place.path, named, self.place.line, self.place.page, self.place.pointer)
+
+    def finding(self) -> Finding:
+        assert self.rule is not None
+        facts = self._asdict()
+        path, _, _, page = facts.pop("place")
+        severity, line = RULES[self.rule].severity, self.place.resolved_line()
+        return Finding(**facts, severity=severity, file=str(path), line=line, page=page)

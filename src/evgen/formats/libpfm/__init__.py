@@ -42,7 +42,7 @@ class Names(NamedTuple):
 @cache
 def known() -> tuple[Names, ...]:
     arm_rows, intel_rows = (
-        [[cell.strip("-") for cell in row] for row in data.rows(f"formats/libpfm-{vendor}.txt")]
+        [[cell.strip("-") for cell in row] for row in data.rows(f"formats/libpfm/{vendor}.txt")]
         for vendor in ("arm", "intel")
     )
     return (

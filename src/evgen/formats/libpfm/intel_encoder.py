@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from evgen.ingest.libpfm.c_source import Entry
+from evgen.formats.c_source import Entry
 
 MAX_ATTRIBUTES = 256  # of one event, aliases included; the library's own limit is 64
 
@@ -183,3 +183,14 @@ def _defaults(family: Family, chosen: Sequence[Umask]) -> list[Umask]:
         if any(each.flags & Flag.EXCL_GRP_GT for each in defaults):
             last = group
     return added
+
+
+# The library's macros that a table's values are made of.
+_BITS = {"EDGE": 18, "ANY": 21, "INV": 23, "CMASK": 24}
+_INERT_FLAGS = ("FALLBACK_GEN", "FIXED", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS")
+CONSTANTS = (
+    {f"INTEL_X86_{name}_BIT": bit for name, bit in _BITS.items()}
+    | {f"INTEL_X86_MOD_{name}": 1 << bit for name, bit in _BITS.items()}
+    | {f"INTEL_X86_{flag.name}": flag.value for flag in Flag}
+    | {f"INTEL_X86_{name}": 0 for name in _INERT_FLAGS}
+)

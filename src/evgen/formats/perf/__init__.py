@@ -1,8 +1,10 @@
 """How jevents.py, the script that builds perf's event tables in Linux 6.12, understands an entry."""
 
+import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
+from evgen.model import Unit
 from evgen.model.encoding import Encoding
 from evgen.system import data
 
@@ -27,6 +29,7 @@ MSR_TERMS = {0x1A6: "offcore_rsp", 0x1A7: "offcore_rsp", 0x3F6: "ldlat", 0x3F7: 
 PEBS = {"able": "1", "only": "2"}
 
 DEFAULT_CORE = "default_core"
+_CORE_PMUS = frozenset({"cpu_core", "cpu_atom", "cpu_lowpower", "cpum_cf"})
 _RENAMED_UNITS = {
     "CBO": "uncore_cbox",
     "SBO": "uncore_sbox",
@@ -66,6 +69,16 @@ def pmu_of(unit: str | None) -> str:
     return unit if unit in _LITERAL_UNITS else _RENAMED_UNITS.get(unit) or f"uncore_{unit.lower()}"
 
 
+@lru_cache(maxsize=256)
+def unit(label: str | None) -> Unit:
+    """The unit that a `Unit` key selects, under its kernel PMU's name."""
+    pmu = pmu_of(label)
+    name = re.sub(r"[^a-z0-9]+", "_", pmu.removeprefix("uncore_"))
+    if pmu == DEFAULT_CORE or name in ("cpu", "core"):
+        return Unit()
+    return Unit(name, "core") if name in _CORE_PMUS else Unit(name, "uncore", label=label)
+
+
 def forced_encoding(name: str) -> Encoding | None:
     """What perf programs for this name whatever its entry says; None for all but six names."""
     codes = _FORCED.get(name.lower())
@@ -84,7 +97,12 @@ def keeps_meaning(name: str, encoding: Encoding) -> bool:
     return codes is None or encoding in map(Encoding.parse, codes)
 
 
+def substitute(name: str, encoding: Encoding) -> Encoding | None:
+    """What perf programs for this name in place of the encoding, if that counts the same."""
+    return forced_encoding(name) if keeps_meaning(name, encoding) else None
+
+
 @cache
 def arm64_standard_events() -> Mapping[str, int]:
     """The code of each upper-case name that `ArchStdEvent` can refer to."""
-    return {name.upper(): int(code, 16) for code, name in data.rows("formats/perf-arm64-standard.txt")}
+    return {name.upper(): int(code, 16) for code, name in data.rows("formats/perf/arm64-standard.txt")}

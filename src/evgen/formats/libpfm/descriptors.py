@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from evgen.ingest.libpfm.c_source import MAX_SOURCE_BYTES, Entry, Source, descendants, operands, text
-from evgen.ingest.libpfm.c_values import Values
+from evgen.formats.c_source import MAX_SOURCE_BYTES, Entry, Source, descendants, operands, text
+from evgen.formats.c_values import Values
 from evgen.system import inputs
 from evgen.vendors.arm import cores
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from evgen.ingest.libpfm.c_source import CompileError, Entry, Source, excerpt, operands, parse, text
+from evgen.formats.c_source import CompileError, Entry, Source, excerpt, operands, parse, text
 from evgen.system.errors import InputError
 
 MAX_DEPTH = 100  # of operators, parentheses and macros in one value

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from evgen.ingest.libpfm.c_source import Entry, Source
-from evgen.ingest.libpfm.c_values import Values
+from evgen.formats.c_source import Entry, Source
+from evgen.formats.c_values import Values
 from evgen.model import Event
 from evgen.system.errors import InputError
 

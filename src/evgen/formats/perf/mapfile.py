@@ -1,0 +1,51 @@
+"""mapfile.csv, which leads from a CPU's id to its folder."""
+
+import csv
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen.formats.perf.tree import Model
+from evgen.model.diagnostic import Diagnostic, Place
+from evgen.system.errors import InputError
+from evgen.system.inputs import read_text
+
+
+class Row(NamedTuple):
+    line: int
+    cpu_id: str  # as written: a MIDR, or a regular expression
+    version: str
+    folder: str
+
+
+def read_mapfile(path: Path) -> tuple[list[Row], list[Diagnostic]]:
+    """The rows, and what is wrong with them. An absent mapfile has neither."""
+    if not path.exists():
+        return [], []
+    try:
+        lines = read_text(path).split("\n")
+        records = [[cell.strip() for cell in next(csv.reader([line.rstrip("\r")]), [])] for line in lines]
+    except InputError as error:
+        return [], [Diagnostic.of(error)]
+    except csv.Error:
+        return [], [Diagnostic("unreadable", Place(path, None), "not a CSV file")]
+    rows, problems = [], []
+    for line, cells in enumerate(records, 1):
+        if not any(cells) or cells[0].startswith("#") or (line == 1 and not re.search(r"\d", cells[0])):
+            continue
+        if len(cells) < 3:
+            problems.append(
+                Diagnostic("unreadable", Place(path, line), "a row needs a CPU id, a version and a folder")
+            )
+            continue
+        rows.append(Row(line, *cells[:3]))
+        if line == 1:
+            problems.append(
+                Diagnostic("unusable", Place(path, 1), "jevents.py skips the first line; put a heading there")
+            )
+    return rows, problems
+
+
+def serves(row: Row, place: Model) -> bool:
+    """jevents.py compares the C names that it makes of the two."""
+    return re.sub("[/-]", "_", row.folder) == re.sub("[/-]", "_", place.name)
