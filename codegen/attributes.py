@@ -10,8 +10,7 @@ from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import misfit
 from evgen.system.errors import NotApplicableError
-from evgen.vendors.arm import arch_events
-from evgen.vendors.intel import topdown
+from evgen.vendors import vendor_of
 
 MAX_NAME = 255  # NAME_MAX
 _ODD_CHARACTER = re.compile(r"[^a-z0-9_.-]")
@@ -23,19 +22,6 @@ _PERF_TERMS = frozenset(
     | {"call-graph", "stack-size", "max-stack", "inherit", "no-inherit", "overwrite", "no-overwrite"}
     | {"percore", "aux-output", "aux-sample-size", "metric-id"}
 )
-
-# As in drivers/perf/arm_pmuv3.c, which shows neither.
-_HIDDEN_BY_PMUV3 = {
-    0x00: "SW_INCR cannot be used through perf, so the PMUv3 driver hides it",
-    0x1E: "CHAIN means nothing alone, so the PMUv3 driver hides it",
-}
-
-# The filter bits that drivers/perf/arm_spe_pmu.c accepts in Linux 6.12. It treats later versions as v1p2.
-SPE_IMPLEMENTATION_BITS = 0xFFFF_0000_FF00_F000
-_SPE_V1 = SPE_IMPLEMENTATION_BITS | 1 << 1 | 1 << 3 | 1 << 5 | 1 << 7
-_SPE_V1P1 = _SPE_V1 | 1 << 11 | 1 << 17 | 1 << 18
-_SPE_V1P2 = _SPE_V1P1 | 1 << 6
-_SPE_BITS = {None: _SPE_V1, "v1": _SPE_V1, "v1p1": _SPE_V1P1}
 
 
 class Attribute(NamedTuple):
@@ -60,7 +46,7 @@ def check_driver_known(pmu: Pmu) -> None:
 
 def offered(pmu: Pmu) -> list[Event]:
     """The events that a driver could list: the sources' and its own."""
-    return topdown.with_topdown(pmu).emitted()
+    return vendor_of(pmu.cpu).with_driver_events(pmu).emitted()
 
 
 def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Device], list[Omission]]:
@@ -76,7 +62,7 @@ def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Devic
     for unit in pmu.units.values():
         if unit.format:
             named, clashes = _name_files(usable[unit.name], unit)
-            digits = event_digits(pmu, unit)
+            digits = vendor_of(pmu.cpu).event_digits(pmu.cpu, unit)
             attributes = [Attribute(name, _value(each, unit, digits), each) for name, each in named]
             found.append(Device(unit, attributes))
             omitted += clashes
@@ -90,17 +76,7 @@ def _obstacle(pmu: Pmu, event: Event) -> str | None:
         return "the kernel's bit layout for its unit is unknown"
     if cause := misfit(event.encoding, unit.format):
         return cause
-    if unit.kind == "spe":
-        bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
-        if bits & ~_SPE_BITS.get(unit.version, _SPE_V1P2):
-            return f"Linux 6.12 rejects its filter bit on SPE {unit.version or 'v1'}"
-    if event.code in _HIDDEN_BY_PMUV3 and _is_pmuv3(pmu, unit):
-        return _HIDDEN_BY_PMUV3[event.code]
-    return None
-
-
-def _is_pmuv3(pmu: Pmu, unit: Unit) -> bool:
-    return unit.kind == "core" and arch_events.pmu_version(pmu.cpu) in ("pmuv3", "pmuv3p1")
+    return vendor_of(pmu.cpu).driver_obstacle(event, pmu)
 
 
 def file_name(name: str) -> str:
@@ -143,8 +119,3 @@ def _value(event: Event, unit: Unit, digits: int) -> str:
     ]
     wanted = event.parameters or unit.parameters
     return ",".join(terms + [f"{file_name(name)}=?" for name in wanted if name not in encoding])
-
-
-def event_digits(pmu: Pmu, unit: Unit) -> int:
-    """The width to which the driver pads an event number."""
-    return 4 if _is_pmuv3(pmu, unit) else 2

@@ -12,8 +12,8 @@ from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.naming import slug
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
-from evgen.vendors.arm import arch_events, cores
-from evgen.vendors.drivers import general_counters
+from evgen.vendors import vendor_of
+from evgen.vendors.arm import Arm, arch_events, cores
 
 # gator needs a count, but only to limit how many events a user may pick; perf shares out the real counters.
 ASSUMED_COUNTERS = 6
@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 
 def check_applies(pmu: Pmu) -> None:
-    if not (pmu.cpu.is_arm and _core_unit(pmu)):
+    if not (isinstance(vendor_of(pmu.cpu), Arm) and _core_unit(pmu)):
         raise NotApplicableError("evgen writes gator's files for Arm cores only")
 
 
@@ -44,7 +44,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         rows += _rows(pmu.cpu, event)
         if event.counters and not event.counters.dedicated:
             omitted.append(Omission(event.name, "written without its counter list, which gator cannot hold"))
-    counters = general_counters(pmu.cpu, unit)
+    counters = vendor_of(pmu.cpu).general_counters(pmu.cpu, unit)
     values = {
         "title": ascii_line(pmu.cpu.name) or pmu.id,
         "set_name": _set_name(pmu.cpu),

@@ -13,8 +13,7 @@ from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
-from evgen.vendors.arm import cores
-from evgen.vendors.drivers import general_counters
+from evgen.vendors import vendor_of
 
 MAX_MASK_ENTRIES = 30  # as many as the longest mask that oprofile ships, so its parser has room for them
 # The shortest sampling periods that oprofile is to allow, where the sources suggest none.
@@ -84,7 +83,7 @@ def _core_units(pmu: Pmu) -> list[Unit]:
 def _is_evident(pmu: Pmu, unit: Unit, folder: str) -> bool:
     """Whether the folder's name is enough to read the files back as this PMU."""
     described = oprofile.describe(*folder.split("/")).cpu
-    return unit.name == Unit().name and described == cores.by_id(pmu.id)
+    return unit.name == Unit().name and described == vendor_of(pmu.cpu).catalogued(pmu.cpu)
 
 
 def _obstacle(pmu: Pmu, event: Event) -> str | None:
@@ -95,7 +94,7 @@ def _obstacle(pmu: Pmu, event: Event) -> str | None:
         return f"oprofile cannot set `{others[0]}`"
     if unit.format and pmu.config(event) is None:
         return "its encoding does not fit the kernel driver's fields"
-    if pmu.cpu.architecture == "x86":
+    if oprofile.dialect(pmu.cpu).one_register:
         if event.encoding.umask > 0xFF:
             return "oprofile cannot set the extended umask"
         if event.leader or (event.counters and event.counters.dedicated and event.code == 0):
@@ -108,7 +107,7 @@ class _Table:
 
     def __init__(self, pmu: Pmu, unit: Unit) -> None:
         self.cpu, self.unit = pmu.cpu, unit
-        self._general = general_counters(pmu.cpu, unit)
+        self._general = vendor_of(pmu.cpu).general_counters(pmu.cpu, unit)
         self._owners: dict[str, str] = {}
         self._masks: dict[str, Mask] = {}
 
@@ -155,9 +154,12 @@ class _Table:
     def _counters(self, event: Event) -> str | None:
         """The value of `counters:`. Armv8's files leave the tag out where any counter will do."""
         numbers = oprofile.from_counters(event.counters or Counters(), self.cpu)
-        if not numbers and self.cpu.architecture == "x86":
-            return "cpuid"
-        needs_list = oprofile.cycle_counter(self.cpu) is not None if self.cpu.is_arm else bool(self._general)
+        dialect = oprofile.dialect(self.cpu)
+        if not numbers and dialect.any_counter:
+            return dialect.any_counter
+        needs_list = (
+            oprofile.cycle_counter(self.cpu) is not None if dialect.omits_counters else bool(self._general)
+        )
         if not numbers and needs_list:
             every = Counters(range(min(self._general or ASSUMED_COUNTERS, oprofile.MAX_COUNTER)))
             numbers = oprofile.from_counters(every, self.cpu)

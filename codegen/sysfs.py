@@ -6,9 +6,10 @@ from functools import cache
 
 from evgen.codegen import EmitOptions, Output, Speller
 from evgen.codegen.attributes import Device, check_driver_known, devices, file_name, offered
-from evgen.formats.sysfs import CPUS, DEVICES, MIDR, PMU_ID_FILE
+from evgen.formats.sysfs import CPUS, DEVICES, PMU_ID_FILE
 from evgen.model import Pmu, Unit
 from evgen.model.encoding import Encoding
+from evgen.vendors import vendor_of
 
 # No kernel assigns so high a type, so an event opened by mistake fails instead of counting something else.
 FIRST_TYPE = 4242
@@ -54,8 +55,8 @@ def _device_name(unit: Unit) -> str:
 def _cpu_files(pmu: Pmu) -> Iterator[tuple[str, str]]:
     for name in ("online", "possible", "present"):
         yield f"{CPUS}/{name}", "0"
-    if pmu.cpu.is_arm and pmu.cpu.cpu_ids:
-        yield f"{CPUS}/cpu0/{MIDR}", f"{int(pmu.cpu.cpu_ids[0], 16):#018x}"
+    for name, text in vendor_of(pmu.cpu).sysfs_identity(pmu.cpu).items():
+        yield f"{CPUS}/{name}", text
 
 
 def _device_files(device: Device, number: int) -> Iterator[tuple[str, str]]:

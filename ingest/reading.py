@@ -15,7 +15,7 @@ from evgen.ingest.detect import Source, find_sources
 from evgen.model import PMU_ID, Cpu, Snapshot
 from evgen.system.errors import EvgenError, InputError, NoEventsError
 from evgen.system.workers import Progress, run_all
-from evgen.vendors.arm import cores
+from evgen.vendors import cpu_named
 
 Result = TypeVar("Result")
 
@@ -125,7 +125,7 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
 def _pmu_id(name: str | None) -> str | None:
     if name is None:
         return None
-    if core := cores.by_name(name):
+    if core := cpu_named(name):
         return core.id
     if not re.fullmatch(PMU_ID, name.lower()):
         raise EvgenError(f"{name!r} cannot be a PMU id: use letters, digits and hyphens, as in cortex-a72")

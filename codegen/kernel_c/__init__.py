@@ -1,25 +1,19 @@
 """C for the Linux kernel's PMU drivers. Each file compiles alone, and a driver may link or include it."""
 
 from evgen.codegen import EmitOptions, Omission, Output
-from evgen.codegen.attributes import SPE_IMPLEMENTATION_BITS, Device, check_driver_known, devices, offered
+from evgen.codegen.attributes import Device, check_driver_known, devices, offered
 from evgen.codegen.banner import banner
 from evgen.codegen.kernel_c import names
 from evgen.codegen.kernel_c.constraint_text import rows_text
 from evgen.codegen.kernel_c.constraints import Match, counter_table, pebs_table
 from evgen.codegen.kernel_c.demands import Demands
-from evgen.codegen.kernel_c.groups import groups, is_intel_core
+from evgen.codegen.kernel_c.groups import groups
 from evgen.codegen.kernel_c.layout import opening_comment
 from evgen.codegen.kernel_c.maps import maps
+from evgen.codegen.kernel_c.styles import is_x86_core, style_of
 from evgen.model import Event, Pmu
-from evgen.model.encoding import Encoding
 from evgen.system.rendering import render
-from evgen.vendors.arm import arch_events
-
-# The events that CPUID leaf 0xA has enumerated since before Ice Lake, and the slots event that it added.
-_INTEL_ARCHITECTURAL = frozenset(
-    Encoding(event=code & 0xFF, umask=code >> 8)
-    for code in (0x003C, 0x00C0, 0x013C, 0x4F2E, 0x412E, 0x00C4, 0x00C5, 0x01A4)
-)
+from evgen.vendors import vendor_of
 
 
 def check_applies(pmu: Pmu) -> None:
@@ -28,7 +22,11 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     names.check_options(options)
-    events = [each for each in offered(pmu) if not options.architectural_only or _architectural(pmu, each)]
+    events = [
+        each
+        for each in offered(pmu)
+        if not options.architectural_only or vendor_of(pmu.cpu).is_architectural(each, pmu)
+    ]
     found, omitted = devices(pmu, events)
     writer = _Writer(pmu, options)
     uncore = [device for device in found if device.unit.kind == "uncore"]
@@ -39,20 +37,9 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
             writer.events(writer.suffixes[device.unit.name], [device])
         if device.unit.kind == "core":
             omitted += writer.maps(device, events)
-        if is_intel_core(pmu, device):
+        if is_x86_core(pmu, device.unit):
             omitted += writer.constraints(device)
     return Output(writer.files, omitted)
-
-
-def _architectural(pmu: Pmu, event: Event) -> bool:
-    kind = pmu.units[event.unit].kind
-    if kind == "spe":
-        return not event.code & SPE_IMPLEMENTATION_BITS
-    if kind == "core" and pmu.cpu.is_arm:
-        defined = arch_events.defined_events(pmu.cpu).get(event.code)
-        return defined is not None and not defined.recommended
-    on_fixed_counter = event.counters is not None and event.counters.dedicated
-    return kind == "core" and (on_fixed_counter or event.encoding in _INTEL_ARCHITECTURAL)
 
 
 class _Writer:
@@ -69,16 +56,16 @@ class _Writer:
             f"{suffix}_events",
             "events.c.j2",
             units=[groups(self.pmu, device, self._prefix(device), private_formats) for device in found],
-            intel=is_intel_core(self.pmu, found[0]),
+            x86_core=is_x86_core(self.pmu, found[0].unit),
             guard=names.guard_macro(self.options),
         )
 
     def maps(self, device: Device, events: list[Event]) -> list[Omission]:
         hardware, cache, omitted = maps(self.pmu, device.unit, events)
-        if hardware or cache:
+        if (template := style_of(self.pmu).maps) and (hardware or cache):
             self._write(
                 f"{self.suffixes[device.unit.name]}_maps",
-                "arm_maps.c.j2" if self.pmu.cpu.is_arm else "x86_maps.c.j2",
+                template,
                 prefix=self._prefix(device),
                 hardware=hardware,
                 cache=cache,

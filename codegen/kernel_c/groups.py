@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evgen.codegen.attributes import Attribute, Device, event_digits, file_name
+from evgen.codegen.attributes import Attribute, Device, file_name
 from evgen.codegen.kernel_c.layout import call
 from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
+from evgen.codegen.kernel_c.styles import is_x86_core, style_of
 from evgen.formats.text import c_comment, c_string, identifier
 from evgen.model import Pmu
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
 
 
 class Definition(NamedTuple):
@@ -30,15 +31,11 @@ class Groups(NamedTuple):
     formats: Sequence[Definition]
 
 
-def is_intel_core(pmu: Pmu, device: Device) -> bool:
-    return pmu.cpu.architecture == "x86" and device.unit.kind == "core"
-
-
 def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Groups:
     """`private_formats` avoids PMU_FORMAT_ATTR, whose symbols take no prefix and so occur once per file."""
     define = _string_event
-    if is_intel_core(pmu, device):
-        define = _intel_event
+    if is_x86_core(pmu, device.unit):
+        define = _x86_event
     elif _has_plain_numbers(pmu, device):
         define = _numbered_event
     symbols = distinct(identifier(each.name) for each in device.attributes)
@@ -47,13 +44,13 @@ def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Grou
         for attribute, symbol in zip(device.attributes, symbols, strict=True)
     ]
     formats = [_format(term, field, prefix, private_formats) for term, field in device.unit.format.items()]
-    digits = event_digits(pmu, device.unit) if define is _numbered_event else None
+    digits = vendor_of(pmu.cpu).event_digits(pmu.cpu, device.unit) if define is _numbered_event else None
     return Groups(prefix, digits, events, formats)
 
 
 def _has_plain_numbers(pmu: Pmu, device: Device) -> bool:
-    """Whether an id says it all. The Armv7 driver uses strings even so."""
-    if arch_events.pmu_version(pmu.cpu) in ("pmuv1", "pmuv2") or not device.attributes:
+    """Whether an id says it all."""
+    if style_of(pmu).wants_strings(pmu.cpu) or not device.attributes:
         return False
     return all(each.value.startswith("event=") and "," not in each.value for each in device.attributes)
 
@@ -75,7 +72,7 @@ def _string_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
     return _string(attribute.name, f"{prefix}_attr_{symbol}", attribute.value)
 
 
-def _intel_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
+def _x86_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
     if not survives_preprocessor(attribute.name):
         return _string_event(attribute, prefix, symbol)
     suffix = f"{prefix}_{symbol}"

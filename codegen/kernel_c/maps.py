@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from evgen.codegen import Omission
 from evgen.codegen.kernel_c.layout import comment
+from evgen.codegen.kernel_c.styles import style_of
 from evgen.model import Event, Pmu, Unit
 from evgen.vendors import generic_events
 
@@ -27,9 +28,8 @@ def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
     for mapping in generic_events.mappings(pmu, unit, events):
         is_cache = mapping.generic in generic_events.CACHE
         config = pmu.config(mapping.event)
-        # Only x86's cache map has a second table, for config1.
-        words = 2 if is_cache and not pmu.cpu.is_arm else 1
-        if config is None or any(config[words:]):
+        words = style_of(pmu).cache_words if is_cache else 1
+        if not style_of(pmu).maps or config is None or any(config[words:]):
             result.omitted.append(
                 Omission(mapping.event.name, "a generic event map cannot hold its encoding")
             )

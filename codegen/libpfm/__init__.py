@@ -1,5 +1,8 @@
 """libpfm4's event tables for Arm and Intel cores."""
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 from evgen.codegen import EmitOptions, Omission, Output, Speller
 from evgen.codegen.banner import banner
 from evgen.codegen.libpfm import arm, intel, new_core
@@ -8,6 +11,20 @@ from evgen.formats import libpfm
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
+from evgen.vendors import vendor_of
+
+
+class _Layout(NamedTuple):
+    lay_out: Callable[[Pmu, libpfm.Names, Sequence[Event]], Table]
+    template: str
+    new_pmu: Callable[[Pmu, libpfm.Names, Sequence[str]], dict[str, str]] | None = None  # its further files
+    makers: tuple[str | None, ...] | None = None  # if it suits only some makers' CPUs
+
+
+_LAYOUTS = {
+    "arm": _Layout(arm.lay_out, "libpfm/arm_events.h.j2", new_core.files),
+    "intel": _Layout(intel.lay_out, "libpfm/intel_events.h.j2", makers=(None, "Intel")),
+}
 
 
 def check_applies(pmu: Pmu) -> None:
@@ -28,10 +45,10 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         omitted += table.omitted
         if not table.entries:
             continue
-        template = "libpfm/arm_events.h.j2" if pmu.cpu.is_arm else "libpfm/intel_events.h.j2"
-        files[names.header] = render(template, opening=comment(opening + _advice(names)), table=table)
-        if pmu.cpu.is_arm and not names.stock_array:
-            files |= new_core.files(pmu, names, opening)
+        layout = _LAYOUTS[names.vendor]
+        files[names.header] = render(layout.template, opening=comment(opening + _advice(names)), table=table)
+        if layout.new_pmu and not names.stock_array:
+            files |= layout.new_pmu(pmu, names, opening)
     return Output(files, omitted)
 
 
@@ -47,13 +64,14 @@ def speller(pmu: Pmu) -> Speller:
 
 def tables(pmu: Pmu) -> list[Table]:
     """A table for each core unit."""
-    lay_out = arm.lay_out if pmu.cpu.is_arm else intel.lay_out
-    return [lay_out(pmu, libpfm.names(pmu.cpu, unit), events) for unit, events in _core_events(pmu).items()]
+    named = ((libpfm.names(pmu.cpu, unit), events) for unit, events in _core_events(pmu).items())
+    return [_LAYOUTS[names.vendor].lay_out(pmu, names, events) for names, events in named]
 
 
 def _core_events(pmu: Pmu) -> dict[str, list[Event]]:
     units: dict[str, list[Event]] = {}
-    if pmu.cpu.is_arm or (pmu.cpu.architecture == "x86" and pmu.cpu.vendor in (None, "Intel")):
+    layout = _LAYOUTS.get(vendor_of(pmu.cpu).name)
+    if layout and (layout.makers is None or pmu.cpu.vendor in layout.makers):
         for event in pmu.emitted():
             if pmu.units[event.unit].kind == "core":
                 units.setdefault(event.unit, []).append(event)

@@ -8,8 +8,8 @@ from evgen.formats.libpfm import Names
 from evgen.formats.text import c_comment, c_string
 from evgen.model import Cpu, Pmu
 from evgen.system.rendering import render
+from evgen.vendors import vendor_of
 from evgen.vendors.arm import cores
-from evgen.vendors.drivers import general_counters
 
 
 class Registration(NamedTuple):
@@ -46,7 +46,7 @@ def files(pmu: Pmu, names: Names, banner: Sequence[str]) -> dict[str, str]:
             description=c_string(_title(pmu.cpu)),
             enum=_enum(names),
             cpu_ids=[cores.split_midr(each) for each in pmu.cpu.cpu_ids],
-            counters=general_counters(pmu.cpu, pmu.units[names.unit]),
+            counters=vendor_of(pmu.cpu).general_counters(pmu.cpu, pmu.units[names.unit]),
         ),
         names.header.removesuffix("events.h") + "register.txt": render(
             "libpfm/arm_register.txt.j2",

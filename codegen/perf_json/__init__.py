@@ -1,29 +1,36 @@
 """The `perf-json` target: a tree shaped like the kernel's tools/perf/pmu-events/arch."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from evgen.codegen import EmitOptions, Output, Speller
-from evgen.codegen.perf_json import mapfile
-from evgen.codegen.perf_json.entries import entry, unit_key, x86_entry
+from evgen.codegen.perf_json.mapfile import HEADER, folder, rows
 from evgen.codegen.perf_json.selection import select, unit_obstacle
-from evgen.codegen.perf_json.topics import topic, uncore_topic
+from evgen.codegen.perf_json.styles import style_of
 from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
+from evgen.vendors import vendor_of
+
+__all__ = [
+    "check_applies",
+    "entry",
+    "folder",
+    "generate",
+    "join",
+    "rows",
+    "select",
+    "speller",
+    "topic",
+    "topic_files",
+]
 
 
 def check_applies(pmu: Pmu) -> None:
     cpu = pmu.cpu
-    if not cpu.is_arm and cpu.architecture != "x86":
-        raise NotApplicableError("evgen writes perf's tables for Arm and Intel CPUs only")
-    if cpu.is_arm and cpu.architecture.endswith("-m"):
-        raise NotApplicableError("Linux has no PMU driver for M-profile cores")
+    vendor_of(cpu).perf_architecture(cpu)
     if cpu.id.replace("-", "_").rpartition("_")[2] == "sys":
         raise NotApplicableError("jevents.py takes a folder whose name ends in `sys` for a system's tables")
     obstacles = [unit_obstacle(cpu, unit) for unit in pmu.units.values()]
@@ -33,20 +40,32 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
-    architecture = mapfile.architecture(pmu.cpu)
-    folder = f"{architecture}/{mapfile.folder(pmu.cpu)}"
-    files = {f"{folder}/{name}": text for name, text in topic_files(pmu, events).items()}
-    return Output(files, omitted, {f"{architecture}/mapfile.csv": mapfile.rows(pmu)})
+    architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
+    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topic_files(pmu, events).items()}
+    return Output(files, omitted, {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
 def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
-    """The text of each file in the CPU's folder. The arguments are as for `entries.entry`."""
-    tables = _arm_tables(pmu, events, standard) if pmu.cpu.is_arm else _x86_tables(pmu, events)
+    """The text of each file in the CPU's folder.
+
+    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
+    """
+    tables = style_of(pmu.cpu).tables(pmu, events, standard)
     return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}
 
 
+def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> dict[str, str]:
+    """The entry of one event that `select` keeps."""
+    ((only,),) = style_of(pmu.cpu).tables(pmu, [event], standard).values()
+    return cast(dict[str, str], msgspec.to_builtins(only))
+
+
+def topic(pmu: Pmu, event: Event) -> str:
+    return style_of(pmu.cpu).topic(pmu, event)
+
+
 def join(path: str, rows: Sequence[str]) -> str:
-    return "".join(f"{row}\n" for row in (mapfile.HEADER, *rows))
+    return "".join(f"{row}\n" for row in (HEADER, *rows))
 
 
 def speller(pmu: Pmu) -> Speller:
@@ -62,27 +81,6 @@ def _command(pmu: Pmu, event: Event) -> str:
         names = [f"{unit.name}/{name}/" for name in names]
     selector = f"'{{{','.join(names)}}}'" if event.leader else names[0]
     return f"perf stat {'-a ' if unit.kind == 'uncore' else ''}-e {selector}"
-
-
-def _arm_tables(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
-    tables = defaultdict(list)
-    for event in sorted(events, key=attrgetter("code", "name")):
-        tables[topic(pmu, event)].append(entry(pmu, event, standard))
-    return tables
-
-
-def _x86_tables(pmu: Pmu, events: list[Event]) -> dict[str, list[Any]]:
-    tables: dict[str, list[Any]] = defaultdict(list)
-    unit_of = attrgetter("unit")
-    for name, of_unit in groupby(sorted(events, key=unit_of), unit_of):
-        unit = pmu.units[name]
-        key = unit_key(unit)
-        if unit.kind == "uncore":
-            tables[uncore_topic(unit)] += [x86_entry(event, key, True) for event in of_unit]
-        else:
-            for event in of_unit:
-                tables[topic(pmu, event)].append(x86_entry(event, key, False))
-    return {name: sorted(table, key=attrgetter("EventName")) for name, table in tables.items()}
 
 
 def _text(table: list[Any]) -> str:

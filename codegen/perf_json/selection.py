@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 
 from evgen.codegen import Omission
+from evgen.codegen.perf_json.styles import style_of
 from evgen.formats import perf
 from evgen.formats.perf.words import event_name
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
+from evgen.vendors import vendor_of
 
 # Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
 _UNKNOWN_LAYOUT = dict.fromkeys(("event", *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63")
@@ -25,7 +27,7 @@ def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
         if cause := unit_obstacle(pmu.cpu, unit):
             omitted += [Omission(event.name, cause) for event in events]
         else:
-            kept += _select_in_unit(events, unit, omitted)
+            kept += _select_in_unit(pmu.cpu, events, unit, omitted)
     return kept, omitted
 
 
@@ -33,20 +35,21 @@ def unit_obstacle(cpu: Cpu, unit: Unit) -> str | None:
     """Why no entry could reach the unit's kernel PMU."""
     if unit.kind == "spe":
         return "SPE events are sample filters, which perf's tables do not name"
-    if cpu.is_arm and (unit.kind, unit.name) != ("core", "cpu"):
-        return "jevents.py has no `Unit` that selects this block's PMU; use the sysfs or kernel-c target"
+    if cause := style_of(cpu).unit_obstacle(unit):
+        return cause
     if not re.fullmatch(r"[a-z][a-z0-9_]*", unit.name):
         return "jevents.py makes a C name of the unit's name, which is not one"
     return None
 
 
-def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) -> Iterable[Event]:
+def _select_in_unit(cpu: Cpu, events: list[Event], unit: Unit, omitted: list[Omission]) -> Iterable[Event]:
     misfits = _misfits({event.encoding for event in events}, unit.format or _UNKNOWN_LAYOUT)
     owners: dict[str, Event] = {}
     for event in events:
         name = event_name(event.name).lower()
         if misfits and event.encoding in misfits:
-            only_extsel = _lacks_only_extsel(event.encoding, unit)
+            # Such an entry is right, and safe: perf refuses it, and counts no other event for it.
+            only_extsel = not misfit(vendor_of(cpu).without_extsel(event.encoding, unit), unit.format)
             omitted.append(Omission(event.name, _NO_EXTSEL if only_extsel else misfits[event.encoding]))
             if not only_extsel:
                 continue
@@ -58,12 +61,6 @@ def _select_in_unit(events: list[Event], unit: Unit, omitted: list[Omission]) ->
                 owners[name], event = event, owner
             omitted.append(Omission(event.name, "perf would know another event by the same name"))
     return owners.values()
-
-
-def _lacks_only_extsel(encoding: Encoding, unit: Unit) -> bool:
-    """Such an entry is right, and safe: without the bit perf refuses it, and counts no other event for it."""
-    short = encoding.replace(event=encoding.event & ~0x100)
-    return unit.kind == "uncore" and not misfit(short, unit.format)
 
 
 def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encoding, str]:

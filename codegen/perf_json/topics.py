@@ -3,23 +3,12 @@
 import re
 from functools import cache, lru_cache
 
-from evgen.model import Event, Pmu, Unit
 from evgen.system import data
 
 
-def topic(pmu: Pmu, event: Event) -> str:
-    if pmu.cpu.architecture != "x86":
-        return _first_fit("arm", event.name)
-    unit = pmu.units[event.unit]
-    return uncore_topic(unit) if unit.kind == "uncore" else _first_fit("x86-core", event.name)
-
-
-def uncore_topic(unit: Unit) -> str:
-    return f"uncore-{_first_fit('x86-uncore', unit.name)}"
-
-
 @lru_cache(maxsize=1 << 14)
-def _first_fit(table: str, name: str) -> str:
+def first_fit(table: str, name: str) -> str:
+    """By one of the lists of rules in topics.toml."""
     topics, pattern = _rules(table)
     match = pattern.match(name.upper())
     return topics[match.lastgroup] if match else "other"

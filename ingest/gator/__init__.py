@@ -19,7 +19,7 @@ from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import read_bytes, text_sha256
-from evgen.vendors.drivers import with_driver
+from evgen.vendors import vendor_of
 
 _BRACKETS = ("events_header.xml", "events_footer.xml")
 
@@ -67,7 +67,7 @@ class _Source:
                 users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]
             self._stated[slug(name)] = categories[-1], counts.get(name), entries.get(name.lower(), ())
             rules = pmus.rules_for(name)
-            unit = with_driver(users[0].cpu, users[0].unit)
+            unit = vendor_of(users[0].cpu).with_driver(users[0].cpu, users[0].unit)
             events, skipped = counter_sets.read_events(categories, unit, rules)
             fixed = len({each.dedicated_counter for each in events} - {None}) or None
             group = []

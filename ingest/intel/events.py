@@ -21,7 +21,7 @@ from evgen.model.naming import slug
 from evgen.system import data
 from evgen.system.data import fits
 from evgen.system.errors import InputError
-from evgen.vendors.drivers import with_driver
+from evgen.vendors.intel import Intel
 
 _NO_TEXT = frozenset({"", "0", "-", "tbd", "TBD", "na", "null"})
 _OFFCORE_NAME = re.compile(r":(?:request|response)=", re.IGNORECASE)
@@ -118,7 +118,9 @@ class Converter:
             where = placement.in_uncore(record, self._use.cpu.id)
         self._placements.setdefault(where.unit, set()).add((where, record.Unit.strip()))
         if where.unit not in self._dialects:
-            self._dialects[where.unit] = Dialect.of(with_driver(self._use.cpu, self._unit(where.unit)))
+            self._dialects[where.unit] = Dialect.of(
+                Intel().with_driver(self._use.cpu, self._unit(where.unit))
+            )
         context = where.unit, str(where.counters or ""), "experimental" in self._document.lower()
         site = _Site(context, self._dialects[where.unit], where.code)
         if not (self._use.unit and where.code):  # a core's fixed counter depends on more than the key

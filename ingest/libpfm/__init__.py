@@ -16,12 +16,12 @@ from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.libpfm import arm, intel
-from evgen.ingest.libpfm.served import Served, served_by
+from evgen.ingest.libpfm.served import ENTRY_TYPES, Served, served_by
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
 from evgen.system.errors import NoEventsError
-from evgen.vendors import drivers
+from evgen.vendors import vendor_of
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
@@ -81,7 +81,7 @@ def read_header(path: Path, options: ReadOptions) -> Header:
     views = [
         _view(source, array, served, intel_tables)
         for array in source.variables.values()
-        if array.type in ("arm_entry_t", "intel_x86_entry_t") and not re.search("_unc(ore)?_", array.name)
+        if array.type in ENTRY_TYPES and not re.search("_unc(ore)?_", array.name)
         for served in served_by(source, array, described, options.pmu)
     ]
     if not any(view.rows or view.unusable for view in views):
@@ -134,7 +134,7 @@ def _view(source: Source, array: Variable, served: Served, intel_tables: intel.T
         found = list(arm.rows(source, array, cpu, document))
     else:
         enum = descriptor.enum if descriptor else f"PFM_PMU_INTEL_{names.pmu.upper()}"
-        found = list(intel_tables.rows(array, drivers.with_driver(cpu, unit), enum))
+        found = list(intel_tables.rows(array, vendor_of(cpu).with_driver(cpu, unit), enum))
     rows = [each for each in found if isinstance(each, Row)]
     unusable = [each for each in found if isinstance(each, Unusable)]
     snapshot = Snapshot(

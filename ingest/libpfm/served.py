@@ -12,9 +12,9 @@ from evgen.formats.libpfm import Names
 from evgen.formats.libpfm.descriptors import Descriptor
 from evgen.model import Cpu
 from evgen.model.naming import slug
-from evgen.vendors.arm import cores
-from evgen.vendors.intel import models
+from evgen.vendors import BY_NAME, Vendor, vendor_of
 
+ENTRY_TYPES = {"arm_entry_t": "arm", "intel_x86_entry_t": "intel"}  # and whose events each holds
 _GENERATED_FOR = re.compile(rb"evgen emit --target libpfm --pmu ([a-z0-9][a-z0-9_-]{0,79})\s")
 
 
@@ -31,18 +31,18 @@ def served_by(
 
     `pmu` picks one of them or, if it is none of them, stands in for the first.
     """
-    is_arm = array.type == "arm_entry_t"
+    vendor = BY_NAME[ENTRY_TYPES[array.type]]
     users = [each for each in described if each.array == array.name]
     found: dict[str, Served] = {}
     for descriptor in users:
-        for names, cpu_ids in _shares(descriptor, is_arm) if descriptor.is_core else ():
+        for names, cpu_ids in _shares(descriptor, vendor) if descriptor.is_core else ():
             earlier = found.get(names.pmu_id)
-            cpu = _cpu(names.pmu_id, is_arm, [*cpu_ids, *(earlier.cpu.cpu_ids if earlier else ())])
+            cpu = _cpu(names.pmu_id, vendor, [*cpu_ids, *(earlier.cpu.cpu_ids if earlier else ())])
             found[cpu.id] = earlier._replace(cpu=cpu) if earlier else Served(cpu, names, descriptor)
     if not users:
         known = [each for each in libpfm.known() if array.name in (each.array, each.stock_array)]
-        for names in known or [_guess(array.name.removesuffix("_pe"), is_arm)]:
-            found.setdefault(names.pmu_id, Served(_cpu(names.pmu_id, is_arm), names, None))
+        for names in known or [_guess(array.name.removesuffix("_pe"), vendor)]:
+            found.setdefault(names.pmu_id, Served(_cpu(names.pmu_id, vendor), names, None))
     # A generated header that has replaced one of libpfm4's serves all the CPUs that that one did.
     is_stock = any(each.descriptor and each.names.stock_array for each in found.values())
     if not is_stock and (banner := _GENERATED_FOR.search(source.content)):
@@ -56,14 +56,14 @@ def _narrowed(found: dict[str, Served], pmu_id: str) -> dict[str, Served]:
     first = next(iter(found.values()), None)
     if first is None:
         return {}
-    cpu = _cpu(pmu_id, first.cpu.is_arm, first.descriptor.cpu_ids if first.descriptor else ())
+    cpu = _cpu(pmu_id, vendor_of(first.cpu), first.descriptor.cpu_ids if first.descriptor else ())
     return {pmu_id: first._replace(cpu=cpu)}
 
 
-def _shares(descriptor: Descriptor, is_arm: bool) -> list[tuple[Names, list[str]]]:
+def _shares(descriptor: Descriptor, vendor: Vendor) -> list[tuple[Names, list[str]]]:
     """The PMUs that one descriptor stands for, each with its part of the CPU ids."""
-    known = [each for each in libpfm.known() if each.pmu == descriptor.pmu and each.is_arm == is_arm]
-    main, *others = known or [_guess(descriptor.pmu or descriptor.array.removesuffix("_pe"), is_arm)]
+    known = [each for each in libpfm.known() if each.pmu == descriptor.pmu and each.vendor == vendor.name]
+    main, *others = known or [_guess(descriptor.pmu or descriptor.array.removesuffix("_pe"), vendor)]
     shares = [
         (names, [each for each in descriptor.cpu_ids if int(each.split("-")[2], 16) in names.models])
         for names in others
@@ -73,17 +73,16 @@ def _shares(descriptor: Descriptor, is_arm: bool) -> list[tuple[Names, list[str]
     return [(main, rest), *((names, cpu_ids) for names, cpu_ids in shares if cpu_ids)]
 
 
-def _guess(stem: str, is_arm: bool) -> Names:
+def _guess(stem: str, vendor: Vendor) -> Names:
     name, unit = libpfm.guess_pmu(stem)
-    known = cores.by_name(name) if is_arm else None
-    return libpfm.names(known or _cpu(slug(name) or "unnamed", is_arm), unit)
+    known = vendor.by_name(name)
+    return libpfm.names(known or _cpu(slug(name) or "unnamed", vendor), unit)
 
 
-def _cpu(pmu_id: str, is_arm: bool, detected: Collection[str] = ()) -> Cpu:
+def _cpu(pmu_id: str, vendor: Vendor, detected: Collection[str] = ()) -> Cpu:
     """The CPU as evgen knows it, but with the ids that the library detects, if those were found."""
-    if is_arm:
-        versions = (each.architecture for each in libpfm.known() if each.pmu_id == pmu_id and each.is_arm)
-        cpu = cores.by_id(pmu_id) or Cpu(pmu_id, pmu_id, next(versions, None) or "arm")
-    else:
-        cpu = models.model(pmu_id).cpu
+    versions = (
+        each.architecture for each in libpfm.known() if (each.pmu_id, each.vendor) == (pmu_id, vendor.name)
+    )
+    cpu = vendor.cpu(pmu_id, next(versions, None))
     return replace(cpu, cpu_ids=tuple(sorted(set(detected)))) if detected else cpu

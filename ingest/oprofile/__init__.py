@@ -87,7 +87,7 @@ def _identify(tree: Tree, rows: Sequence[EventLine], options: ReadOptions) -> Id
 
 def _bare_event(row: EventLine, cpu: Cpu, unit: Unit) -> Event:
     return Event(
-        row.name.upper() if cpu.architecture == "x86" else row.name,
+        row.name.upper() if oprofile.dialect(cpu).lower_case else row.name,
         Encoding(event=row.code),
         (row.line.origin,),
         unit=unit.name,

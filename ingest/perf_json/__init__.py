@@ -11,14 +11,15 @@ from evgen.formats.table import FORMATS
 from evgen.formats.trees import MAPFILE
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
-from evgen.ingest.perf_json import faults, mapfile
+from evgen.ingest.perf_json import faults
 from evgen.ingest.perf_json.tables import Tables
-from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Snapshot
+from evgen.model import PMU_ID, SNAPSHOT_VERSION, Cpu, Document, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import NoEventsError, unknown
 from evgen.system.inputs import sha256
-from evgen.vendors.arm import cores
+from evgen.vendors import VENDORS, vendor_of
+from evgen.vendors.base import PerfFolder
 
 __all__ = ["find", "read"]
 
@@ -36,7 +37,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     problems += [*(standard.problems if standard else ()), *tables.problems]
     snapshots = []
     if tables.events:
-        cpus = mapfile.cpus(place, rows, _architecture(place, rows, tables))
+        cpus = _cpus(place, rows, _architecture(place, rows, tables))
         document = _document(place, alone, rows, tables)
         snapshots = [_snapshot(cpu, document, tables) for cpu in _chosen(cpus, options.pmu, path)]
     damage = next((each for each in problems if each.rule == "unreadable"), None)
@@ -79,10 +80,22 @@ def _architecture(place: Model, rows: list[Row], tables: Tables) -> str:
     """The name of the architecture's folder; if that was renamed or left behind, the content tells."""
     if place.top and place.top.name in ARCHITECTURES:
         return place.top.name
-    if rows:
-        return "x86" if re.match("GenuineIntel|AuthenticAMD", rows[0].cpu_id) else "arm64"
+    for vendor in VENDORS if rows else ():
+        if re.match(vendor.perf_id, rows[0].cpu_id):
+            return vendor.perf_architectures[-1]
     only_x86 = any("." in each.name or each.encoding.umask or each.counters for each in tables.events)
     return "x86" if only_x86 else "arm64"
+
+
+def _cpus(place: Model, rows: list[Row], architecture: str) -> list[Cpu]:
+    """The CPUs that perf gives the folder's events to, by the folder's own rows."""
+    is_system = place.folder.name == "sys"
+    own = place.folder.parent if is_system else place.folder
+    name = own.name if slug(own.name) else "unnamed"
+    maker = own.parent.name.title() if place.top in own.parent.parents else None
+    pmu_id = name if re.fullmatch(PMU_ID, name) else slug(name)
+    folder = PerfFolder(architecture, pmu_id, name, maker, is_system, [row.cpu_id for row in rows])
+    return next((each for each in VENDORS if each.has_folder(folder)), VENDORS[-1]).cpus_of(folder)
 
 
 def _chosen(cpus: list[Cpu], wanted: str | None, path: Path) -> list[Cpu]:
@@ -92,7 +105,9 @@ def _chosen(cpus: list[Cpu], wanted: str | None, path: Path) -> list[Cpu]:
         return named
     if len(cpus) > 1:
         raise NoEventsError(path, unknown("PMU", wanted, [cpu.id for cpu in cpus]))
-    return [cores.by_id(wanted) or replace(cpus[0], id=wanted, name=wanted)]
+    return [
+        vendor_of(cpus[0]).catalogued(replace(cpus[0], id=wanted)) or replace(cpus[0], id=wanted, name=wanted)
+    ]
 
 
 def _document(place: Model, alone: Path | None, rows: list[Row], tables: Tables) -> Document:

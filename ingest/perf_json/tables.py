@@ -112,7 +112,7 @@ class Tables:
 
 def _architectural(name: str) -> Event | None:
     """For a table that comes without its tree's standard files."""
-    code = perf.arm64_standard_events().get(name)
+    code = perf.standard_events("arm64").get(name)
     if code is None and (known := arch_events.named(name)) and known.name == name:
         code = known.code
     return None if code is None else Event(name, Encoding(event=code), ())

@@ -11,7 +11,7 @@ from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snap
 from evgen.model.encoding import Encoding, EncodingError, parse_field
 from evgen.system import inputs
 from evgen.system.errors import InputError
-from evgen.vendors.intel import topdown
+from evgen.vendors import vendor_of
 
 # As perf reads it: a bare term is 1, `?` is the user's to supply, and a leading zero does not mean octal.
 _TERM = re.compile(r"([a-z_][a-z0-9_]*)(?:\s*=\s*(0x[0-9a-f]{1,16}|[0-9]{1,20}|\?))?")
@@ -23,7 +23,6 @@ def read_device(folder: Path, identity: Identity) -> Snapshot:
     device = files.device_name(folder)
     fields = {path.name.lower(): _field(path) for path in files.entries(folder / "format")}
     texts = {path: files.value(path).lower() for path in files.event_files(folder)}
-    has_topdown = identity.is_intel and identity.unit.kind == "core"
     events, skipped = [], []
     for path, text in texts.items():
         origin = Origin(f"{device}/events/{path.name}", line=1)
@@ -36,8 +35,7 @@ def read_device(folder: Path, identity: Identity) -> Snapshot:
         event = Event(path.name, encoding, (origin,), identity.unit.name, path.name, period=period)
         if wanted:
             event = replace(event, parameters=tuple(sorted(wanted)))
-        is_metric = has_topdown and topdown.metric_index(event) is not None
-        events.append(replace(event, leader=topdown.LEADER) if is_metric else event)
+        events.append(replace(event, leader=vendor_of(identity.cpu).leader_of(event, identity.unit)))
     content = repr((fields, {path.name: text for path, text in texts.items()}))
     title = f"Linux sysfs: {device}"
     return Snapshot(

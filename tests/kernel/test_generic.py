@@ -26,8 +26,8 @@ def maps(of):
 
 
 def test_every_row_of_the_data_is_sound():
-    for table, rows in data.toml("vendors/generic-events.toml").items():
-        for row in rows:
+    for table in ("arm", "intel"):
+        for row in data.toml(f"vendors/{table}/generic-events.toml")["event"]:
             assert row["generic"] in generic_events.HARDWARE | generic_events.CACHE and row["reason"]
             assert ("code" in row) != ("events" in row)
             assert table != "arm" or all(map(arch_events.named, row.get("events", ())))

@@ -138,7 +138,11 @@ def test_a_driver_can_include_guarded_and_prefixed_files(consumers, tmp_path):
 
 
 def test_arm_files_compile_on_arm64_and_the_maps_fit_the_driver(everything, hostile, consumers, tmp_path):
-    paths = [path for path in everything.paths if everything.pmus[path.parent.name].cpu.is_arm]
+    paths = [
+        path
+        for path in everything.paths
+        if everything.pmus[path.parent.name].cpu.architecture.startswith("arm")
+    ]
     driver = """
         int map(struct perf_event *event);
         int map(struct perf_event *event)

@@ -16,7 +16,7 @@ from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import read, read_header
 from evgen.model import Cpu
 from evgen.model.encoding import pack
-from evgen.vendors import drivers
+from evgen.vendors import vendor_of
 from tests.builders import INTEL, event, pmu
 from tests.libpfm import samples
 from tests.libpfm.library import Library, compile_source, copy_tree
@@ -94,7 +94,7 @@ def encode_all(library, model, unit="cpu", behind=None):
 
 def encode_behind_stock_descriptor(stock, model, table, generated):
     arch, descriptor, behind = ("x86_64", "intel_tmt_support", "tmt")
-    if model.cpu.is_arm:
+    if model.cpu.architecture.startswith("arm"):
         arch, descriptor, behind = ("arm64", "arm_n1_support", "arm_n1")
     elif table.names.edge_needs_cmask:
         descriptor, behind = ("intel_spr_support", "spr")
@@ -207,7 +207,7 @@ def test_hostile_text_stays_text(stock, tmp_path_factory, is_arm, rows, title):
 
 
 def assert_reader_agrees(library, snapshot, pmu_name):
-    fields = drivers.with_driver(snapshot.cpu, snapshot.units[0]).format
+    fields = vendor_of(snapshot.cpu).with_driver(snapshot.cpu, snapshot.units[0]).format
     # Of two entries with one name, the library finds the first.
     expected = {each.mnemonic: pack(each.encoding, fields)[:2] for each in reversed(snapshot.events)}
     assert library.encode(pmu_name, expected) == expected

@@ -64,7 +64,9 @@ def test_the_example_describes_the_made_up_core():
 def test_the_folder_names_the_cpu(write, folder, pmu_id, architecture):
     pmu = merge([read(write(folder, line()))])
     assert (pmu.id, pmu.cpu.architecture) == (pmu_id, architecture)
-    assert (pmu.config(pmu.events[0]) is not None) == (pmu.cpu.is_arm or architecture == "x86")
+    assert (pmu.config(pmu.events[0]) is not None) == (
+        pmu.cpu.architecture.startswith("arm") or architecture == "x86"
+    )
 
 
 def test_includes_nest_and_origins_name_the_real_file(write):

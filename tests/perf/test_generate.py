@@ -3,7 +3,7 @@ import json
 import pytest
 
 from evgen.codegen import perf_json
-from evgen.codegen.perf_json.entries import entry
+from evgen.codegen.perf_json import entry
 from evgen.model import Cpu, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding

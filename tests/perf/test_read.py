@@ -120,7 +120,7 @@ def test_a_wrong_midr_stays_with_the_folders_core(tmp_path):
 def test_encodings_are_what_perf_programs(arch, keys, encoding):
     found = inspect_entry(arch, **keys)
     assert found.snapshots[0].events[0].encoding == Encoding.parse(encoding)
-    assert [each.field for each in found.diagnostics] == list(keys.keys() & {"UMaskExt"})
+    assert [each.field for each in found.diagnostics] == [key for key in ("UMaskExt", "Equal") if key in keys]
 
 
 def test_fixed_counters_are_numbered_by_their_code(arch):

@@ -7,7 +7,7 @@ import pytest
 
 from evgen import EvgenError, Origin, Unit, Workspace
 from evgen.query import claims
-from evgen.report import coverage, pages
+from evgen.report import pages
 from tests.builders import EXAMPLES, INTEL, contents, event, snapshot, stored
 from tests.report.reading import page, table, words
 
@@ -229,10 +229,12 @@ def test_an_empty_workspace_is_told_where_to_start(evgen, tmp_path):
 def test_events_on_one_line_are_not_each_compared_with_all(tmp_path, monkeypatch):
     compared = []
 
-    def counting(event, sources):
-        compared.extend(each for _, candidates in sources for each in candidates)
-        return claims(event, sources)
+    original = claims._claims
 
-    monkeypatch.setattr(coverage, "claims", counting)
+    def counting(cpu, event, sources):
+        compared.extend(each for _, candidates in sources for each in candidates)
+        return original(cpu, event, sources)
+
+    monkeypatch.setattr(claims, "_claims", counting)
     stored(tmp_path, snapshot([event(f"E{number}", 0x100 + number) for number in range(300)])).report()
     assert len(compared) == 300

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from evgen.model import Unit
-from evgen.vendors.drivers import with_driver
+from evgen.vendors.intel import Intel
 from evgen.vendors.intel.models import known
 
 # The prefix of each model's lists of boxes in the driver, as uncore.c assigns them.
@@ -70,7 +70,7 @@ def test_uncore_formats_are_the_drivers(source, prefixes):
     for prefix in prefixes.split():
         theirs |= boxes(source["snb"], prefix) | boxes(source["snbep"], prefix)
     for model in DRIVERS[prefixes].split():
-        units = [with_driver(known()[model].cpu, Unit(name, "uncore")) for name in theirs]
+        units = [Intel().with_driver(known()[model].cpu, Unit(name, "uncore")) for name in theirs]
         ours = {unit.name: unit.format for unit in units if unit.format}
         assert len(ours) >= 2
         assert ours == {name: theirs[name] for name in ours}
@@ -88,6 +88,6 @@ def test_uncore_formats_are_the_drivers(source, prefixes):
     ],
 )
 def test_core_formats_have_only_the_models_fields(model, unit, extras, umask):
-    driven = with_driver(known()[model].cpu, Unit(unit))
+    driven = Intel().with_driver(known()[model].cpu, Unit(unit))
     assert set(driven.format) == {"event", "umask", "edge", "pc", "inv", "cmask", *extras.split()}
     assert (driven.kernel_name, driven.format["umask"]) == (unit, f"config:{umask}")

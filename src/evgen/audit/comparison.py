@@ -5,18 +5,15 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.audit.matching import Match, matcher
-from evgen.audit.matching.by_number import is_useless_alone
 from evgen.audit.reference import Reference
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
 from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Pmu
 from evgen.model.encoding import Encoding
-from evgen.model.traits import Traits
 from evgen.system.errors import NotApplicableError
-from evgen.vendors.arm import arch_events
-from evgen.vendors.intel import topdown
+from evgen.vendors import vendor_of
+from evgen.vendors.matching import Match
 
 Verdict = Literal[
     "right",
@@ -27,8 +24,6 @@ Verdict = Literal[
     "missing",
     "unknown",  # the workspace has nothing to say
 ]
-
-_PMCEID_RANGES = (range(0x40), range(0x4000, 0x4040))
 
 
 class Pair(NamedTuple):
@@ -62,9 +57,10 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
                 Comparison(listing, None, [Pair("unknown", each, None) for each in snapshot.events])
             )
             continue
-        pmu = topdown.with_topdown(pmu) if table.traits.lists_driver_events else pmu
+        vendor = vendor_of(pmu.cpu)
+        pmu = vendor.with_driver_events(pmu) if table.traits.lists_driver_events else pmu
         reference = Reference(pmu, snapshot, catalog.config.rank)
-        matches, unmatched = matcher(table.traits, snapshot, reference).match()
+        matches, unmatched = vendor.matcher(table.traits, snapshot, reference).match()
         pairs = [_pair(match, reference) for match in matches]
         if table.whole:
             pairs += [Pair("missing", None, each) for each in _missing(table, listing, reference, unmatched)]
@@ -101,7 +97,7 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
         and event.unit in units
         and (takes_experimental or not event.experimental)
         and reference.demands(event)
-        and _is_customary(event, pmu, table.traits)
+        and vendor_of(pmu.cpu).is_customary(event, pmu, table.traits)
     ]
     if not wanted or table.format.name not in TARGETS:
         return wanted
@@ -118,12 +114,6 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
 
 def _count_experimental(events: Sequence[Event]) -> int:
     return sum(each.experimental for each in events)
-
-
-def _is_customary(event: Event, pmu: Pmu, traits: Traits) -> bool:
-    # A driver lists only the events that the hardware announces.
-    is_announced = arch_events.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)
-    return not is_useless_alone(event, pmu) and (not traits.lists_driver_events or bool(is_announced))
 
 
 def _without_entries_for_siblings(comparisons: list[Comparison]) -> list[Comparison]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from evgen.audit.comparison import Comparison
 from evgen.audit.encodings import spelled
-from evgen.audit.matching.base import grouped
 from evgen.audit.subject import Subject
 from evgen.catalog.merge.contradictions import share_a_counter
 from evgen.formats import arm_json
 from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Event, Skipped, Snapshot
 from evgen.model.diagnostic import Diagnostic, Finding
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
+from evgen.vendors.matching import grouped
 
 _PAGE_MARGIN = re.compile(
     r"Copyright ©|All rights reserved|Non-Confidential|\bTable \w+-\d+ .{0,60}\(continued\)"
@@ -26,16 +26,16 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     yield from _bad_names(table, snapshot)
     yield from _shared_names(table, snapshot)
     yield from _bare_numbers(table, comparison)
-    if snapshot.cpu.is_arm:
+    if vendor_of(snapshot.cpu).by_number:
         yield from _shared_numbers(table, comparison)
-    if snapshot.cpu.is_arm and not table.traits.typeset:
+    if vendor_of(snapshot.cpu).by_number and not table.traits.typeset:
         yield from _reserved_rows(table, snapshot)
         yield from _debris(table, snapshot)
 
 
 def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:
     if ends := table.traits.ends_name:
-        plain = table.traits.ends_plain_name if snapshot.cpu.is_arm else None
+        plain = table.traits.ends_plain_name if vendor_of(snapshot.cpu).by_number else None
         pattern = re.compile(f"{ends}|{plain}" if plain else ends)
         for entry in snapshot.events:
             if odd := pattern.search(entry.name):
@@ -96,12 +96,12 @@ def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
 
 def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> Iterator[Finding]:
     """The number belongs to the first entry whose name the architecture has at no other."""
+    vendor = vendor_of(snapshot.cpu)
     keeper = next((each for each in sharers if _other_number(each, snapshot.cpu) is None), sharers[0])
     for entry in sharers:
         is_repeat = entry.name.upper() == keeper.name.upper()
         is_alias = (
-            arch_events.spelling(entry.name) == arch_events.spelling(keeper.name)
-            or entry.text == keeper.text != ""
+            vendor.spelling(entry.name) == vendor.spelling(keeper.name) or entry.text == keeper.text != ""
         )
         if (
             is_repeat
@@ -111,7 +111,9 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
             continue
         subject, code = Subject(table, snapshot, entry), spelled(entry.encoding)
         home = _other_number(entry, snapshot.cpu)
-        problem = f"is {code}, and so is {keeper.name}" + (f"; Arm has that name at {home}" if home else "")
+        problem = f"is {code}, and so is {keeper.name}" + (
+            f"; {vendor.title} has that name at {home}" if home else ""
+        )
         yield subject.finding(
             "duplicate-code",
             problem,
@@ -124,7 +126,7 @@ def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> It
 
 
 def _other_number(entry: Event, cpu: Cpu) -> str | None:
-    owner = arch_events.named(entry.name) if arch_events.pmu_version(cpu) and not entry.derived else None
+    owner = None if entry.derived else vendor_of(cpu).named(entry.name, cpu)
     return hex(owner.code) if owner and owner.code != entry.code else None
 
 

@@ -10,8 +10,7 @@ from evgen.formats.table import traits_of
 from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Origin, Snapshot
 from evgen.model.diagnostic import Diagnostic, Finding
-from evgen.vendors.arm import cores
-from evgen.vendors.intel.models import known as intel_models
+from evgen.vendors import vendor_of
 
 
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
@@ -27,10 +26,11 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
     right, proof = _right_ids(comparison)
     if not stated or not right:
         return
-    lacking = [each for each in right if not any(overlap(each, other) for other in stated)]
-    if cpu.is_arm and len(lacking) < len(right):
+    vendor = vendor_of(cpu)
+    lacking = [each for each in right if not any(vendor.overlap(each, other) for other in stated)]
+    if vendor.any_id_suffices and len(lacking) < len(right):
         lacking = []
-    strays = [each for each in stated if not any(overlap(each, other) for other in right)]
+    strays = [each for each in stated if not any(vendor.overlap(each, other) for other in right)]
     wrong = [each for each in strays if lacking or _owner(each, cpu)]
     fault = partial(Diagnostic, pmu=cpu.id, field="cpu-id", evidence=proof)
     for cpu_id in wrong:
@@ -38,24 +38,13 @@ def _cpu_ids(comparison: Comparison) -> Iterator[Finding]:
         message = f"the table of {cpu.name} is chosen by {cpu_id}, "
         message += f"which is {owner.name}" if owner else "which is no known CPU"
         message += f"; {cpu.name} is {expected}" if lacking else ""
-        found, expected = _as_written(cpu_id, expected, comparison)
+        found, expected = vendor.quoted_ids(cpu_id, expected, traits_of(comparison.listing.snapshot.document))
         yield fault(
             "wrong-cpu-id", stated[cpu_id], message, found=found, expected=expected if lacking else None
         ).finding()
     for cpu_id in lacking[len(wrong) :]:
         message = f"the table is not chosen by {cpu_id}, which is {cpu.name} too"
         yield fault("missing-cpu-id", next(iter(stated.values())), message, expected=cpu_id).finding()
-
-
-def _as_written(found: str, expected: str, comparison: Comparison) -> tuple[str, str]:
-    """Arm's ids as the format has them: libpfm4 gives the part number apart from the implementer."""
-    snapshot = comparison.listing.snapshot
-    if not snapshot.cpu.is_arm:
-        return found, expected
-    (maker, part), (right_maker, right_part) = map(cores.split_midr, (found, expected))
-    if traits_of(snapshot.document).splits_cpu_ids and maker == right_maker:
-        return hex(part), hex(right_part)
-    return hex(maker << 12 | part), hex(right_maker << 12 | right_part)
 
 
 def _right_ids(comparison: Comparison) -> tuple[Sequence[str], Origin | None]:
@@ -65,28 +54,13 @@ def _right_ids(comparison: Comparison) -> tuple[Sequence[str], Origin | None]:
     for source in reference.above if reference else ():
         if source.cpu.cpu_ids:
             return source.cpu.cpu_ids, _document(source)
-    model = intel_models().get(cpu.id)
-    known = cores.by_id(cpu.id) or (model and model.cpu)
+    known = vendor_of(cpu).known().get(cpu.id)
     return known.cpu_ids if known else (), None
-
-
-def overlap(first: str, second: str) -> bool:
-    """Whether two ids have a CPU in common. Intel's may end in a list of steppings."""
-    (model, *steppings), (other, *other_steppings) = (
-        each.rstrip("]").split("-[") for each in (first, second)
-    )
-    return model == other and not (
-        steppings and other_steppings and set(steppings[0]).isdisjoint(other_steppings[0])
-    )
 
 
 def _owner(cpu_id: str, cpu: Cpu) -> Cpu | None:
     """The other CPU that has this id."""
-    if cpu.is_arm:
-        owner = cores.by_midr(cpu_id)
-    else:
-        known = (model.cpu for model in intel_models().values())
-        owner = next((each for each in known if any(overlap(cpu_id, other) for other in each.cpu_ids)), None)
+    owner = vendor_of(cpu).owner_of(cpu_id)
     return owner if owner and owner.id != cpu.id else None
 
 
@@ -98,8 +72,7 @@ def _counter_count(comparison: Comparison) -> Iterator[Finding]:
         right = reference.pmu.units[unit.name].counters if unit.name in reference.pmu.units else None
         if not unit.counters or not right or traits_of(snapshot.document).infers_counters:
             continue
-        # libpfm4 counts the counters of both of an Intel core's threads.
-        if unit.counters not in ((right,) if snapshot.cpu.is_arm else (right, 2 * right)):
+        if unit.counters not in (right, right * vendor_of(snapshot.cpu).threads):
             stating = (
                 each for each in reference.others if any(other.counters == right for other in each.units)
             )

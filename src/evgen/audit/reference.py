@@ -7,6 +7,7 @@ from evgen.catalog.sources_folder import CORRECTIONS
 from evgen.formats.table import DEFAULT_RANK, VENDOR_KINDS, traits_of
 from evgen.model import Event, Origin, Pmu, Snapshot
 from evgen.model.naming import natural_key
+from evgen.vendors import vendor_of
 
 
 class Standing(Enum):
@@ -42,7 +43,9 @@ class Reference:
         loose = [
             each
             for each in pmu.sources
-            if each.document.kind != kind and traits_of(each.document).invents_names and not pmu.cpu.is_arm
+            if each.document.kind != kind
+            and traits_of(each.document).invents_names
+            and not vendor_of(pmu.cpu).by_number
         ]
         self._loosely_named = {event.origins[0].document for source in loose for event in source.events}
 

@@ -12,8 +12,7 @@ from evgen.ingest.detect import Source, find_sources, served_folder
 from evgen.ingest.inspection import Table
 from evgen.model.diagnostic import Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError, NoEventsError, unknown
-from evgen.vendors.arm import cores
-from evgen.vendors.intel.models import known as intel_models
+from evgen.vendors import cpu_named, known_cpu
 
 
 class Job(NamedTuple):
@@ -39,7 +38,7 @@ def jobs(given: Path) -> list[Job]:
 
 def pmu_id(name: str, catalog: Catalog) -> str:
     """The id that the user means, which the workspace need not have."""
-    core = cores.by_name(name)
+    core = cpu_named(name)
     return core.id if core and not catalog.has(name.lower()) else name.lower()
 
 
@@ -70,7 +69,7 @@ def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
             return loaded
     except InputError:
         pass  # it may only lack a name; any other fault comes up again
-    if not (catalog.has(pmu) or cores.by_id(pmu) or pmu in intel_models()):
+    if not (catalog.has(pmu) or known_cpu(pmu)):
         raise EvgenError(unknown("PMU", pmu, catalog.ids()))
     return _read(job.source, pmu)
 

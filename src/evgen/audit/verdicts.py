@@ -12,6 +12,7 @@ from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
 from evgen.model.diagnostic import Finding, Place
 from evgen.model.traits import Traits
+from evgen.vendors import vendor_of
 
 
 class Verdicts:
@@ -47,7 +48,11 @@ class Verdicts:
 
     def wrong_counters(self, entry: Event, truth: Event) -> Finding | None:
         reference = self._reference
-        if reference is None or reference.pmu.cpu.is_arm or entry.alias_of is not None:
+        if (
+            reference is None
+            or not vendor_of(reference.pmu.cpu).has_constraints
+            or entry.alias_of is not None
+        ):
             return None
         if reference.standing(truth) is not Standing.ABOVE:
             return None

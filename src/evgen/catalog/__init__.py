@@ -15,7 +15,7 @@ from evgen.model import PMU_ID, Pmu, Record, Snapshot
 from evgen.system import record_files
 from evgen.system.errors import EvgenError, unknown
 from evgen.system.transaction import Change
-from evgen.vendors.arm import cores
+from evgen.vendors import cpu_named
 
 MAX_PARENTS = 16
 
@@ -61,7 +61,7 @@ class Catalog(Record, frozen=True):
         if self.has(name.lower()):
             return name.lower()
         ids = self.ids()
-        if (core := cores.by_name(name)) and core.id in ids:
+        if (core := cpu_named(name)) and core.id in ids:
             return core.id
         raise EvgenError(unknown("PMU", name, ids) if ids else self.nothing_yet())
 

@@ -16,6 +16,7 @@ from evgen.model.encoding import Encoding
 from evgen.system import inputs
 from evgen.system.errors import InputError, unknown
 from evgen.system.records import parse_value
+from evgen.vendors import malformed_id
 
 MAX_COUNTERS = 4096
 
@@ -82,7 +83,7 @@ def first_fault(snapshot: Snapshot) -> str | None:
     """What the types cannot say. Ingest asks too, so as never to store what cannot be loaded."""
     if snapshot.document.kind not in DEFAULT_RANK:
         return unknown("kind of document", snapshot.document.kind, DEFAULT_RANK)
-    if (cpu_id := snapshot.cpu.malformed_id()) is not None:
+    if (cpu_id := malformed_id(snapshot.cpu)) is not None:
         return f"{cpu_id!r} is no CPU id"
     if strays := {event.unit for event in snapshot.events} - {unit.name for unit in snapshot.units}:
         return f"events use the unit {min(strays)!r}, which `units` lacks"

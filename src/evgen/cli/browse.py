@@ -12,8 +12,9 @@ from msgspec.structs import asdict
 from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import count, note, print_json_array, print_table, say
 from evgen.model import Pmu
-from evgen.query import Claim, Explanation, as_json
-from evgen.vendors.arm import arch_events
+from evgen.query import Explanation, as_json
+from evgen.query.claims import Claim
+from evgen.vendors import vendor_of
 
 
 def pmus_command(json: Json = False, directory: Directory = None) -> None:
@@ -163,7 +164,7 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, object]]:
     yield "perf_attr", (", ".join(words) or "config=0x0") if config else "unknown: no kernel layout holds it"
     yield "state", f"withheld: {event.withheld}" if event.withheld else event.state
     yield "name", event.derived and "not the vendor's: derived by evgen, or the kernel's own"
-    architectural = arch_events.defined_events(pmu.cpu).get(event.code)
+    architectural = vendor_of(pmu.cpu).defined_events(pmu.cpu).get(event.code)
     yield "name", architectural and architectural.name == event.name and "the architecture's"
     yield "printed as", event.mnemonic != event.name and event.mnemonic
     yield "aliases", ", ".join(event.aliases)

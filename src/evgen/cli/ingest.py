@@ -10,6 +10,7 @@ from evgen.cli.options import Directory, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.formats.table import FORMATS
 from evgen.sync.ingesting import IngestResult, Stored
+from evgen.vendors import vendor_of
 
 _MOST_IN_FULL = 4
 
@@ -61,7 +62,7 @@ def _describe(stored: Stored) -> None:
     cpu, document = stored.cpu, stored.document
     counters = {unit.counters for unit in stored.units}
     facts = [" ".join(filter(None, (cpu.name, cpu.revision)))]
-    facts += [f"{'MIDR' if cpu.is_arm else 'CPU id'} {', '.join(cpu.cpu_ids)}"] * bool(cpu.cpu_ids)
+    facts += [f"{vendor_of(cpu).id_name} {', '.join(cpu.cpu_ids)}"] * bool(cpu.cpu_ids)
     facts += [count(number, "counter") for number in counters if number and len(counters) == 1]
     say(f"{stored.source}: {', '.join(facts)}")
     say(f"  document  {' '.join(filter(None, (document.id, document.revision)))}")

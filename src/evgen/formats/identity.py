@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evgen.model import Cpu, Record, Unit
 from evgen.system.errors import InputError
-from evgen.vendors.arm import cores
+from evgen.vendors import cpu_named, malformed_id, vendor_of
 
 _COMMENT = re.compile(r"^[ \t]*(?:#|<!--)[ \t]*evgen-pmu:[ \t]*(\{.*\})", re.MULTILINE)
 
@@ -19,8 +19,8 @@ class Identity(Record, frozen=True):
     unit: Unit
 
     def __post_init__(self) -> None:
-        if self.cpu.is_arm and not all(re.fullmatch(r"0x[0-9a-f]{8}", each) for each in self.cpu.cpu_ids):
-            raise ValueError("an Arm CPU id is a MIDR such as 0x410fd080")
+        if (cpu_id := malformed_id(self.cpu)) is not None:
+            raise ValueError(f"{cpu_id!r} is no {vendor_of(self.cpu).id_name}")
 
 
 def comment(cpu: Cpu, unit: Unit) -> str:
@@ -45,6 +45,6 @@ def refiled(cpu: Cpu, pmu_id: str) -> Cpu:
     """The CPU under the id that the user asked for. A known core's CPU ids do not pass to another."""
     if cpu.id == pmu_id:
         return cpu
-    if cores.by_id(cpu.id):
+    if vendor_of(cpu).catalogued(cpu):
         cpu = Cpu(pmu_id, pmu_id, cpu.architecture)
-    return cores.by_id(pmu_id) or replace(cpu, id=pmu_id)
+    return cpu_named(pmu_id) or replace(cpu, id=pmu_id)

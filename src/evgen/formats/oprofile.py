@@ -9,6 +9,7 @@ from evgen.model import Cpu
 from evgen.model.counters import Counters
 from evgen.model.naming import slug
 from evgen.system import data
+from evgen.vendors import vendor_of
 from evgen.vendors.arm import cores
 
 MAX_COUNTER = 31
@@ -21,6 +22,18 @@ _VENDORS = {"x86": "Intel", "netburst": "Intel", "amd": "AMD"}
 _ARM_FOLDER = re.compile(r"(armv\d(?:\.\d)?)-(.+)")
 # oprofile's number for the dedicated cycle counter, where it has one. The others close up around it.
 _CYCLE_COUNTERS = {"armv5": 0, "armv6": 2, "armv7": 0}
+
+
+class Dialect(NamedTuple):
+    """How oprofile's files for one vendor differ from the others."""
+
+    lower_case: bool = False  # it writes the vendor's names so
+    any_counter: str | None = None  # the word for it in `counters:`
+    omits_counters: bool = False  # where any will do, on cores without a numbered cycle counter
+    one_register: bool = False  # it programs only the general counters' event-select register
+
+
+_DIALECTS = {"intel": Dialect(True, "cpuid", one_register=True), "arm": Dialect(omits_counters=True)}
 
 
 class Folder(NamedTuple):
@@ -49,11 +62,14 @@ def folder_of(cpu: Cpu) -> str:
     for path, folder in _known_folders().items():
         if folder.cpu.id == cpu.id:
             return path
-    if cpu.is_arm:
-        version = re.match(r"armv\d", cpu.architecture)
-        return f"arm/{version[0]}-{cpu.id}" if version else f"arm/{cpu.id}"
+    if version := re.match(r"armv\d", cpu.architecture):
+        return f"arm/{version[0]}-{cpu.id}"
     top = next((top for top, word in ARCHITECTURES.items() if word == cpu.architecture), "other")
     return f"{top}/{cpu.id.removeprefix(f'{cpu.architecture}-') or cpu.id}"
+
+
+def dialect(cpu: Cpu) -> Dialect:
+    return _DIALECTS.get(vendor_of(cpu).name, Dialect())
 
 
 def cycle_counter(cpu: Cpu) -> int | None:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 DEVICES = "bus/event_source/devices"
 CPUS = "devices/system/cpu"
-MIDR = "regs/identification/midr_el1"  # below each CPU's folder
 
 # A file in events/ with one of these endings describes another event.
 METADATA_SUFFIXES = (".scale", ".unit", ".per-pkg", ".snapshot")

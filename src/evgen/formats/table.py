@@ -44,7 +44,7 @@ _ALL = (
     Format(
         "intel",
         "intel",
-        Traits(by_vendor=True, keeps_spelling=True, infers_counters=True),
+        Traits(by_vendor=True, keeps_spelling=True, infers_counters=True, numbers_releases=True),
         suffixes=_JSON,
         signature=rb'\A\s*(\{(?!.*"product_configuration").*"(Header|Events)"'
         rb'|\[.*"(TakenAlone|PEBScounters|CounterHTOff|MATRIX_REQUEST|CounterType)")\s*:',

@@ -1,6 +1,5 @@
 """A CPU with its units and events: as one document has it, and merged."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -43,15 +42,6 @@ class Cpu(Record, frozen=True):
     # Arm: MIDRs with variant and revision zero, "0x410fd080". Intel: "GenuineIntel-6-55-[01234]".
     cpu_ids: tuple[str, ...] = ()
     revision: str | None = None  # of the core, such as "r0p3"
-
-    @property
-    def is_arm(self) -> bool:
-        return self.architecture.startswith("arm")
-
-    def malformed_id(self) -> str | None:
-        """The first CPU id that is no MIDR on Arm, or that would break a mapfile's row."""
-        form = r"0x[0-9a-f]{8}" if self.is_arm else r"[^\s,]+"
-        return next((each for each in self.cpu_ids if not re.fullmatch(form, each)), None)
 
 
 class Document(Record, frozen=True):

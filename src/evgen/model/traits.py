@@ -13,6 +13,7 @@ class Traits(NamedTuple):
     lists_driver_events: bool = (
         False  # it shows what a driver offers: that driver's own events, and no others
     )
+    numbers_releases: bool = False  # its revision is the version that perf's mapfile gives
 
     # Names
     keeps_spelling: bool = False  # it has the vendor's names letter for letter

@@ -1,29 +1,19 @@
 """Finding events, and all that is known about one."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import translate
 from typing import Any, cast
 
 from evgen.codegen import Speller, SpellingGenerator, generator
-from evgen.model import Document, Event, Origin, Pmu, Record
+from evgen.model import Event, Pmu, Record
 from evgen.model.event import LESSER_FIELDS
+from evgen.query.claims import Claim, Claims
 from evgen.system.errors import NotApplicableError
-from evgen.vendors import generic_events
-from evgen.vendors.arm import arch_events
-from evgen.vendors.intel.topdown import DRIVER, with_topdown
+from evgen.vendors import generic_events, vendor_of
 
 _SPELLERS = {"perf": "perf-json", "libpfm4": "libpfm", "sysfs": "sysfs"}
-
-
-class Claim(Record, frozen=True):
-    """What one source says about an event."""
-
-    document: Document
-    event: Event
-    gave: tuple[str, ...]  # the facts that the merged event has from it
-    disagrees: tuple[str, ...]  # such as "encoding event=0x52"
 
 
 class Explanation(Record, frozen=True):
@@ -58,10 +48,9 @@ def find(pmu: Pmu, name_or_code: str) -> list[Event]:
     number = _number(wanted)
     found = [event for event in pmu.events if event.name.upper() == wanted]
     found = found or [event for event in pmu.events if wanted in map(str.upper, event.names)]
-    if not found and pmu.cpu.is_arm:
-        found = [
-            event for event in pmu.events if arch_events.spelling(event.name) == arch_events.spelling(wanted)
-        ]
+    if not found:
+        spelling = vendor_of(pmu.cpu).spelling
+        found = [event for event in pmu.events if spelling(event.name) == spelling(wanted)]
     if not found and number is not None:
         found = [e for e in pmu.events if number in (e.code, (pmu.config(e) or [None])[0] or e.code)]
     return [event for event in found if not event.withheld] or found
@@ -74,7 +63,7 @@ def _number(text: str) -> int | None:
 
 
 def explanations(pmu: Pmu, name_or_code: str) -> list[Explanation]:
-    found = find(with_topdown(pmu), name_or_code)
+    found = find(vendor_of(pmu.cpu).with_driver_events(pmu), name_or_code)
     return explain(pmu, found) if found else []
 
 
@@ -83,29 +72,15 @@ def explain(pmu: Pmu, events: Sequence[Event]) -> list[Explanation]:
     mappings = {
         unit: generic_events.mappings(pmu, pmu.units[unit]) for unit in {each.unit for each in events}
     }
-    by_origin = [(source.document, _by_origin(source.events)) for source in pmu.sources]
-    found = []
+    claims, found = Claims(pmu), []
     for event in events:
         mapped = [
             f"{each.generic} (a loose fit: it {each.reason})" if each.loose else each.generic
             for each in mappings[event.unit]
             if each.event == event
         ]
-        near = [
-            (document, [e for each in event.origins for e in index.get(each, ())])
-            for document, index in by_origin
-        ]
-        found.append(
-            Explanation(pmu, event, _spellings(pmu, event, spellers), list(claims(event, near)), mapped)
-        )
+        found.append(Explanation(pmu, event, _spellings(pmu, event, spellers), claims.about(event), mapped))
     return found
-
-
-def _by_origin(events: Iterable[Event]) -> dict[Origin, list[Event]]:
-    index: dict[Origin, list[Event]] = {}
-    for event in events:
-        index.setdefault(event.origins[0], []).append(event)
-    return index
 
 
 def _spellers(pmu: Pmu) -> Iterator[tuple[str, Speller]]:
@@ -120,39 +95,12 @@ def _spellings(pmu: Pmu, event: Event, spellers: Mapping[str, Speller]) -> dict[
     if event.withheld or event.state not in ("ok", "deprecated"):
         return {}
     found = {tool: spelling for tool, spell in spellers.items() if (spelling := spell(event))}
-    if DRIVER not in event.origins:
+    if any(each is event for each in pmu.events):
         return found
-    # It is in no table: perf finds it in sysfs.
+    # The driver's own event is in no table: perf finds it in sysfs.
     device = pmu.units[event.unit].kernel_name
     group = ",".join(f"{device}/{name}/" for name in (event.leader, event.name) if name)
     return {"perf": f"perf stat -e '{{{group}}}'" if event.leader else f"perf stat -e {group}"} | found
-
-
-def claims(event: Event, sources: Iterable[tuple[Document, Iterable[Event]]]) -> Iterator[Claim]:
-    """What the sources, the highest first, say about a merged event."""
-    unclaimed = {"encoding": event.encoding, "name": event.name, "state": event.state, "text": event.text}
-    for document, candidates in sources:
-        # One line can give several events, as with unit masks and gator's options.
-        here = [each for each in candidates if all(origin in event.origins for origin in each.origins)]
-        named = [each for each in here if each.name.upper() == event.name.upper()]
-        numbered = [each for each in here if each.encoding == event.encoding]
-        # A pointer may lead to another event in another revision.
-        for said in named or numbered or [each for each in here if each.origins[0].pointer is None]:
-            gave = tuple(fact for fact, value in unclaimed.items() if value and getattr(said, fact) == value)
-            # Only the text can come from a lower source; a name that the highest lacks is the architecture's.
-            unclaimed = {"text": event.text} if "text" in unclaimed and "text" not in gave else {}
-            yield Claim(document, said, gave, tuple(_disagreements(said, event)))
-
-
-def _disagreements(said: Event, event: Event) -> Iterator[str]:
-    if said.encoding != event.encoding and not arch_events.is_cycle_counter(said):
-        yield f"encoding {said.encoding}"
-    if not said.derived and said.name.upper() not in map(str.upper, (event.name, *event.aliases)):
-        yield f"name {said.name}"
-    if said.state != event.state:
-        yield f"state {said.state}"
-    if said.counters and event.counters and said.counters != event.counters:
-        yield f"counters {said.counters}"
 
 
 def as_json(pmu: Pmu, event: Event) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Literal, get_args
@@ -10,16 +11,14 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from evgen.audit.encodings import spelled
-from evgen.audit.matching import by_name, by_number, intel
-from evgen.audit.matching.base import grouped
 from evgen.catalog.merge.rank import ranked, superseded
 from evgen.ingest import Input
 from evgen.ingest.reading import read_inputs
 from evgen.model import Cpu, Event, Origin, Snapshot
-from evgen.model.encoding import Encoding
 from evgen.model.event import LESSER_FIELDS, in_words
 from evgen.system.errors import EvgenError
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
+from evgen.vendors.matching import grouped
 
 Kind = Literal["added", "removed", "renamed", "re-encoded", "state", "counters", "changed", "reworded"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -77,14 +76,11 @@ def _events(snapshots: Sequence[Snapshot]) -> list[Event]:
 
 
 def _compare(cpu: Cpu, old: list[Event], new: list[Event], finely: bool) -> Iterator[Difference]:
-    name_key = by_number.name_key if cpu.is_arm else by_name.name_key
-
-    def number(event: Event) -> Encoding:
-        is_pseudo_code = cpu.is_arm and by_number.is_cycle_pseudo_code(event, cpu)
-        return Encoding(event=arch_events.CPU_CYCLES) if is_pseudo_code else event.encoding
+    vendor = vendor_of(cpu)
+    number = partial(vendor.real_encoding, cpu=cpu)
 
     def name(event: Event) -> Hashable:
-        return id(event) if event.derived else name_key(event.name)
+        return id(event) if event.derived else vendor.name_key(event.name)
 
     # From the surest sign of being one event to the weakest.
     keys: list[Callable[[Event], Hashable]] = [
@@ -97,7 +93,10 @@ def _compare(cpu: Cpu, old: list[Event], new: list[Event], finely: bool) -> Iter
     for key in keys:
         pairs, old, new = _paired(old, new, key)
         for first, second in pairs:
-            same = number(first) == number(second) or (not cpu.is_arm and _same_fixed_counter(first, second))
+            is_fixed = vendor.is_pseudo_code_of(first.encoding, second) or vendor.is_pseudo_code_of(
+                second.encoding, first
+            )
+            same = is_fixed or number(first) == number(second)
             changes = list(_changes(cpu, first, second, same))
             yield from changes
             if finely:
@@ -119,10 +118,6 @@ def _paired(
             unpaired.append(event)
     taken = {id(first) for first, _ in pairs}
     return pairs, [each for each in old if id(each) not in taken], unpaired
-
-
-def _same_fixed_counter(first: Event, second: Event) -> bool:
-    return first.encoding in intel.pseudo_codes(second) or second.encoding in intel.pseudo_codes(first)
 
 
 def _changes(cpu: Cpu, old: Event, new: Event, same_encoding: bool) -> Iterator[Difference]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgen.audit import Finding
 from evgen.model import Event, Origin, Pmu
-from evgen.query import Claim
+from evgen.query.claims import Claim
 from evgen.report.coverage import Cell, Coverage
 from evgen.report.pictures import Manual, Mark, Sheet
 

@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.audit.identity import overlap
 from evgen.formats.table import VENDOR_KINDS
 from evgen.model import Cpu, Document
 from evgen.system.errors import InputError
-from evgen.vendors.arm import cores
-from evgen.vendors.intel import models
+from evgen.vendors import known_cpu, vendor_of
 
 
 class Filed(NamedTuple):
@@ -25,9 +23,9 @@ def check(new: Filed, renamed_from: Cpu | None, others: Iterable[Filed]) -> None
     """A tool's table may state a wrong CPU id, and is filed by its name so that an audit finds that."""
     own = new.cpu
     if renamed_from:
-        own = renamed_from if renamed_from.cpu_ids else _known(renamed_from.id) or renamed_from
-        named = _known(new.cpu.id)
-        if named and (_known(own.id) or _are_different(own, named)):
+        own = renamed_from if renamed_from.cpu_ids else known_cpu(renamed_from.id) or renamed_from
+        named = known_cpu(new.cpu.id)
+        if named and (known_cpu(own.id) or _are_different(own, named)):
             problem = f"describes {_titled(own)}, but --pmu names {_titled(named)}"
             raise InputError(new.source, f"{problem}; leave --pmu out, or give an id that is no other core's")
     for other in others:
@@ -38,14 +36,9 @@ def check(new: Filed, renamed_from: Cpu | None, others: Iterable[Filed]) -> None
             raise InputError(new.source, f"{problem}; {advice}")
 
 
-def _known(pmu_id: str) -> Cpu | None:
-    model = models.known().get(pmu_id)
-    return cores.by_id(pmu_id) or (model.cpu if model else None)
-
-
 def _are_different(first: Cpu, second: Cpu) -> bool:
     pairs = [(one, other) for one in first.cpu_ids for other in second.cpu_ids]
-    return bool(pairs) and not any(overlap(*pair) for pair in pairs)
+    return bool(pairs) and not any(vendor_of(first).overlap(*pair) for pair in pairs)
 
 
 def _titled(cpu: Cpu) -> str:

@@ -16,6 +16,10 @@ def toml(name: str) -> dict[str, Any]:
     return tomllib.loads((PACKAGE / name).read_text("utf-8"))
 
 
+def optional_toml(name: str) -> dict[str, Any]:
+    return toml(name) if (PACKAGE / name).exists() else {}
+
+
 def rows(name: str) -> list[list[str]]:
     """The rows of a table whose columns are separated by blanks; long tables load faster so than as TOML."""
     lines = (PACKAGE / name).read_text("utf-8").splitlines()

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from evgen.audit import architecture, consistency, identity
 from evgen.audit.comparison import Comparison, Pair, compare_with
-from evgen.audit.matching import by_name, by_number, intel
 from evgen.audit.reference import Reference, Standing, evidence
 from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
@@ -15,7 +14,8 @@ from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Event
 from evgen.model.diagnostic import Finding, Place
 from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
+from evgen.vendors.matching import plain_name
 
 
 class _Vote(NamedTuple):
@@ -121,11 +121,14 @@ def _needs(
     assert entry and truth
     if reference.standing(truth) is not Standing.ABOVE or entry.alias_of is not None:
         return
-    is_namesake = by_name.name_key(entry.name) == by_name.name_key(truth.name)
+    vendor = vendor_of(reference.pmu.cpu)
+    # A recommended spelling such as `_RD` for `_LD` is a new name to the table's users.
+    key = plain_name if vendor.by_number else vendor.name_key
+    is_namesake = key(entry.name) == key(truth.name)
     if "rename" in request.actions and not (is_namesake or truth.derived):
         yield "rename", truth.name
-    # Several of Intel's events share an encoding, so under another name the entry may be another event.
-    is_same = is_namesake or reference.pmu.cpu.is_arm or "rename" in request.actions
+    # Where several events share an encoding, under another name the entry may be another event.
+    is_same = is_namesake or vendor.by_number or "rename" in request.actions
     if "reword" in request.actions and truth.summary and is_same:
         yield "reword", (truth.summary, truth.description if format.traits.has_long_text else "")
 
@@ -168,8 +171,9 @@ def _check(
 
 def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
     """Whether the architecture gives the entry's name the new number on this core, too."""
-    defined = arch_events.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
-    return defined is not None and arch_events.spelling(defined.name) == arch_events.spelling(wish.event.name)
+    vendor = vendor_of(cpu)
+    defined = vendor.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
+    return defined is not None and vendor.spelling(defined.name) == vendor.spelling(wish.event.name)
 
 
 def _rests_on_a_copy(vote: _Vote, format: Format) -> bool:
@@ -177,7 +181,7 @@ def _rests_on_a_copy(vote: _Vote, format: Format) -> bool:
     truth = vote.pair.truth
     if truth and evidence(truth) is not truth.origins[0]:  # a correction
         return False
-    if truth and evidence(truth) in (by_number.ARCHITECTURE, intel.ARCHITECTURE):
+    if truth and evidence(truth) == vendor_of(vote.reference.pmu.cpu).architecture_origin:
         return False
     kinds = {source.document.kind for source in vote.reference.above}
     return bool(kinds) and kinds.isdisjoint((*VENDOR_KINDS, format.name))

@@ -1,4 +1,4 @@
-"""What the kernel's drivers call each unit, and where they want its terms."""
+"""What the kernel's drivers call each unit, and where they want its terms: a vendor's drivers.toml."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -11,9 +11,9 @@ from evgen.system import data
 from evgen.system.data import fits
 
 
-def with_driver(cpu: Cpu, unit: Unit, *, from_manual: bool = False) -> Unit:
+def with_driver(vendor: str, cpu: Cpu, unit: Unit, from_manual: bool) -> Unit:
     """The unit with its driver's name and format, from the first row of the data that fits it."""
-    table, rows = _rows(cpu.architecture, cpu.id)
+    table, rows = _rows(vendor, cpu.architecture, cpu.id)
     row = next((row for row in rows if fits(row, units=unit.name, kinds=unit.kind)), None)
     if row is None or (from_manual and row.get("needs-selector")):
         return unit
@@ -27,17 +27,13 @@ def with_driver(cpu: Cpu, unit: Unit, *, from_manual: bool = False) -> Unit:
     )
 
 
-def general_counters(cpu: Cpu, unit: Unit) -> int | None:
-    """As many as the sources say or, where they are silent, as the core is known to have."""
-    known = (int(count) for count, *pmu_ids in data.rows("vendors/arm/counters.txt") if cpu.id in pmu_ids)
-    return unit.counters or next(known, None)
-
-
 @lru_cache(maxsize=256)
-def _rows(architecture: str, pmu_id: str) -> tuple[Mapping[str, Any], list[Mapping[str, Any]]]:
+def _rows(vendor: str, architecture: str, pmu_id: str) -> tuple[Mapping[str, Any], list[Mapping[str, Any]]]:
     """The table for a CPU, and those of its rows that fit the CPU."""
-    table = data.toml("vendors/intel/drivers.toml" if architecture == "x86" else "vendors/arm/drivers.toml")
-    return table, [row for row in table["driver"] if fits(row, architectures=architecture, pmus=pmu_id)]
+    table = data.optional_toml(f"vendors/{vendor}/drivers.toml")
+    return table, [
+        row for row in table.get("driver", ()) if fits(row, architectures=architecture, pmus=pmu_id)
+    ]
 
 
 def _join(groups: Sequence[str]) -> dict[str, str]:

@@ -1,15 +1,14 @@
 """Which of a core's events stand for perf's generic ones, such as `branch-misses`."""
 
-from collections.abc import Mapping as MappingType
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evgen.model import Event, Origin, Pmu, Unit
+from evgen.model import Cpu, Event, Origin, Pmu, Unit
 from evgen.model.encoding import Encoding
 from evgen.system import data
 from evgen.system.data import fits
 from evgen.system.errors import EvgenError, unknown
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
 
 # perf's names, with the endings of the kernel's constants for them.
 HARDWARE = {
@@ -52,32 +51,32 @@ _SPELLINGS = {name.lower(): name for name in (*HARDWARE, *CACHE)} | {
 }
 
 
-class Mapping(NamedTuple):
+class GenericEvent(NamedTuple):
     generic: str  # a key of HARDWARE or CACHE
     event: Event
     reason: str  # continues a sentence that starts with the event's name
     loose: bool  # the event counts more, less or something else than the generic name promises
 
 
-def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> list[Mapping]:
+def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> list[GenericEvent]:
     """The generic events that a core unit supports, chosen from `events` (by default, from all)."""
     overrides = _overrides(pmu)
     if unit.kind != "core":
         return []
     own = [each for each in (pmu.emitted() if events is None else events) if each.unit == unit.name]
-    finder = _Finder(pmu, unit, own)
-    chosen: dict[str, Mapping] = {}
-    for row in data.toml("vendors/generic-events.toml").get(
-        "arm" if pmu.cpu.is_arm else pmu.cpu.architecture, ()
-    ):
+    vendor, best_first = vendor_of(pmu.cpu), sorted(own, key=lambda event: event.state != "ok")
+    chosen: dict[str, GenericEvent] = {}
+    for row in data.optional_toml(f"vendors/{vendor.name}/generic-events.toml").get("event", ()):
         applies = row["generic"] not in chosen and fits(row, pmus=pmu.id, architectures=pmu.cpu.architecture)
-        if applies and (event := finder.find(row)):
-            chosen[row["generic"]] = Mapping(row["generic"], event, row["reason"], row.get("loose", False))
+        if applies and (event := _find(row, pmu.cpu, unit, best_first)):
+            chosen[row["generic"]] = GenericEvent(
+                row["generic"], event, row["reason"], row.get("loose", False)
+            )
     for generic, name in overrides.items():
         if not name:
             chosen.pop(generic, None)
         elif event := _called(name, own):
-            chosen[generic] = Mapping(generic, event, "is named in the corrections file", False)
+            chosen[generic] = GenericEvent(generic, event, "is named in the corrections file", False)
     return [chosen[generic] for generic in (*HARDWARE, *CACHE) if generic in chosen]
 
 
@@ -102,30 +101,15 @@ def _called(name: str, events: Sequence[Event]) -> Event | None:
     return next((each for each in events if wanted in map(str.upper, (each.name, *each.aliases))), None)
 
 
-class _Finder:
-    """Finds the event that a row of the data means."""
-
-    def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
-        self._cpu, self._unit = pmu.cpu, unit
-        # Of several events with one key, the first that is not deprecated wins.
-        worst_first = sorted(events, key=lambda event: event.state != "ok")[::-1]
-        self._by_encoding = {event.encoding: event for event in worst_first}
-        self._by_name = {event.name.upper(): event for event in worst_first}
-
-    def find(self, row: MappingType[str, Any]) -> Event | None:
-        if "code" in row:
-            umask, code = divmod(row["code"], 0x100)
-            encoding = Encoding(event=code, umask=umask)
-            if encoding not in self._by_encoding and "driver" in row:
-                return Event(HARDWARE[row["generic"]], encoding, (Origin(row["driver"]),), self._unit.name)
-            return self._by_encoding.get(encoding)
-        named = self._architectural if self._cpu.is_arm else self._by_name.get
-        return next(filter(None, map(named, row["events"])), None)
-
-    def _architectural(self, name: str) -> Event | None:
-        """The event at the architecture's number for the name, if the number means that on this core."""
-        standard = arch_events.named(name)
-        event = self._by_encoding.get(Encoding(event=standard.code)) if standard else None
-        if event is None or event.code in arch_events.defined_events(self._cpu):
-            return event
-        return event if not event.derived and arch_events.named(event.name) == standard else None
+def _find(row: Mapping[str, Any], cpu: Cpu, unit: Unit, events: Sequence[Event]) -> Event | None:
+    """The event that a row of the data means."""
+    if "code" not in row:
+        return next(
+            filter(None, (vendor_of(cpu).generic_event(name, cpu, events) for name in row["events"])), None
+        )
+    umask, code = divmod(row["code"], 0x100)
+    encoding = Encoding(event=code, umask=umask)
+    listed = next((each for each in events if each.encoding == encoding), None)
+    if listed or "driver" not in row:
+        return listed
+    return Event(HARDWARE[row["generic"]], encoding, (Origin(row["driver"]),), unit.name)

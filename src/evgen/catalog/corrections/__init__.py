@@ -10,9 +10,8 @@ from evgen.catalog.corrections.form import Add, Correction, Drop, File, Rename, 
 from evgen.catalog.merge.contradictions import find_contradictions
 from evgen.model import Cpu, Origin, Pmu, Unit
 from evgen.system import inputs, toml_files
-from evgen.system.errors import InputError
-from evgen.vendors.arm import cores
-from evgen.vendors.drivers import with_driver
+from evgen.system.errors import InputError, unknown
+from evgen.vendors import VENDORS, cpu_named, malformed_id, vendor_of
 
 
 class Corrections:
@@ -32,10 +31,12 @@ class Corrections:
         if parent:
             cpu = replace(parent.cpu, id=pmu_id, name=pmu_id, cpu_ids=(), revision=None)
             return replace(parent, cpu=cpu, events=tuple(e for e in parent.events if not e.withheld))
-        known = cores.by_id(pmu_id)
+        known = cpu_named(pmu_id)
         if not (known or self._file.pmu.architecture):
             raise self.error("there is no snapshot to correct; ingest one, or give [pmu] a `parent`")
-        return Pmu(known or Cpu(pmu_id, pmu_id, "arm"), {"cpu": Unit()}, ())
+        return Pmu(
+            replace(known, id=pmu_id) if known else Cpu(pmu_id, pmu_id, "unknown"), {"cpu": Unit()}, ()
+        )
 
     def apply(self, pmu: Pmu, revision: str | None = None) -> Pmu:
         pmu = self._with_identity(pmu, revision)
@@ -57,19 +58,24 @@ class Corrections:
     def _with_identity(self, pmu: Pmu, revision: str | None) -> Pmu:
         facts = given(self._file.pmu) | ({"revision": revision} if revision else {})
         cpu = replace(pmu.cpu, **{key: facts[key] for key in facts.keys() - {"parent", "counters"}})
-        if cpu.is_arm and "cpu_ids" in facts:
+        vendor = vendor_of(cpu)
+        if "architecture" in facts and not vendor.is_architecture(cpu.architecture):
+            raise self.error(
+                unknown("architecture", cpu.architecture, (each.usual_architecture for each in VENDORS[:-1]))
+            )
+        if "cpu_ids" in facts:
             try:
-                cpu = replace(cpu, cpu_ids=tuple(_checked_midr(each) for each in cpu.cpu_ids))
-            except ValueError:
-                raise self.error('`cpu-ids` of an Arm core are MIDR values such as "0x410fd080"') from None
-        if (cpu_id := cpu.malformed_id()) is not None:
+                cpu = replace(cpu, cpu_ids=tuple(map(vendor.canonical_id, cpu.cpu_ids)))
+            except ValueError as error:
+                raise self.error(str(error)) from None
+        if (cpu_id := malformed_id(cpu)) is not None:
             raise self.error(f"{cpu_id!r} is no CPU id of this architecture")
         units = dict(pmu.units)
         for name, unit in units.items():
             if unit.kind == "core":
                 unit = replace(unit, counters=facts.get("counters", unit.counters))
                 is_new = self.parent or "architecture" in facts or not unit.format
-                units[name] = with_driver(cpu, unit) if is_new else unit
+                units[name] = vendor.with_driver(cpu, unit) if is_new else unit
         return replace(pmu, cpu=cpu, units=units)
 
     def _in_order(self) -> Iterator[tuple[Drop | Set | Rename | Add, int | None]]:
@@ -83,9 +89,3 @@ class Corrections:
             problem = "this holds for some revisions only, but no source names one; set `revision` in [pmu]"
             raise InputError(self.path, problem, line)
         return revision.lower() in map(str.lower, correction.revisions)
-
-
-def _checked_midr(text: str) -> str:
-    if int(text, 16) >> 16 & 0xF not in (0x7, 0xF) or len(text) != len("0x410fd080"):
-        raise ValueError(text)
-    return cores.midr(*cores.split_midr(text))

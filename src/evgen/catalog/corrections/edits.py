@@ -10,6 +10,7 @@ from evgen.model import Event, Origin, Pmu
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 from evgen.system.errors import unknown
+from evgen.vendors import vendor_of
 
 
 class MisfitError(Exception):
@@ -60,7 +61,7 @@ class Editor:
             for _, each in self._with(added.name.upper(), unit)
             if each.name.upper() == added.name.upper()
         ]
-        rivals += [each for _, each in self._with(added.encoding, unit) if self._pmu.cpu.is_arm]
+        rivals += [each for _, each in self._with(added.encoding, unit) if vendor_of(self._pmu.cpu).by_number]
         if rival := next((each for each in rivals if not each.withheld), None):
             raise MisfitError(
                 f"{rival.origins[0]} already lists {rival.name} as {rival.encoding}; use [[set]]"

@@ -56,7 +56,7 @@ class Core(Record, frozen=True, rename="kebab"):
     parent: str | None = None
     name: Text | None = None
     vendor: Text | None = None
-    architecture: Annotated[str, Meta(pattern=r"^(arm(v[6-9](\.\d)?(-[arm])?)?|x86)\Z")] | None = None
+    architecture: Text | None = None
     cpu_ids: tuple[Text, ...] | None = None
     revision: Revision | None = None
     counters: Annotated[int, Meta(ge=1, le=32)] | None = None

@@ -9,8 +9,7 @@ from evgen.catalog.merge.events import merge_events
 from evgen.catalog.merge.rank import ranked
 from evgen.formats.table import DEFAULT_RANK, traits_of
 from evgen.model import Cpu, Pmu, Snapshot, Unit
-from evgen.vendors.arm import cores
-from evgen.vendors.drivers import with_driver
+from evgen.vendors import vendor_of
 
 
 def merge(snapshots: Iterable[Snapshot], rank: Sequence[str] = DEFAULT_RANK) -> Pmu:
@@ -18,16 +17,20 @@ def merge(snapshots: Iterable[Snapshot], rank: Sequence[str] = DEFAULT_RANK) -> 
     sources = ranked(snapshots, rank)
     cpu = _merge_cpus([source.cpu for source in sources])
     units = _merge_units(cpu, sources)
-    pmu = Pmu(cpu, units, merge_events(cpu, units, sources), sources)
+    pmu = Pmu(cpu, units, (), sources)
+    pmu = replace(pmu, events=merge_events(pmu))
     return replace(pmu, contradictions=find_contradictions(pmu))
 
 
 def _merge_cpus(cpus: list[Cpu]) -> Cpu:
     first = cpus[0]
-    known = [core] if first.is_arm and (core := cores.by_id(first.id)) else []
+    known = [core] if (core := vendor_of(first).catalogued(first)) else []
+    vague = vendor_of(first).vague_architecture
     return replace(
         first,
-        architecture=next((cpu.architecture for cpu in known + cpus if cpu.architecture != "arm"), "arm"),
+        architecture=next(
+            (cpu.architecture for cpu in known + cpus if cpu.architecture != vague), first.architecture
+        ),
         vendor=next((cpu.vendor for cpu in cpus + known if cpu.vendor), None),
         cpu_ids=next((cpu.cpu_ids for cpu in cpus + known if cpu.cpu_ids), ()),
         revision=next((cpu.revision for cpu in cpus if cpu.revision), None),
@@ -41,7 +44,9 @@ def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
             # A unit that was read from a running kernel already has its driver's format.
             if unit.name not in units:
                 from_manual = traits_of(source.document).typeset
-                units[unit.name] = unit if unit.format else with_driver(cpu, unit, from_manual=from_manual)
+                units[unit.name] = (
+                    unit if unit.format else vendor_of(cpu).with_driver(cpu, unit, from_manual=from_manual)
+                )
             higher = units[unit.name]
             # Where no count is stated, each of a model's files shows only some of the counters.
             if higher.counters is None or traits_of(source.document).infers_counters:

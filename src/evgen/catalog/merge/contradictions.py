@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from evgen.model import Contradiction, Event, Pmu
 from evgen.system.toml_files import quoted
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
 
 
 def share_a_counter(first: Event, second: Event) -> bool:
@@ -16,7 +16,7 @@ def share_a_counter(first: Event, second: Event) -> bool:
 
 def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
     events, found = pmu.emitted(), []
-    if pmu.cpu.is_arm:
+    if vendor_of(pmu.cpu).by_number:
         used = {event.code for event in events}
         settled: set[int] = set()
         for clash in _clashes(events, lambda event: event.encoding):
@@ -57,12 +57,12 @@ def _one_name(pmu: Pmu, events: list[Event]) -> Contradiction:
 
 def _number_drafts(pmu: Pmu, events: list[Event], used: set[int]) -> Iterator[tuple[Event, str]]:
     """Move each event whose name has a free architectural number there; of the rest, keep the first."""
-    kept = None
+    vendor, kept = vendor_of(pmu.cpu), None
     for event in events:
-        owner = arch_events.named(event.name) if arch_events.pmu_version(pmu.cpu) else None
+        owner = vendor.named(event.name, pmu.cpu)
         if owner and owner.code not in used and [each.name for each in pmu.emitted()].count(event.name) == 1:
             used.add(owner.code)
-            reason = f"Arm's architecture has this event at {owner.code:#x}."
+            reason = f"{vendor.title}'s architecture has this event at {owner.code:#x}."
             yield event, _draft(pmu, "set", event, f"new = {{ code = {owner.code:#x} }}", reason)
         elif kept:
             yield event, _draft(pmu, "drop", event, "", f"Its number is that of {kept.name}.")

@@ -1,17 +1,16 @@
-"""Matches the sources' events with one another: Arm's by number, all others by name."""
+"""Matches the sources' events with one another: by number or by name, as their vendor has it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.catalog.merge.arm_names import honestly_named
 from evgen.catalog.merge.contradictions import share_a_counter
 from evgen.catalog.merge.rank import superseded
-from evgen.formats.table import VENDOR_KINDS
-from evgen.model import Cpu, Event, Snapshot, Unit
+from evgen.formats.table import VENDOR_KINDS, traits_of
+from evgen.model import Cpu, Event, Pmu, Snapshot
 from evgen.model.naming import make_derived_names_unique
-from evgen.vendors.arm import arch_events
+from evgen.vendors import Vendor, vendor_of
 
 
 class _Claim(NamedTuple):
@@ -22,13 +21,15 @@ class _Claim(NamedTuple):
 _Claims = list[_Claim]  # about one event; the first decides
 
 
-def merge_events(cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snapshot]) -> tuple[Event, ...]:
-    if not cpu.is_arm and (events := _without_overlap(sources)):
+def merge_events(pmu: Pmu) -> tuple[Event, ...]:
+    """The events of a PMU that so far has only its units and sources."""
+    cpu, units, sources, vendor = pmu.cpu, pmu.units, pmu.sources, vendor_of(pmu.cpu)
+    if not vendor.by_number and (events := _without_overlap(sources)):
         return events
-    matched = _match_by_number(cpu, units, sources) if cpu.is_arm else _match_by_name(sources)
+    matched = _match_by_number(pmu) if vendor.by_number else _match_by_name(sources, vendor)
     withheld = _Withholding(sources)
     merged = [_combine(claims, withheld.reason(claims)) for claims in matched]
-    if not cpu.is_arm:
+    if not vendor.by_number:
         return tuple(map(_with_other_spellings, merged, matched))
     position = {name: index for index, name in enumerate(units)}
     merged.sort(key=lambda event: (position[event.unit], *event.encoding.values()))
@@ -44,8 +45,8 @@ def _without_overlap(sources: Sequence[Snapshot]) -> tuple[Event, ...]:
     return events if len({(event.unit, event.name.upper()) for event in events}) == len(events) else ()
 
 
-def _match_by_name(sources: Sequence[Snapshot]) -> list[_Claims]:
-    table = _Table()
+def _match_by_name(sources: Sequence[Snapshot], vendor: Vendor) -> list[_Claims]:
+    table = _Table(vendor)
     # oprofile and libpfm4 write some of a name's dots as underscores.
     higher: dict[tuple[str, str], set[str]] = {}
     for rank, source in enumerate(sources):
@@ -62,14 +63,15 @@ def _match_by_name(sources: Sequence[Snapshot]) -> list[_Claims]:
     return table.rows
 
 
-def _match_by_number(cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snapshot]) -> list[_Claims]:
-    table = _Table()
+def _match_by_number(pmu: Pmu) -> list[_Claims]:
+    sources, vendor = pmu.sources, vendor_of(pmu.cpu)
+    table = _Table(vendor)
     named: dict[tuple[str, str], list[_Claims]] = {}  # what higher sources call their events
     for rank, source in enumerate(sources):
-        for printed, event in zip(source.events, honestly_named(source, cpu, units, sources), strict=True):
-            keys = [
-                (each.unit, arch_events.spelling(each.name)) for each in (printed, event) if not each.derived
-            ]
+        for printed, event in zip(
+            source.events, vendor.with_true_names(source, traits_of(source.document), pmu), strict=True
+        ):
+            keys = [(each.unit, vendor.spelling(each.name)) for each in (printed, event) if not each.derived]
             namesakes = next(filter(None, map(named.get, keys)), None)
             if namesakes and all(claims[0].event.encoding != event.encoding for claims in namesakes):
                 # A known name on another number is a wrong number, not news about that number's event.
@@ -78,21 +80,22 @@ def _match_by_number(cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snap
                 table.add((event.unit, event.encoding), _Claim(rank, event))
         for claims in table.rows:
             if claims[0].rank == rank and not (first := claims[0].event).derived:
-                named.setdefault((first.unit, arch_events.spelling(first.name)), []).append(claims)
+                named.setdefault((first.unit, vendor.spelling(first.name)), []).append(claims)
     return table.rows
 
 
 class _Table:
     """Claims by key. One key has several rows only where its highest source has several events there."""
 
-    def __init__(self) -> None:
+    def __init__(self, vendor: Vendor) -> None:
+        self._vendor = vendor
         self.rows: list[_Claims] = []
         self._by_key: dict[Hashable, list[_Claims]] = {}
 
     def add(self, key: Hashable, claim: _Claim) -> None:
         rivals = self._by_key.setdefault(key, [])
         for claims in rivals:
-            if _same_event(claims[0].event, claim.event):
+            if _same_event(claims[0].event, claim.event, self._vendor):
                 claims.append(claim)
                 return
         if rivals and rivals[0][0].rank != claim.rank:
@@ -102,11 +105,11 @@ class _Table:
             self.rows.append(rivals[-1])
 
 
-def _same_event(first: Event, second: Event) -> bool:
+def _same_event(first: Event, second: Event, vendor: Vendor) -> bool:
     if first.encoding != second.encoding or not share_a_counter(first, second):
         return False
     declared = first.alias_of is not None or second.alias_of is not None
-    return declared or arch_events.spelling(first.name) == arch_events.spelling(second.name)
+    return declared or vendor.spelling(first.name) == vendor.spelling(second.name)
 
 
 class _Withholding:
@@ -147,6 +150,7 @@ def _with_other_spellings(event: Event, claims: _Claims) -> Event:
 
 def _with_safe_aliases(events: list[Event], matched: list[_Claims], cpu: Cpu) -> list[Event]:
     """Give each event its other names, except those that could lead to a different event."""
+    vendor = vendor_of(cpu)
     candidates: dict[Hashable, list[str]] = {}
     meanings: dict[tuple[str, str], tuple[int, set[Hashable]]] = {}  # the best rank, and its encodings
     for claims in matched:
@@ -157,17 +161,16 @@ def _with_safe_aliases(events: list[Event], matched: list[_Claims], cpu: Cpu) ->
                 continue
             for name in event.aliases if event.derived else (event.name, *event.aliases):
                 names.append(name)
-                key = (event.unit, arch_events.spelling(name))
+                key = (event.unit, vendor.spelling(name))
                 if key not in meanings or rank < meanings[key][0]:
                     meanings[key] = (rank, set())
                 if meanings[key][0] == rank:
                     meanings[key][1].add(event.encoding)
-    taken = {(event.unit, arch_events.spelling(event.name)): event for event in events}
-    architectural = arch_events.pmu_version(cpu) is not None
+    taken = {(event.unit, vendor.spelling(event.name)): event for event in events}
 
     def safe(name: str, event: Event) -> bool:
-        key = (event.unit, arch_events.spelling(name))
-        owner = arch_events.named(name) if architectural else None
+        key = (event.unit, vendor.spelling(name))
+        owner = vendor.named(name, cpu)
         return (
             name.upper() != event.name.upper()
             and taken.get(key, event) is event

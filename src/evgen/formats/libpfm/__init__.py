@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evgen.model import Cpu
 from evgen.system import data
+from evgen.vendors import vendor_of
 from evgen.vendors.arm import arch_events
 
 # A name without a dot that needs a unit mask all the same is its event's default one, and is called so.
@@ -18,6 +19,7 @@ _HYBRID_TABLE = re.compile(r"(.+?)(?:_(cpu_[a-z]+))?")
 class Names(NamedTuple):
     """One core PMU in libpfm4."""
 
+    vendor: str
     pmu_id: str
     unit: str
     pmu: str  # what a user types before `::`
@@ -25,13 +27,9 @@ class Names(NamedTuple):
     array: str
     modifiers: str | None  # the macro for `modmsk`, without its `_ATTRS`
     stock_array: str | None = None  # the array that serves the CPU in libpfm4 4.13
-    architecture: str | None = None  # x86, or that of an Arm core that `cores` lacks
+    architecture: str | None = None  # of a core that evgen does not otherwise know
     edge_needs_cmask: bool = False
     models: frozenset[int] = frozenset()  # its share of a descriptor that detects several PMUs
-
-    @property
-    def is_arm(self) -> bool:
-        return self.architecture != "x86"
 
     @property
     def stem(self) -> str:
@@ -47,7 +45,7 @@ def known() -> tuple[Names, ...]:
     )
     return (
         *(
-            Names(pmu_id, "cpu", pmu, header, array, modifiers or None, array, architecture or None)
+            Names("arm", pmu_id, "cpu", pmu, header, array, modifiers or None, array, architecture or None)
             for pmu_id, pmu, header, array, modifiers, architecture in arm_rows
         ),
         *(
@@ -64,15 +62,12 @@ def known() -> tuple[Names, ...]:
 
 def names(cpu: Cpu, unit: str) -> Names:
     """libpfm4's names for a core unit or, where it has none, names after its pattern."""
+    vendor = vendor_of(cpu).name
     for each in known():
-        if (each.pmu_id, each.unit, each.is_arm) == (cpu.id, unit, cpu.is_arm):
+        if (each.pmu_id, each.unit, each.vendor) == (cpu.id, unit, vendor):
             return each
     word = re.sub(r"\W", "_", cpu.id if unit == "cpu" else f"{cpu.id}_{unit}", flags=re.ASCII)
-    if not cpu.is_arm:
-        return _intel(cpu.id, unit, word)
-    short = word.removeprefix("neoverse_")
-    pmu = "arm_" + re.sub(r"^cortex_a(?=\d)", "ac", short)
-    return Names(cpu.id, unit, pmu, f"arm_{word}_events.h", f"arm_{short}_pe", _arm_modifiers(cpu))
+    return {"arm": _arm(cpu, unit, word), "intel": _intel(cpu.id, unit, word)}[vendor]
 
 
 def guess_pmu(stem: str) -> tuple[str, str]:
@@ -86,7 +81,13 @@ def guess_pmu(stem: str) -> tuple[str, str]:
 
 def _intel(pmu_id: str, unit: str, table: str, modifiers: str = "V2") -> Names:
     header, array = f"intel_{table}_events.h", f"intel_{table}_pe"
-    return Names(pmu_id, unit, table, header, array, f"INTEL_{modifiers}", architecture="x86")
+    return Names("intel", pmu_id, unit, table, header, array, f"INTEL_{modifiers}")
+
+
+def _arm(cpu: Cpu, unit: str, word: str) -> Names:
+    short = word.removeprefix("neoverse_")
+    pmu = "arm_" + re.sub(r"^cortex_a(?=\d)", "ac", short)
+    return Names("arm", cpu.id, unit, pmu, f"arm_{word}_events.h", f"arm_{short}_pe", _arm_modifiers(cpu))
 
 
 def _arm_modifiers(cpu: Cpu) -> str | None:

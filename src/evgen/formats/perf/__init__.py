@@ -103,6 +103,8 @@ def substitute(name: str, encoding: Encoding) -> Encoding | None:
 
 
 @cache
-def arm64_standard_events() -> Mapping[str, int]:
-    """The code of each upper-case name that `ArchStdEvent` can refer to."""
-    return {name.upper(): int(code, 16) for code, name in data.rows("formats/perf/arm64-standard.txt")}
+def standard_events(architecture: str) -> Mapping[str, int]:
+    """The code of each upper-case name that `ArchStdEvent` can refer to in every supported release."""
+    name = f"formats/perf/{architecture}-standard.txt"
+    rows = data.rows(name) if (data.PACKAGE / name).exists() else []
+    return {event.upper(): int(code, 16) for code, event in rows}

@@ -13,6 +13,7 @@ from evgen.update.libpfm.arrays import Arrays
 from evgen.update.libpfm.intel import IntelEditor
 from evgen.update.plan import CannotError, Plan, Request, Wish
 
+_EDITORS = {"arm": ArmEditor, "intel": IntelEditor}
 # A rename copies the entry as it is to be.
 _ORDER = ("fix", "constrain", "reword", "rename", "remove", "add")
 
@@ -58,7 +59,7 @@ def _attempt(header: Header, wishes: Sequence[Wish], request: Request) -> _Attem
         own = [each for each in wishes if proof.is_for(table, each)]
         if not own:
             continue
-        editor = (ArmEditor if table.names.is_arm else IntelEditor)(arrays, table, own)
+        editor = _EDITORS[table.names.vendor](arrays, table, own)
         for wish in own:
             try:
                 request.check_writable(header.source.path)

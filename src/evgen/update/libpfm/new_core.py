@@ -14,6 +14,8 @@ from evgen.model.diagnostic import Place
 from evgen.system import inputs
 from evgen.update.edits import Edit, newline_of
 from evgen.update.plan import CannotError, Plan, Request
+from evgen.vendors import vendor_of
+from evgen.vendors.arm import Arm
 
 
 def homes(tree: Path, headers: Iterable[Path]) -> list["Library"]:
@@ -31,7 +33,12 @@ class Library:
     def lacks(self, pmu: Pmu) -> bool:
         cpu, unit = pmu.cpu, pmu.units.get("cpu")
         # The library's Arm code is for cores that run Linux, which M-profile ones do not.
-        if not cpu.is_arm or cpu.architecture.endswith("-m") or unit is None or unit.kind != "core":
+        if (
+            not isinstance(vendor_of(cpu), Arm)
+            or cpu.architecture.endswith("-m")
+            or unit is None
+            or unit.kind != "core"
+        ):
             return False
         is_detected = any(
             each in descriptor.cpu_ids for descriptor in self._descriptors for each in cpu.cpu_ids

@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from evgen.codegen.perf_json.entries import entry
-from evgen.codegen.perf_json.topics import topic
-from evgen.formats.perf import arm64_standard_events, tree, words
-from evgen.model import Event
+from evgen.codegen.perf_json import entry, topic
+from evgen.formats.perf import standard_events, tree, words
+from evgen.model import Cpu, Event
 from evgen.update import edits
 from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import Placement, Sibling
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request, StandardEvent, Wish
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
 
 # Keys that some trees do without. A new entry has one only if its table does.
 _OPTIONAL_KEYS = ("Counter", "Experimental", "PublicDescription", "SampleAfterValue")
 
 
 def edit(path: Path, wishes: Sequence[Wish], request: Request, plan: Plan) -> None:
-    model = _Model(path, request, plan)
+    model = _Model(path, wishes[0].pmu.cpu, request, plan)
     for wish in wishes:
         try:
             if changed := getattr(model, wish.action)(wish):
@@ -39,7 +38,7 @@ def edit(path: Path, wishes: Sequence[Wish], request: Request, plan: Plan) -> No
 class _Model:
     """A method for each action. It returns the file that it changes, if there is anything to change."""
 
-    def __init__(self, path: Path, request: Request, plan: Plan) -> None:
+    def __init__(self, path: Path, cpu: Cpu, request: Request, plan: Plan) -> None:
         self._place, self._request, self._plan = tree.locate(path), request, plan
         paths = tree.table_files(path) if path.is_dir() else [path]
         self.files = {each: File(each) for each in paths}
@@ -47,8 +46,8 @@ class _Model:
         if not self._standard.codes and any(
             "ArchStdEvent" in e.values for f in self.files.values() for e in f.entries
         ):
-            self._standard.codes.update(arm64_standard_events())  # the checkout lacks the files
-        self._placement = Placement([*self.files.values()], self._standard.codes)
+            self._standard.codes.update(standard_events("arm64"))  # the checkout lacks the files
+        self._placement = Placement([*self.files.values()], self._standard.codes, cpu)
         self._named: dict[tuple[str, str], list[Sibling]] = {}
         for each in self._placement.siblings:
             self._named.setdefault((each.unit, each.name), []).append(each)
@@ -60,7 +59,11 @@ class _Model:
             file.set(index, mended(values, wish))
             return file.path
         name, code = str(values["ArchStdEvent"]).upper(), wish.expected.event
-        if (known := arch_events.named(name)) and known.code == code and len(wish.event.origins) > 1:
+        if (
+            (known := vendor_of(wish.pmu.cpu).named(name, wish.pmu.cpu))
+            and known.code == code
+            and len(wish.event.origins) > 1
+        ):
             path = self._place.root / wish.event.origins[-1].document
             self._request.check_writable(path)
             self._plan.standard.append(StandardEvent(path, name, code, ""))

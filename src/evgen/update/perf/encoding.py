@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from evgen.codegen.perf_json.entries import entry
+from evgen.codegen.perf_json import entry
 from evgen.formats import perf
 from evgen.formats.perf.encodings import KEYS, encodings
 from evgen.model.encoding import Encoding, EncodingError, pack
@@ -41,11 +41,9 @@ def _text(value: object) -> str:
 
 
 def _fresh_keys(wish: Wish) -> dict[str, str]:
-    if wish.pmu.cpu.architecture != "x86":
-        return {"EventCode": f"0x{wish.expected.event:02X}"}
     alternatives = wish.truth.alternatives if wish.expected == wish.truth.encoding else ()
     return entry(
-        wish.pmu, replace(wish.truth, encoding=wish.expected, alternatives=alternatives, counters=None)
+        wish.pmu, replace(wish.truth, encoding=wish.expected, alternatives=alternatives, counters=None), {}
     )
 
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.audit.matching.by_name import name_key
-from evgen.codegen.perf_json.topics import topic
+from evgen.codegen.perf_json import topic
 from evgen.formats import perf
-from evgen.model import Event, Pmu
+from evgen.model import Cpu, Event, Pmu
 from evgen.update.perf.file import File
 from evgen.update.perf.standard import code_of
 from evgen.update.records import Ranking, sortedness
+from evgen.vendors import vendor_of
 
 _NEAREST = 128  # entries on each side of an Arm event's number, among which its kin is sought
 
@@ -46,15 +46,16 @@ class _Topic:
 
 
 class Placement:
-    def __init__(self, files: Sequence[File], standard: Mapping[str, int]) -> None:
+    def __init__(self, files: Sequence[File], standard: Mapping[str, int], cpu: Cpu) -> None:
         self.siblings = [
             Sibling(file, index, name, unit_of(file, index), standard.get(name) or code_of(file, index) or 0)
             for file in files
             for index in file.events
             for name in [file.name(index)]
         ]
+        self._name_key = vendor_of(cpu).name_key
         self._families = {each.name.partition(".")[0] for each in self.siblings}
-        self._spellings = {name_key(each): each for each in sorted(self._families, reverse=True)}
+        self._spellings = {self._name_key(each): each for each in sorted(self._families, reverse=True)}
         self._topics = {file.path.stem for file in files}
         self._ranks = cache(self._ranks_in)
         self._kin: dict[str, dict[str, _Topic]] = {}
@@ -65,7 +66,7 @@ class Placement:
         is_second_msr = family.endswith("_1")
         if not dot or family.upper() in self._families or is_second_msr:
             return event
-        return replace(event, name=f"{self._spellings.get(name_key(family), family)}.{rest}")
+        return replace(event, name=f"{self._spellings.get(self._name_key(family), family)}.{rest}")
 
     def kin(self, pmu: Pmu, event: Event) -> Sibling | None:
         """The entry most like the event, among those that would share its topic in a new table."""
@@ -78,15 +79,15 @@ class Placement:
         name, own = event.name.upper(), topic(pmu, event)
         if (candidates := self._kin[event.unit].get(own)) is None:
             return None
-        if not pmu.cpu.is_arm:
+        if not vendor_of(pmu.cpu).by_number:
             return candidates.by_name(name)
-        best = max(candidates.near(event.code), key=lambda each: _arm_likeness(event, own, each))
+        best = max(candidates.near(event.code), key=lambda each: _likeness(event, own, each))
         is_distant = _first_word(best.name) != _first_word(name) and best.file.path.stem != own
         return None if is_distant and own in self._topics else best
 
     def position(self, file: File, pmu: Pmu, event: Event) -> tuple[int, Any]:
         """The entry after which the event goes, and its rank among other new ones there."""
-        by_name, ranking = self._ranks(file, not pmu.cpu.is_arm)
+        by_name, ranking = self._ranks(file, not vendor_of(pmu.cpu).by_number)
         rank = event.name.upper() if by_name else event.code
         return ranking.place(rank) if file.events else len(file.entries) - 1, (rank, event.name)
 
@@ -103,7 +104,7 @@ def unit_of(file: File, index: int) -> str:
     return perf.unit(label if isinstance(label, str) else None).name
 
 
-def _arm_likeness(event: Event, topic: str, other: Sibling) -> tuple[int, ...]:
+def _likeness(event: Event, topic: str, other: Sibling) -> tuple[int, ...]:
     """Arm's tables group by the last word, such as SPEC or RETIRED, and by the first, such as L1D."""
     ours, theirs = event.name.upper().split("_"), other.name.split("_")
     shared = len(set(ours).intersection(theirs))

@@ -9,7 +9,7 @@ from evgen.system.errors import InputError
 from evgen.update.perf.file import File
 from evgen.update.plan import CannotError, Plan, Request, StandardEvent
 from evgen.update.records import Ranking
-from evgen.vendors.arm import arch_events
+from evgen.vendors import vendor_of
 
 _COMMON, _RECOMMENDED = "common-and-microarch.json", "recommended.json"
 
@@ -28,7 +28,7 @@ class Standard:
 
     def provide(self, pmu: Pmu, events: Iterable[Event], request: Request, plan: Plan) -> None:
         """Have those of the events that are architectural, and that the files lack, added to them."""
-        defined, taken = arch_events.defined_events(pmu.cpu), set(self.codes.values())
+        defined, taken = vendor_of(pmu.cpu).defined_events(pmu.cpu), set(self.codes.values())
         paths = {file.path.name: file.path for file in self._files if request.is_writable(file.path)}
         for event in events:
             known = defined.get(event.code)

@@ -3,23 +3,15 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
 
 from evgen.model import Cpu, Event
 from evgen.system import data
 from evgen.vendors.arm import cores
+from evgen.vendors.base import ArchEvent
 
 VERSIONS = ("pmuv1", "pmuv2", "pmuv3", "pmuv3p1")
 CPU_CYCLES = 0x11
 CYCLE_COUNTER_PSEUDO_CODE = 0xFF  # how Armv7 software names the dedicated counter
-
-
-class ArchEvent(NamedTuple):
-    code: int
-    name: str
-    since: str
-    recommended: bool  # the number is the implementer's to use, but Arm suggests this meaning
-    trace_only: bool
 
 
 @cache

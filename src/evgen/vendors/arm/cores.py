@@ -28,6 +28,10 @@ def split_midr(cpu_id: str) -> tuple[int, int]:
     return value >> 24 & 0xFF, value >> 4 & 0xFFF
 
 
+def known() -> Mapping[str, Cpu]:
+    return _tables()[0]
+
+
 def by_id(pmu_id: str) -> Cpu | None:
     return _tables()[0].get(pmu_id)
 

@@ -18,8 +18,6 @@ DRIVER = Origin("arch/x86/events/intel/core.c")
 
 def with_topdown(pmu: Pmu) -> Pmu:
     """The PMU with the events that the driver adds to the sources'."""
-    if pmu.cpu.architecture != "x86":
-        return pmu
     found: list[Event] = []
     for unit in pmu.units.values():
         if unit.kind == "core":

@@ -1,27 +1,27 @@
 """Gives an Arm core's events the architecture's names, but only where those are true."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from evgen.formats.table import VENDOR_KINDS, traits_of
-from evgen.model import Cpu, Event, Snapshot, Unit
+from evgen.model import Event, Pmu, Snapshot
 from evgen.model.naming import derive_name
+from evgen.model.traits import Traits
 from evgen.vendors.arm import arch_events
+from evgen.vendors.base import ArchEvent
 
 
-def honestly_named(
-    source: Snapshot, cpu: Cpu, units: Mapping[str, Unit], sources: Sequence[Snapshot]
-) -> Sequence[Event]:
+def with_true_names(source: Snapshot, traits: Traits, pmu: Pmu) -> Sequence[Event]:
     """The source's events under the names that they would have if it were the only one."""
+    cpu, units, sources = pmu.cpu, pmu.units, pmu.sources
     version = arch_events.pmu_version(cpu)
     if version is None:
         return source.events
     defined = arch_events.defined_events(cpu)
     sharers = Counter((event.unit, event.encoding) for event in source.events)
     # Armv7's kernel driver takes the pseudo-code too, so it can stand where no source lists the real number.
-    fold_cycles = source.document.kind not in VENDOR_KINDS and (
+    fold_cycles = not traits.by_vendor and (
         version.startswith("pmuv3")
         or any(e.code == arch_events.CPU_CYCLES for each in sources for e in each.events)
     )
@@ -41,7 +41,7 @@ def honestly_named(
         if owner and owner.code == event.code and owner.recommended:
             if version.startswith("pmuv3"):
                 return _renamed(event, owner)
-            if version == "pmuv1" and traits_of(source.document).names_by_number:
+            if version == "pmuv1" and traits.names_by_number:
                 # That source names these by number alone, though on such a core they count other things.
                 return replace(event, name=derive_name(event.text, event.code), derived=True)
         return event
@@ -49,7 +49,7 @@ def honestly_named(
     return [name(event) for event in source.events]
 
 
-def _renamed(event: Event, architectural: arch_events.ArchEvent) -> Event:
+def _renamed(event: Event, architectural: ArchEvent) -> Event:
     return replace(
         event,
         name=architectural.name,

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from evgen.audit.matching.base import Match, Matcher, grouped, offered, overruled
-from evgen.audit.matching.wording import Stray, intended
 from evgen.model import Cpu, Event, Origin, Pmu
 from evgen.model.encoding import Encoding
 from evgen.vendors.arm import arch_events
+from evgen.vendors.arm.wording import Stray, intended
+from evgen.vendors.base import ArchEvent
+from evgen.vendors.matching import Match, Matcher, grouped, offered, overruled
 
 ARCHITECTURE = Origin("the Arm architecture")
 _MOST_ROUNDS = 8
@@ -43,7 +44,7 @@ def is_useless_alone(event: Event, pmu: Pmu) -> bool:
     return is_core and event.code in (0x00, 0x1E) and arch_events.pmu_version(pmu.cpu) is not None
 
 
-def defined_events(cpu: Cpu) -> Mapping[int, arch_events.ArchEvent]:
+def defined_events(cpu: Cpu) -> Mapping[int, ArchEvent]:
     """A core of an unknown version is taken for the oldest one with PMUv3."""
     return arch_events.defined_events(
         replace(cpu, architecture="armv8-a") if cpu.architecture == "arm" else cpu

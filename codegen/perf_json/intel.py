@@ -1,20 +1,21 @@
-"""One event as an object of perf's JSON, with the keys and the key order of the kernel's own tables."""
+"""Intel's events as objects of perf's JSON, with the keys and the key order of the kernel's own tables."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, cast
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from evgen.codegen.perf_json.mapfile import architecture
+from evgen.codegen.perf_json.topics import first_fit
 from evgen.formats import perf
 from evgen.formats.perf import words
 from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
-
-Entry = dict[str, str]
 
 _KEYS = {term: key for key, term in perf.TERMS.items()}
 _DECIMAL_TERMS = frozenset({"any", "cmask", "edge", "inv"})
@@ -32,37 +33,29 @@ _X86Entry = msgspec.defstruct(
 )
 
 
-def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> Entry:
-    """The entry of an event that `selection.select` keeps.
-
-    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
-    """
-    if not pmu.cpu.is_arm:
-        unit = pmu.units[event.unit]
-        return cast(Entry, msgspec.to_builtins(x86_entry(event, unit_key(unit), unit.kind == "uncore")))
-    if standard is None:
-        standard = perf.arm64_standard_events() if architecture(pmu.cpu) == "arm64" else {}
-    return _arm_entry(event, standard)
-
-
-def _arm_entry(event: Event, standard: Mapping[str, int]) -> Entry:
-    name, text = words.event_name(event.name), words.description(event.text)
-    if standard.get(name.upper()) == event.code and len(event.encoding) == 1:
-        keys = {"ArchStdEvent": name.upper(), "PublicDescription": text}
-    else:
-        brief = words.description(event.summary) or name
-        keys = {
-            "PublicDescription": text if text != brief else "",
-            "EventCode": f"0x{event.code:02X}",
-            "EventName": name,
-            "BriefDescription": brief,
-            "Filter": _filter(event.encoding.terms),
-        }
-    keys |= {"Errata": words.errata(event.errata), "Deprecated": "1" if event.state == "deprecated" else ""}
-    return {key: value for key, value in keys.items() if value}
+def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
+    """The entries by topic."""
+    found: dict[str, list[Any]] = defaultdict(list)
+    unit_of = attrgetter("unit")
+    for name, of_unit in groupby(sorted(events, key=unit_of), unit_of):
+        unit = pmu.units[name]
+        key, is_uncore = unit_key(unit), unit.kind == "uncore"
+        for event in of_unit:
+            found[topic(pmu, event)].append(_entry(event, key, is_uncore))
+    return {name: sorted(table, key=attrgetter("EventName")) for name, table in found.items()}
 
 
-def x86_entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
+def topic(pmu: Pmu, event: Event) -> str:
+    if pmu.units[event.unit].kind == "uncore":
+        return "uncore-" + first_fit("x86-uncore", event.unit)
+    return first_fit("x86-core", event.name)
+
+
+def unit_obstacle(unit: Unit) -> str | None:
+    return None
+
+
+def _entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
     """`unit` is the value of the `Unit` key. No key is written as zero, since jevents.py acts on "0"."""
     name, encoding, counters = words.event_name(event.name), event.encoding, event.counters
     if counters is not None and not uncore and counters.dedicated:

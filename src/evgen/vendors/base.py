@@ -1,0 +1,272 @@
+"""The interface of a vendor family. Its defaults suit one that has named events and no architectural ones."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, NamedTuple, Protocol
+
+from evgen.model import Cpu, Event, Origin, Pmu, Snapshot, Unit
+from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.encoding import Encoding
+from evgen.model.traits import Traits
+from evgen.system.errors import NotApplicableError
+from evgen.vendors import drivers, matching
+from evgen.vendors.matching import Matcher, NameMatcher, Reference
+
+
+class ArchEvent(NamedTuple):
+    """An event to which an architecture gives a number and a name."""
+
+    code: int
+    name: str
+    since: str
+    recommended: bool  # the number is the implementer's to use, but the architecture suggests this meaning
+    trace_only: bool
+
+
+class Fault(NamedTuple):
+    """What the architecture has against an entry."""
+
+    rule: str
+    problem: str = ""  # continues a sentence that starts with the entry's name
+    expected: Encoding | None = None
+    field: str | None = None
+
+
+class PerfFolder(NamedTuple):
+    """A model's folder in perf's tables."""
+
+    architecture: str  # the folder below pmu-events/arch
+    id: str  # the PMU id that the folder's name makes
+    name: str
+    maker: str | None  # from the folder above, if there is one
+    is_system: bool  # its tables are for a chip's blocks, and are chosen by `Compat` instead of a row
+    patterns: Sequence[str]  # the CPU ids of its rows in the mapfile
+
+
+class Device(Protocol):
+    """A folder under /sys/bus/event_source/devices."""
+
+    name: str
+    is_core: bool | None  # None if it has neither `cpus` nor `cpumask`
+    is_named: bool  # the user has named this folder alone
+    pmu_id: str  # the id that a generated tree states, or nothing
+
+    def value(self, path: str) -> str:
+        """A file of the device, or nothing."""
+
+    def cpus_value(self, path: str) -> str:
+        """A file below /sys/devices/system/cpu, or nothing."""
+
+
+class Recognized(NamedTuple):
+    cpu: Cpu | None  # None where only the user can tell
+    unit: Unit
+    architecture: str
+    family: str  # a word that is the same for all the devices of one PMU
+
+
+class Vendor:
+    name: ClassVar[str] = "other"  # of its folder, which may hold drivers.toml and generic-events.toml
+    title: ClassVar[str | None] = None
+    architectures: ClassVar[str] = ".*"  # a pattern for `Cpu.architecture`
+    usual_architecture: ClassVar[str] = "unknown"
+    vague_architecture: ClassVar[str | None] = None  # the word that yields to any other source's
+
+    id_name: ClassVar[str] = "CPU id"
+    id_form: ClassVar[str] = r"[^\s,]+"  # anything else would break a mapfile's row
+    any_id_suffices: ClassVar[bool] = False  # a core's several ids are its licensees', which a table may lack
+
+    by_number: ClassVar[bool] = (
+        False  # the number tells events apart and has no unit masks; else the name does
+    )
+    has_constraints: ClassVar[bool] = True  # its lists say which counters an event can use
+    threads: ClassVar[int] = 1  # that share a core's counters; a tool may count those of all
+    architecture_origin: ClassVar[Origin] = Origin("the architecture")
+
+    perf_architectures: ClassVar[tuple[str, ...]] = ()  # its folders below pmu-events/arch
+    perf_id: ClassVar[str] = "(?!)"  # a pattern for how its ids start in a mapfile
+
+    # CPUs
+
+    def known(self) -> Mapping[str, Cpu]:
+        """The CPUs that evgen knows without any source, by id."""
+        return {}
+
+    def by_name(self, name: str) -> Cpu | None:
+        """A known CPU, under any of the names that sources have for it."""
+        return None
+
+    def cpu(self, pmu_id: str, architecture: str | None = None) -> Cpu:
+        """The known CPU of this id, or else a new one."""
+        return self.known().get(pmu_id) or Cpu(
+            pmu_id, pmu_id, architecture or self.usual_architecture, self.title
+        )
+
+    def is_architecture(self, word: str) -> bool:
+        """Whether the user may give this word, which fits `architectures`, as a CPU's architecture."""
+        return self.title is not None
+
+    def catalogued(self, cpu: Cpu) -> Cpu | None:
+        """What fills the gaps in the sources' word on the CPU."""
+        return self.known().get(cpu.id)
+
+    def canonical_id(self, text: str) -> str:
+        """A CPU id that the user wrote, in the model's form. Raises ValueError, with what is expected."""
+        return text
+
+    def overlap(self, first: str, second: str) -> bool:
+        """Whether two CPU ids have a CPU in common."""
+        return first == second
+
+    def owner_of(self, cpu_id: str) -> Cpu | None:
+        known = self.known().values()
+        return next((cpu for cpu in known if any(self.overlap(cpu_id, each) for each in cpu.cpu_ids)), None)
+
+    def quoted_ids(self, found: str, right: str, traits: Traits) -> tuple[str, str]:
+        """A wrong CPU id and the right one, as a file of that format would have them."""
+        return found, right
+
+    # Events
+
+    def spelling(self, name: str) -> str:
+        """A key that is equal for the vendor's own spellings of one name."""
+        return name.upper()
+
+    def name_key(self, name: str) -> str:
+        """A key that is equal for all tools' spellings of one name."""
+        return matching.plain_name(name)
+
+    def defined_events(self, cpu: Cpu) -> Mapping[int, ArchEvent]:
+        """The events whose numbers mean on this core what the architecture says."""
+        return {}
+
+    def named(self, name: str, cpu: Cpu) -> ArchEvent | None:
+        """The event that some version of the CPU's architecture calls so."""
+        return None
+
+    def with_true_names(self, source: Snapshot, traits: Traits, pmu: Pmu) -> Sequence[Event]:
+        """A source's events, under the architecture's names where those hold. `pmu` has no events yet."""
+        return source.events
+
+    def is_cycle_counter(self, entry: Event) -> bool:
+        """Whether a tool's entry stands for the dedicated cycle counter, whatever number it gives that."""
+        return False
+
+    def real_encoding(self, entry: Event, cpu: Cpu) -> Encoding:
+        """The entry's encoding, with any pseudo-code that has a real number replaced."""
+        return entry.encoding
+
+    def is_pseudo_code_of(self, encoding: Encoding, event: Event) -> bool:
+        """Whether the encoding selects the event's fixed counter."""
+        return False
+
+    def is_architectural(self, event: Event, pmu: Pmu) -> bool:
+        return False
+
+    def is_customary(self, event: Event, pmu: Pmu, traits: Traits) -> bool:
+        """Whether a complete table in that format lists the event."""
+        return True
+
+    def faults(self, entry: Event, cpu: Cpu, traits: Traits) -> Iterator[Fault]:
+        """Of a core's entry on which no source has spoken."""
+        return iter(())
+
+    def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
+        return NameMatcher(traits, snapshot, reference)
+
+    # Linux's drivers
+
+    def with_driver(self, cpu: Cpu, unit: Unit, *, from_manual: bool = False) -> Unit:
+        """The unit with its driver's name and format, if those are known."""
+        return drivers.with_driver(self.name, cpu, unit, from_manual)
+
+    def without_extsel(self, encoding: Encoding, unit: Unit) -> Encoding:
+        """The encoding without any bit that is right although the unit's driver may lack it."""
+        return encoding
+
+    def general_counters(self, cpu: Cpu, unit: Unit) -> int | None:
+        return unit.counters
+
+    def with_driver_events(self, pmu: Pmu) -> Pmu:
+        """The PMU with the events that its driver offers although no list has them."""
+        return pmu
+
+    def leader_of(self, event: Event, unit: Unit) -> str | None:
+        """The driver's event that must lead this one's group."""
+        return None
+
+    def driver_obstacle(self, event: Event, pmu: Pmu) -> str | None:
+        """Why the driver does not offer an event that fits its format."""
+        return None
+
+    def event_digits(self, cpu: Cpu, unit: Unit) -> int:
+        """The width to which the driver pads an event number."""
+        return 2
+
+    def generic_event(self, name: str, cpu: Cpu, events: Sequence[Event]) -> Event | None:
+        """The first of the events that is the one which generic-events.toml means by a name."""
+        return next((each for each in events if each.name.upper() == name), None)
+
+    def recognize(self, device: Device) -> Recognized | None:
+        """What a device in sysfs is, if it is one of this vendor's."""
+        return None
+
+    def unit_of_device(self, name: str, cpu: Cpu, guess: Unit) -> Unit:
+        """The unit that a device is, once its CPU is known."""
+        return guess
+
+    def sysfs_identity(self, cpu: Cpu) -> Mapping[str, str]:
+        """The files below /sys/devices/system/cpu that tell which CPU it is."""
+        return {}
+
+    # perf's tables
+
+    def has_folder(self, folder: PerfFolder) -> bool:
+        return folder.architecture in self.perf_architectures
+
+    def cpus_of(self, folder: PerfFolder) -> list[Cpu]:
+        """The CPUs that perf gives the folder's events to."""
+        return [Cpu(folder.id, folder.name, folder.architecture, None, tuple(folder.patterns))]
+
+    def perf_architecture(self, cpu: Cpu) -> str:
+        """Raises NotApplicableError if perf has no tables for such a CPU."""
+        raise NotApplicableError("evgen writes perf's tables for Arm and Intel CPUs only")
+
+    def perf_folder(self, cpu: Cpu) -> str:
+        return cpu.id
+
+    def perf_patterns(self, cpu: Cpu) -> list[str]:
+        """The CPU's ids as a mapfile has them."""
+        return list(cpu.cpu_ids)
+
+    def row_order(self, pattern: str, folder: str) -> str:
+        """A key by which the vendor's rows of a mapfile are sorted."""
+        return folder
+
+    def selects(self, pattern: str, cpu_id: str) -> bool:
+        """Whether perf would choose a row on some CPU with this id."""
+        return pattern == cpu_id or matches(pattern, [cpu_id])
+
+    def is_plain_id(self, cpu_id: str) -> bool:
+        """Whether an audit can hold an id from a mapfile against another source's."""
+        return False
+
+    def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
+        """What is wrong with the ids that lead to a folder."""
+        return iter(())
+
+
+# What perf's ids are made of. With one repetition and a few groups, a match cannot take long.
+_MOST_GROUPS = 3
+_TAME_PATTERN = re.compile(r"[\w()|\[\]-]{0,200}(?:\][*+])?[\w()|\[\]-]{0,200}", re.ASCII)
+
+
+def matches(written: str, machines: Sequence[str]) -> bool:
+    """Whether a mapfile's extended regular expression matches one of the machines' ids."""
+    pattern = written.replace("[:xdigit:]", "0-9A-Fa-f")
+    if pattern.count("(") > _MOST_GROUPS or not _TAME_PATTERN.fullmatch(pattern):
+        return False
+    try:
+        return any(re.fullmatch(pattern, each) for each in machines)
+    except re.error:
+        return False
