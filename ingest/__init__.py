@@ -15,6 +15,8 @@ from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system.confined import confined
 from evgen.system.errors import EvgenError, unknown
 
+__all__ = ["Input", "ReadOptions", "Reading", "Table", "one_table", "read", "reader"]
+
 
 class Input(Record, frozen=True, rename="kebab"):
     """A file or a tree to read, as the user names it."""

@@ -6,12 +6,23 @@ from typing import NamedTuple
 from evgen.codegen import EmitOptions, Omission, Output, Speller
 from evgen.codegen.banner import banner
 from evgen.codegen.libpfm import arm, intel, new_core
-from evgen.codegen.libpfm.table import Table, comment
+from evgen.codegen.libpfm.arm import arm_code, arm_entry
+from evgen.codegen.libpfm.intel import counter_mask, intel_entry, umask_fields
+from evgen.codegen.libpfm.intel_names import Member, families, obstacle
+from evgen.codegen.libpfm.new_core import registrations, source_name
+from evgen.codegen.libpfm.table import Entry, Table, comment, description
 from evgen.formats import libpfm
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
 from evgen.vendors import vendor_of
+
+# Beside the target itself, single entries and registrations, for edits to an existing library.
+__all__ = [
+    "Entry", "Member", "arm_code", "arm_entry", "check_applies", "counter_mask", "description", "families",
+    "generate", "intel_entry", "new_pmu_files", "obstacle", "registrations", "source_name", "speller",
+    "umask_fields",
+]  # fmt: skip
 
 
 class _Layout(NamedTuple):
@@ -50,6 +61,11 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         if layout.new_pmu and not names.stock_array:
             files |= layout.new_pmu(pmu, names, opening)
     return Output(files, omitted)
+
+
+def new_pmu_files(pmu: Pmu, names: libpfm.Names) -> dict[str, str]:
+    """What a core that the library lacks needs beside its table."""
+    return new_core.files(pmu, names, banner(pmu, "libpfm", EmitOptions()))
 
 
 def speller(pmu: Pmu) -> Speller:

@@ -17,7 +17,7 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
     kept, omitted, taken = [], [], set()
     # A name that needs no change has the first claim to its spelling.
     for event in sorted(events, key=lambda each: plain_name(each.name) != each.name):
-        name, number = plain_name(event.name), code(pmu, event)
+        name, number = plain_name(event.name), arm_code(pmu, event)
         if number is None:
             omitted.append(Omission(event.name, "the encoding does not fit the core's event field"))
         elif name.upper() in taken:
@@ -35,12 +35,12 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
                 taken.add(alias.upper())
                 spellings.append(alias)
         for spelling in spellings:
-            entries.append(Entry(entry_fields(event, spelling, number, names, owners.get(number))))
+            entries.append(Entry(arm_entry(event, spelling, number, names, owners.get(number))))
             owners.setdefault(number, spelling)
     return Table(names, entries, {event.name: name for _, name, event in kept}, omitted)
 
 
-def code(pmu: Pmu, event: Event) -> int | None:
+def arm_code(pmu: Pmu, event: Event) -> int | None:
     """The entry's `code`, or None if the event has none."""
     try:
         config, *others = pack(event.encoding, pmu.units[event.unit].format or _EVENT_FIELD)
@@ -49,7 +49,7 @@ def code(pmu: Pmu, event: Event) -> int | None:
     return None if any(others) or config >> 16 else config
 
 
-def entry_fields(event: Event, name: str, number: int, names: Names, equiv: str | None = None) -> Fields:
+def arm_entry(event: Event, name: str, number: int, names: Names, equiv: str | None = None) -> Fields:
     """One entry; with `equiv`, an alias of the entry of that name."""
     fields = {"name": c_string(name)}
     if names.modifiers:

@@ -35,7 +35,7 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
     owners: dict[tuple[int, int], str] = {}  # the validator allows one entry for each code and cntmsk
     # An entry without unit masks has no way to give way, so those come first.
     for family in sorted(found, key=_needs_umasks):
-        entries[family.name] = entry(family, names, unit, owners)
+        entries[family.name] = intel_entry(family, names, unit, owners)
     spellings = {
         member.event.name: family.spell(member)
         for family in found
@@ -45,7 +45,7 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
     return Table(names, [entries[family.name] for family in found], spellings, omitted)
 
 
-def entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int, int], str]) -> Entry:
+def intel_entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int, int], str]) -> Entry:
     """One entry with its unit masks. `owners` holds the table's other entries, and gains this one."""
     members = family.members
     default = _default(family)

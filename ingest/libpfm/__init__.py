@@ -23,6 +23,8 @@ from evgen.system import inputs
 from evgen.system.errors import NoEventsError
 from evgen.vendors import vendor_of
 
+__all__ = ["Header", "View", "read", "read_header", "reread"]
+
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
 

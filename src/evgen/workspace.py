@@ -18,9 +18,9 @@ from evgen.model import Event, Pmu
 from evgen.system.errors import EvgenError, InputError, unknown
 
 if TYPE_CHECKING:
+    from evgen.compare.differences import Difference
     from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
-    from evgen.query.diff import Difference
     from evgen.report import ReportResult
     from evgen.sync.emitting import EmitResult
     from evgen.sync.ingesting import IngestResult

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import architecture, consistency, identity, sources, stored
+from evgen.audit import architecture, consistency, identity, stored
 from evgen.audit.baseline import Baseline
-from evgen.audit.comparison import Comparison, compare, compare_with
-from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
+from evgen.compare import sources
+from evgen.compare.comparison import Comparison, compare, compare_with
+from evgen.compare.verdicts import Verdicts
 from evgen.formats.table import FORMATS
 from evgen.ingest.detect import served_folder
 from evgen.ingest.inspection import Table
@@ -19,7 +20,7 @@ from evgen.model.diagnostic import SEVERITIES, Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.workers import run_all
 
-__all__ = ["Finding", "audit", "audit_downstream", "audit_emitted"]
+__all__ = ["Baseline", "Finding", "audit", "audit_downstream", "audit_emitted", "own_faults"]
 
 
 def audit(
@@ -46,6 +47,12 @@ def audit_emitted(catalog: Catalog, ids: Sequence[str]) -> list[Finding]:
     found = sorted(dict.fromkeys(each for part in parts for each in part), key=_order)
     accepted = Baseline(catalog.baseline) if found and catalog.baseline else None
     return [each for each in found if not (accepted and accepted.accepts(each))]
+
+
+def own_faults(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """What is wrong with a table apart from its entries' verdicts: its ids, the architecture's word, its names."""
+    for check in (identity.check, architecture.check, consistency.check):
+        yield from check(table, comparison)
 
 
 def _emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:

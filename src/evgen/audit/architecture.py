@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from evgen.audit.comparison import Comparison, Pair
-from evgen.audit.encodings import misencoded
-from evgen.audit.reference import Reference, Standing
-from evgen.audit.subject import Subject
-from evgen.audit.verdicts import uncountable
+from evgen.compare.comparison import Comparison, Pair
+from evgen.compare.encodings import misencoded
+from evgen.compare.reference import Reference, Standing
+from evgen.compare.subject import Subject
+from evgen.compare.verdicts import uncountable
 from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Unit
 from evgen.model.diagnostic import Finding

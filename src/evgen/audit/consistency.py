@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evgen.audit.comparison import Comparison
-from evgen.audit.encodings import spelled
-from evgen.audit.subject import Subject
 from evgen.catalog.merge.contradictions import share_a_counter
+from evgen.compare.comparison import Comparison
+from evgen.compare.encodings import spelled
+from evgen.compare.subject import Subject
 from evgen.formats import arm_json
 from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Event, Skipped, Snapshot

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evgen.audit.comparison import Comparison
-from evgen.audit.encodings import spelled
-from evgen.audit.subject import Subject
+from evgen.compare.comparison import Comparison
+from evgen.compare.encodings import spelled
+from evgen.compare.subject import Subject
 from evgen.formats.table import traits_of
 from evgen.ingest.inspection import Table
 from evgen.model import Cpu, Origin, Snapshot

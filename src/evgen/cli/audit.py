@@ -1,20 +1,17 @@
 """`evgen audit`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from evgen.audit import Finding, output
 from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import count, note, print_json, print_json_array, say
-
-if TYPE_CHECKING:
-    from evgen.audit import Finding
+from evgen.model.diagnostic import at_least
 
 
 class Form(StrEnum):
@@ -76,8 +73,6 @@ def audit_command(
 
 
 def print_findings(findings: Sequence[Finding], form: Form, severity: Level = Level.warning) -> None:
-    from evgen.audit import output
-    from evgen.model.diagnostic import at_least
 
     shown = at_least(severity.value, findings)
     if form is Form.json:

@@ -1,20 +1,16 @@
 """`evgen diff`."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from evgen.cli.options import Directory, Json, PmuId, workspace
 from evgen.cli.terminal import note, print_json_array, say
-
-if TYPE_CHECKING:
-    from evgen.query.diff import Difference
+from evgen.compare.differences import Difference
 
 _WIDTH = 72  # of a commit message
 _HEADINGS = {"state": "State changed", "counters": "Counters changed", "changed": "Otherwise changed"}

@@ -12,8 +12,8 @@ from evgen.cli.emit import KEPT, is_record, report_contradictions, report_gaps, 
 from evgen.cli.ingest import report_skips
 from evgen.cli.options import Directory, Json, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
+from evgen.compare.differences import Difference
 from evgen.model.diagnostic import Diagnostic, Place
-from evgen.query.diff import Difference
 from evgen.sync.syncing import SyncResult
 from evgen.system.transaction import Change
 

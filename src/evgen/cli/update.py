@@ -1,19 +1,15 @@
 """`evgen update`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from evgen.cli.options import Directory, PmuId, Verbose, workspace
 from evgen.cli.terminal import count, note, say
-
-if TYPE_CHECKING:
-    from evgen.update import LeftAlone, UpdateResult
+from evgen.update import LeftAlone, UpdateResult
 
 _MOST_NAMES = 4
 

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from evgen.catalog import Catalog, sources_folder
 from evgen.catalog.sources_folder import INPUTS, InputRecord, Synced
+from evgen.compare.differences import Difference, between
 from evgen.formats.table import PDF_KINDS
 from evgen.ingest import Input
 from evgen.model import Record, Snapshot
-from evgen.query.diff import Difference, between
 from evgen.sync import ingesting
 from evgen.sync.ingesting import IngestResult, Stored
 from evgen.system import inputs, record_files

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from evgen.audit import Finding, audit_downstream, audit_emitted
 from evgen.catalog import Catalog
+from evgen.compare.differences import Difference
 from evgen.model import Record
 from evgen.model.diagnostic import Diagnostic
-from evgen.query.diff import Difference
 from evgen.sync import plans
 from evgen.sync.emitting import EmitResult, emit
 from evgen.sync.following import Followed, follow

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from evgen.audit import sources
-from evgen.audit.baseline import Baseline
+from evgen.audit import Baseline
 from evgen.catalog import Catalog
+from evgen.compare import sources
 from evgen.model import Record
 from evgen.system import inputs
 from evgen.system.errors import EvgenError, InputError, unknown

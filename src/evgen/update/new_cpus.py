@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from evgen.audit.sources import Job
 from evgen.catalog import Catalog
+from evgen.compare.sources import Job
 from evgen.formats.table import VENDOR_KINDS
 from evgen.model import Pmu
 from evgen.model.diagnostic import Place
 from evgen.system.errors import EvgenError, InputError
+from evgen.update.libpfm import new_core
+from evgen.update.perf import new_cpu
 from evgen.update.plan import CannotError, Plan, Request
 
 # More than this are lacking when a vendor's whole collection is ingested, and then the user must choose.
@@ -32,14 +34,8 @@ class Home(Protocol):
 
 
 def homes(tree: Path, jobs: Sequence[Job]) -> list[Home]:
-    from evgen.update.perf import new_cpu
-
-    found: list[Home] = [*new_cpu.homes(tree, [job.source.path for job in jobs])]
-    if headers := [job.source.path for job in jobs if job.source.format == "libpfm"]:
-        from evgen.update.libpfm import new_core
-
-        found += new_core.homes(tree, headers)
-    return found
+    paths = [job.source.path for job in jobs]
+    return [*new_cpu.homes(tree, paths), *new_core.homes(tree, paths)]
 
 
 def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from evgen.audit.baseline import Baseline
-from evgen.audit.encodings import spelled
-from evgen.audit.reference import evidence
+from evgen.audit import Baseline
+from evgen.compare.encodings import spelled
+from evgen.compare.reference import evidence
 from evgen.model import Event, Origin, Pmu, Record
 from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding

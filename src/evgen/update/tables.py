@@ -2,23 +2,23 @@
 
 from pathlib import Path
 
-from evgen.audit import sources
-from evgen.audit.sources import Job, Loaded
 from evgen.catalog import Catalog
-from evgen.ingest import ReadOptions
-from evgen.ingest.inspection import Table
+from evgen.compare import sources
+from evgen.compare.sources import Job, Loaded
+from evgen.ingest import ReadOptions, Table
 from evgen.model.diagnostic import Finding
+from evgen.update import libpfm, perf
 from evgen.update.plan import LeftAlone, Plan, Request
 from evgen.update.wishes import report_errors, wishes
 
-FORMATS = ("perf-json", "libpfm")
+EDITORS = {"perf-json": perf.edit, "libpfm": libpfm.edit}  # by format
 
 # Other faults of perf's tables leave their meaning clear, and a header that breaks the build has no table.
 _UNPARSED = ("unreadable", "not-checked")
 
 
 def jobs(tree: Path) -> list[Job]:
-    return [job for job in sources.jobs(tree) if job.source.format in FORMATS]
+    return [job for job in sources.jobs(tree) if job.source.format in EDITORS]
 
 
 def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
@@ -35,14 +35,8 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
         return result
     tables = [table for table in loaded.tables if not wanted.isdisjoint(_cpu_ids(table))]
     found = [wish for table in tables for wish in wishes(table, catalog, request, result)]
-    if found and job.source.format == "libpfm":
-        from evgen.update import libpfm
-
-        libpfm.edit(job.source.path, options, found, request, result)
-    elif found:
-        from evgen.update import perf
-
-        perf.edit(job.source.path, found, request, result)
+    if found:
+        EDITORS[job.source.format](job.source.path, options, found, request, result)
     mended = {each.event for each in result.changes if each.action in ("fix", "remove")}
     report_errors((each for each in loaded.findings if each.event not in mended), request, result)
     return result

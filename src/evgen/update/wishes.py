@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.audit import architecture, consistency, identity
-from evgen.audit.comparison import Comparison, Pair, compare_with
-from evgen.audit.reference import Reference, Standing, evidence
-from evgen.audit.verdicts import Verdicts
+from evgen.audit import own_faults
 from evgen.catalog import Catalog
+from evgen.compare.comparison import Comparison, Pair, compare_with
+from evgen.compare.reference import Reference, Standing, evidence
+from evgen.compare.verdicts import Verdicts
 from evgen.formats.table import VENDOR_KINDS, Format
-from evgen.ingest.inspection import Table
+from evgen.ingest import Table
 from evgen.model import Cpu, Event
 from evgen.model.diagnostic import Finding, Place
 from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
@@ -70,8 +70,7 @@ def _votes(
     if (reference := comparison.reference) is None:
         return
     plan.cite(reference.pmu)
-    for check in (identity.check, architecture.check, consistency.check):
-        report_errors(check(table, comparison), request, plan)
+    report_errors(own_faults(table, comparison), request, plan)
     verdicts = Verdicts(table, comparison)
     moved = set()
     for pair in _chosen(comparison, reference, request, plan):

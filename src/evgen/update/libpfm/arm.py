@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from evgen.codegen.libpfm import arm
+from evgen.codegen.libpfm import arm_code, arm_entry
 from evgen.formats.libpfm import plain_name
 from evgen.update.libpfm.editor import Editor
 from evgen.update.plan import CannotError, Wish
@@ -23,7 +23,7 @@ class ArmEditor(Editor):
         name = self.new_name(wish)
         self.array.check_free(name)
         code = self._free_code(wish)
-        fields = arm.entry_fields(wish.truth, name, code, self.table.names)
+        fields = arm_entry(wish.truth, name, code, self.table.names)
         after = self._ranking.place(code)
         # The neighbour knows best which modifiers this version of the library has for the core.
         if modmsk := self.array.written(max(after, 0), "modmsk"):
@@ -37,7 +37,7 @@ class ArmEditor(Editor):
         return plain_name(wish.truth.name)
 
     def _free_code(self, wish: Wish) -> int:
-        code = arm.code(wish.pmu, replace(wish.truth, encoding=wish.expected))
+        code = arm_code(wish.pmu, replace(wish.truth, encoding=wish.expected))
         if code is None:
             raise CannotError("the encoding does not fit the core's event field")
         if self._uses[code] > 1:

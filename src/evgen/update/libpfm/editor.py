@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
-from evgen.codegen.libpfm.table import description
+from evgen.codegen.libpfm import description
+from evgen.formats.libpfm import name_key
 from evgen.formats.libpfm.rows import Row
 from evgen.formats.text import c_string
 from evgen.ingest.libpfm import View
@@ -102,6 +103,24 @@ class Editor(ABC):
             return False
         array.set(index, {array.text_field: text})
         return True
+
+    @cached_property
+    def members(self) -> dict[int, list[Row]]:
+        """Each entry's events, without aliases."""
+        members: dict[int, list[Row]] = {}
+        for row in self.table.rows:
+            if not row.event.alias_of:
+                members.setdefault(self.array.index(row.entry), []).append(row)
+        return members
+
+    def is_unlisted(self, row: Row) -> bool:
+        """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
+        return row.event.encoding not in self._listed and name_key(row.event.name) not in self._listed
+
+    @cached_property
+    def _listed(self) -> set[object]:
+        events = [each for each in self.wishes[0].pmu.emitted() if each.unit == self.table.names.unit]
+        return {key for each in events for key in (each.encoding, name_key(each.name))}
 
     @cached_property
     def _users(self) -> dict[str, list[int]]:

@@ -7,8 +7,8 @@ from operator import and_, or_
 
 from msgspec.structs import replace
 
-from evgen.codegen.libpfm.intel_names import obstacle
-from evgen.formats.libpfm import name_key, split_name
+from evgen.codegen.libpfm import obstacle
+from evgen.formats.libpfm import split_name
 from evgen.formats.libpfm.intel_encoder import Flag
 from evgen.formats.libpfm.rows import Row
 from evgen.formats.text import c_string
@@ -86,15 +86,6 @@ class IntelEditor(Editor):
         if row.umask and umask and family.upper() == self.array.names[self.array.index(row.entry)]:
             return umask
         raise CannotError("the vendor's name belongs to another entry, and an alias cannot lead there")
-
-    @cached_property
-    def members(self) -> dict[int, list[Row]]:
-        """Each entry's events, without aliases."""
-        members: dict[int, list[Row]] = {}
-        for row in self.table.rows:
-            if not row.event.alias_of:
-                members.setdefault(self.array.index(row.entry), []).append(row)
-        return members
 
     @cached_property
     def _fixes(self) -> dict[int, Config]:
@@ -179,15 +170,6 @@ class IntelEditor(Editor):
     def _holders(self, entry: int) -> list[Row]:
         """Those of them that are right as they are."""
         return [e for e in self._reliant(entry) if id(e) not in self._fixes and not self.is_unlisted(e)]
-
-    def is_unlisted(self, row: Row) -> bool:
-        """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
-        return row.event.encoding not in self._listed and name_key(row.event.name) not in self._listed
-
-    @cached_property
-    def _listed(self) -> set[object]:
-        events = [each for each in self.wishes[0].pmu.emitted() if each.unit == self.table.names.unit]
-        return {key for each in events for key in (each.encoding, name_key(each.name))}
 
     def _flags(self, row: Row) -> int:
         return self.arrays.number(*self.place(row), "uflags")

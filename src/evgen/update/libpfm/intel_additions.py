@@ -3,9 +3,7 @@
 import re
 from functools import cache, cached_property
 
-from evgen.codegen.libpfm import intel
-from evgen.codegen.libpfm.intel_names import Member, families
-from evgen.codegen.libpfm.table import Entry
+from evgen.codegen.libpfm import Entry, Member, families, intel_entry, umask_fields
 from evgen.formats.c_source import Variable
 from evgen.formats.libpfm import split_name
 from evgen.formats.libpfm.intel_encoder import Flag
@@ -62,7 +60,7 @@ class Additions:
         config = member.config
         code, cntmsk = (self._editor.mended_field(entry, field) for field in ("code", "cntmsk"))
         unit = wish.pmu.units[wish.truth.unit]
-        fields = intel.umask_fields(member, unit, code, cntmsk, msr=bool(member.msr_flag))
+        fields = umask_fields(member, unit, code, cntmsk, msr=bool(member.msr_flag))
         after, rank = self._position(array, umask, config)
         like = max(after, 0)
         if member.msr_flag:
@@ -88,7 +86,7 @@ class Additions:
         field = self._editor.mended_field
         owners = {(field(e, "code"), field(e, "cntmsk")): name for e, name in enumerate(entries.names)}
         for family in families(pmu, names, [each.truth for each in self._homeless])[0]:
-            new = intel.entry(
+            new = intel_entry(
                 family, names._replace(array=entries.variable.name), pmu.units[names.unit], owners
             )
             entries.insert(last, self._with_array(new), (0, family.name))

@@ -2,20 +2,17 @@
 
 from collections import Counter
 from functools import cache
-from typing import TYPE_CHECKING
 
-from evgen.codegen.libpfm.intel import counter_mask
+from evgen.codegen.libpfm import counter_mask
 from evgen.formats.libpfm.rows import Row
+from evgen.update.libpfm.editor import Editor
 from evgen.update.plan import CannotError, Wish
-
-if TYPE_CHECKING:
-    from evgen.update.libpfm.intel import IntelEditor
 
 _ORDER = ("uname", "udesc", "ucode", "uflags", "ucntmsk")
 
 
 class Constraints:
-    def __init__(self, editor: "IntelEditor") -> None:
+    def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._field = editor, editor.array, editor.field
         self._wanted = {id(editor.row(e)): _mask(e) for e in editor.wishes if e.action == "constrain"}
         self._entry_mask = cache(self._mended_mask)

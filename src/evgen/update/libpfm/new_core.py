@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from evgen.codegen import EmitOptions, libpfm
-from evgen.codegen.banner import banner
-from evgen.codegen.libpfm import new_core
 from evgen.formats.libpfm import Names, descriptors, names
 from evgen.model import Pmu
 from evgen.model.diagnostic import Place
@@ -53,10 +51,10 @@ class Library:
         if own.header not in output.files:
             raise CannotError("libpfm4's tables can hold none of its events")
         self._register(pmu, own, request, plan)
-        source = new_core.source_name(own)
+        source = libpfm.source_name(own)
         texts = {
             self.path / "events" / own.header: output.files[own.header],
-            self.path / source: new_core.files(pmu, own, banner(pmu, "libpfm", EmitOptions()))[source],
+            self.path / source: libpfm.new_pmu_files(pmu, own)[source],
         }
         for path, text in texts.items():
             request.check_writable(path)
@@ -70,7 +68,7 @@ class Library:
             plan.leave(request, Place(header), name, cause)
 
     def _register(self, pmu: Pmu, own: Names, request: Request, plan: Plan) -> None:
-        for line in new_core.registrations(pmu.cpu, own):
+        for line in libpfm.registrations(pmu.cpu, own):
             path = self._root / line.file
             request.check_writable(path)
             if not path.is_file():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evgen.codegen.perf_json import entry, topic
 from evgen.formats.perf import standard_events, tree, words
+from evgen.ingest import ReadOptions
 from evgen.model import Cpu, Event
 from evgen.update import edits
 from evgen.update.perf.encoding import mended
@@ -20,7 +21,7 @@ from evgen.vendors import vendor_of
 _OPTIONAL_KEYS = ("Counter", "Experimental", "PublicDescription", "SampleAfterValue")
 
 
-def edit(path: Path, wishes: Sequence[Wish], request: Request, plan: Plan) -> None:
+def edit(path: Path, options: ReadOptions, wishes: Sequence[Wish], request: Request, plan: Plan) -> None:
     model = _Model(path, wishes[0].pmu.cpu, request, plan)
     for wish in wishes:
         try:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from evgen.audit.comparison import Comparison, Pair
-from evgen.audit.encodings import misencoded, spelled
-from evgen.audit.reference import Standing, evidence
-from evgen.audit.subject import Subject
+from evgen.compare.comparison import Comparison, Pair
+from evgen.compare.encodings import misencoded, spelled
+from evgen.compare.reference import Standing, evidence
+from evgen.compare.subject import Subject
 from evgen.ingest.inspection import Table
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters

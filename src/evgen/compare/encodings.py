@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evgen.audit.subject import Subject
+from evgen.compare.subject import Subject
 from evgen.model import Origin
 from evgen.model.diagnostic import Finding, Place
 from evgen.model.encoding import Config, Encoding, EncodingError, pack

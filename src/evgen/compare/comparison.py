@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.audit.reference import Reference
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions, generator
+from evgen.compare.reference import Reference
 from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Pmu
 from evgen.model.encoding import Encoding
