@@ -2,27 +2,56 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from evgen.model import Event, Pmu, Record
 from evgen.system.errors import EvgenError, unknown
 
+
+class Target(NamedTuple):
+    module: str  # in this package
+    options: tuple[str, ...] = ()  # the fields of EmitOptions that it takes
+
+
 TARGETS = {
-    "kernel-c": "kernel_c",
-    "libpfm": "libpfm",
-    "perf-json": "perf_json",
-    "sysfs": "sysfs",
-    "gator": "gator",
-    "oprofile": "oprofile",
+    "kernel-c": Target("kernel_c", ("guard", "prefix", "architectural_only")),
+    "libpfm": Target("libpfm"),
+    "perf-json": Target("perf_json"),
+    "sysfs": Target("sysfs"),
+    "gator": Target("gator"),
+    "oprofile": Target("oprofile"),
 }
+SPELLERS = {
+    "perf": "perf-json",
+    "libpfm4": "libpfm",
+    "sysfs": "sysfs",
+}  # the target behind each tool's spelling
 
 
 class EmitOptions(Record, frozen=True, rename="kebab"):
-    """A target's options, as `evgen.toml` and the command line give them."""
+    """The targets' options, as `evgen.toml` and the command line give them. Each target takes its own."""
 
-    guard: str | None = None  # kernel-c: a Kconfig symbol to wrap the tables in
-    prefix: str | None = None  # kernel-c: the start of every C symbol
-    architectural_only: bool = False  # kernel-c: leave out implementation-defined events
+    guard: str | None = None  # a Kconfig symbol to wrap the tables in
+    prefix: str | None = None  # the start of every C symbol
+    architectural_only: bool = False  # leave out implementation-defined events
+
+    def given(self) -> dict[str, Any]:
+        """The options that are set, by field."""
+        unset = EmitOptions()
+        return {e: getattr(self, e) for e in unset.__struct_fields__ if getattr(self, e) != getattr(unset, e)}
+
+    def of(self, target: str) -> "EmitOptions":
+        return EmitOptions(
+            **{key: value for key, value in self.given().items() if key in TARGETS[target].options}
+        )
+
+    def stray(self, targets: Sequence[str]) -> str | None:
+        """The complaint about an option that none of the targets takes."""
+        for key in self.given():
+            owners = [name for name, target in TARGETS.items() if key in target.options]
+            if set(owners).isdisjoint(targets):
+                return f"`{key.replace('_', '-')}` is an option of {' and '.join(owners)}, not of {' or '.join(targets)}"
+        return None
 
 
 class Omission(Record, frozen=True):
@@ -62,4 +91,4 @@ class SpellingGenerator(Generator, Protocol):
 def generator(name: str) -> Generator:
     if name not in TARGETS:
         raise EvgenError(unknown("target", name, [*TARGETS, "all"]))
-    return cast(Generator, import_module(f"{__name__}.{TARGETS[name]}"))
+    return cast(Generator, import_module(f"{__name__}.{TARGETS[name].module}"))

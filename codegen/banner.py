@@ -26,10 +26,6 @@ def banner(pmu: Pmu, target: str, options: EmitOptions) -> list[str]:
 
 def _command(pmu: Pmu, target: str, options: EmitOptions) -> str:
     words = ["evgen", "emit", "--target", target, "--pmu", pmu.id]
-    if options.guard:
-        words += ["--guard", options.guard]
-    if options.prefix:
-        words += ["--prefix", options.prefix]
-    if options.architectural_only:
-        words.append("--architectural-only")
+    for key, value in options.given().items():
+        words += [f"--{key.replace('_', '-')}", *([] if value is True else [value])]
     return shlex.join(words)

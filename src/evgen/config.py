@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import zip_longest
 from pathlib import Path
 
 from evgen.catalog.settings import Config
@@ -36,4 +37,7 @@ def load(root: Path) -> Config:
             line = next(lines, None)
             if name is not None and name not in known:
                 raise InputError(path, unknown(what, name, known) if name else "missing key `name`", line)
+    for target, line in zip_longest(config.targets, toml_files.table_lines(text, "target")):
+        if target and (stray := target.stray([target.name])):
+            raise InputError(path, stray, line)
     return config

@@ -144,6 +144,10 @@ def test_a_manifest_cannot_point_outside_its_folder(synced, evgen):
         ('\n[[target]]\nname = "kernelc"', "evgen.toml:2: unknown target 'kernelc'; did you mean kernel-c?"),
         ('[[input]]\npath = "a"\nfact-only = true', "evgen.toml:3: unknown key `fact-only`"),
         ('rank = ["manuals"]', "evgen.toml:1: unknown kind of source 'manuals'; did you mean manual"),
+        (
+            '\n[[target]]\nname = "gator"\nguard = "X"',
+            "evgen.toml:2: `guard` is an option of kernel-c, not of gator",
+        ),
         ("[[input]\n", "evgen.toml:1: not valid TOML"),
     ],
 )
@@ -218,3 +222,18 @@ def test_check_sees_an_edit_behind_a_link(synced, tmp_path_factory):
     synced.sync()
     edit(one(synced.root, "sources/kestrel-1/*.json"), "TALON", "TOLON")
     assert not synced.check().ok
+
+
+def test_an_option_reaches_only_the_targets_that_take_it(tmp_path, evgen):
+    stored(tmp_path, snapshot([event("A", 0xC0)]))
+    assert (
+        "not of libpfm or gator"
+        in evgen("emit", "-t", "libpfm", "-t", "gator", "--guard", "X", status=2).stderr
+    )
+    evgen("emit", "-t", "all", "--guard", "NAMES")
+    holders = {
+        name.split("/")[0]
+        for name, data in contents(tmp_path / "generated").items()
+        if b"NAMES" in (data or b"")
+    }
+    assert holders == {"kernel-c"}

@@ -15,10 +15,6 @@ class Target(EmitOptions, frozen=True):
     out: Path | None = None  # the folder itself; by default generated/<name>
     pmus: tuple[str, ...] | None = None
 
-    @property
-    def options(self) -> EmitOptions:
-        return EmitOptions(*(getattr(self, name) for name in EmitOptions.__struct_fields__))
-
 
 class Downstream(Record, frozen=True):
     path: Path

@@ -6,14 +6,12 @@ from contextlib import suppress
 from fnmatch import translate
 from typing import Any, cast
 
-from evgen.codegen import Speller, SpellingGenerator, generator
+from evgen.codegen import SPELLERS, Speller, SpellingGenerator, generator
 from evgen.model import Event, Pmu, Record
 from evgen.model.event import LESSER_FIELDS
 from evgen.query.claims import Claim, Claims
 from evgen.system.errors import NotApplicableError
 from evgen.vendors import generic_events, vendor_of
-
-_SPELLERS = {"perf": "perf-json", "libpfm4": "libpfm", "sysfs": "sysfs"}
 
 
 class Explanation(Record, frozen=True):
@@ -84,7 +82,7 @@ def explain(pmu: Pmu, events: Sequence[Event]) -> list[Explanation]:
 
 
 def _spellers(pmu: Pmu) -> Iterator[tuple[str, Speller]]:
-    for tool, target in _SPELLERS.items():
+    for tool, target in SPELLERS.items():
         module = cast(SpellingGenerator, generator(target))
         with suppress(NotApplicableError):
             module.check_applies(pmu)

@@ -23,12 +23,16 @@ def for_emit(
         if name != "all":
             generator(name)  # refuses an unknown one
     ids, plans = catalog.chosen(pmu), []
-    for name in TARGETS if "all" in names else dict.fromkeys(names):
+    names = list(TARGETS if "all" in names else dict.fromkeys(names))
+    if options and (stray := options.stray(names)):
+        raise EvgenError(stray)
+    for name in names:
+        own = options and options.of(name)
         targets = [each for each in catalog.config.targets if each.name == name] or [Target(name=name)]
         # The command in a banner repeats its options, which tell two folders of one target apart.
-        targets = [each for each in targets if each.options == options] or targets
+        targets = [each for each in targets if each.of(name) == own] or targets
         for target in targets if out is None else [replace(targets[0], pmus=None)]:
-            plan = _plan(catalog, target, ids, options or target.options, out and out / name)
+            plan = _plan(catalog, target, ids, own or target.of(name), out and out / name)
             if plan.pmus or pmu is None:
                 plans.append(replace(plan, complete=pmu is None))
     if not plans:
@@ -38,7 +42,7 @@ def for_emit(
 
 def for_sync(catalog: Catalog) -> list[Plan]:
     config, ids = catalog.config, catalog.ids()
-    plans = [_plan(catalog, target, ids, target.options) for target in config.targets]
+    plans = [_plan(catalog, target, ids, target.of(target.name)) for target in config.targets]
     planned = {plan.folder.path for plan in plans}
     plans += [plan for plan in _already_generated(catalog, ids) if plan.folder.path not in planned]
     if not (plans or config.inputs or config.downstream):
@@ -65,9 +69,11 @@ def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
         listed = folder.manifest_path.exists()
         if folder.path.is_dir() and not catalog.config.targets:
             old = folder.manifest if listed else Manifest(every_pmu={})
-            every_pmu = None if old.every_pmu is None else _recorded(old.every_pmu, folder)
+            every_pmu = None if old.every_pmu is None else _recorded(old.every_pmu, folder).of(name)
             options = dict.fromkeys(ids, every_pmu) if every_pmu else {}
-            options |= {each: _recorded(old.pmus[each].options, folder) for each in ids if each in old.pmus}
+            options |= {
+                each: _recorded(old.pmus[each].options, folder).of(name) for each in ids if each in old.pmus
+            }
             yield Plan(name, folder, options, True, every_pmu)
         elif listed:
             yield Plan(name, folder, {}, True)
