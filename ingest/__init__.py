@@ -6,21 +6,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen.model import Record, Snapshot
-from evgen.model.table_spec import TableSpec
-from evgen.system.errors import EvgenError, unknown
+import msgspec
+from msgspec.structs import replace
 
-READERS = {
-    "manual": "manual",
-    "gator": "gator",
-    "oprofile": "oprofile",
-    "intel": "intel",
-    "arm-data": "arm_data",
-    "arm-telemetry": "arm_telemetry",
-    "perf-json": "perf_json",
-    "libpfm": "libpfm",
-    "sysfs": "sysfs",
-}
+from evgen.formats.table import FORMATS
+from evgen.ingest.inspection import Listing, Table, locator
+from evgen.model import Origin, Record, Snapshot
+from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.table_spec import TableSpec
+from evgen.system.confined import confined
+from evgen.system.errors import EvgenError, InputError, unknown
+
+__all__ = ["Input", "ReadOptions", "Reading", "Table", "one_table", "read", "reader"]
 
 
 class Input(Record, frozen=True, rename="kebab"):
@@ -31,18 +28,25 @@ class Input(Record, frozen=True, rename="kebab"):
     format: str | None = None
     pages: str | None = None
     facts_only: bool = False
+    tables: tuple[TableSpec, ...] = msgspec.field(default=(), name="table")
 
 
 class ReadOptions(Record, frozen=True):
     pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
     pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
-    tables: tuple[TableSpec, ...] = ()  # of a PDF or a spreadsheet
+    audit: bool = False  # go on past faults where the format allows, and look for those that harm only others
+    tables: tuple[TableSpec, ...] = ()  # what the user states about those of a PDF or a spreadsheet
 
 
 class Reading(Record, frozen=True):
     snapshots: Sequence[Snapshot]
-    warnings: Sequence[str] = ()  # each starts with its file and place
-    rejected: Sequence[str] = ()  # tables that are not the event list, each with its place and the reason
+    diagnostics: Sequence[Diagnostic] = ()
+    tables: Sequence[Table] = ()  # by default, the file is one table
+    rejected: Sequence[InputError] = ()  # why each other table of a document is not the event list
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(str(each.error()) for each in self.diagnostics))
 
 
 class Reader(Protocol):
@@ -55,15 +59,22 @@ class Reader(Protocol):
 
 
 def reader(name: str) -> Reader:
-    if name not in READERS:
-        raise EvgenError(unknown("format", name, READERS))
-    return cast(Reader, import_module(f"{__name__}.{READERS[name]}"))
+    if name not in FORMATS:
+        raise EvgenError(unknown("format", name, FORMATS))
+    return cast(Reader, import_module(f"{__name__}.{FORMATS[name].reader}"))
 
 
 def read(name: str, path: Path, options: ReadOptions) -> Reading:
     work = partial(reader(name).read, path, options)
-    if name != "manual":
-        return work()
-    from evgen.system.confined import confined
+    reading = confined(path, work) if FORMATS[name].traits.typeset else work()
+    if reading.tables or not reading.snapshots:
+        return reading
+    return replace(reading, tables=[one_table(name, path, [Listing(each) for each in reading.snapshots])])
 
-    return confined(path, work)
+
+def one_table(format: str, path: Path, listings: Sequence[Listing]) -> Table:
+    """The table of a file that holds no other, and refers to no other file."""
+    origins = (event.origins[0] for each in listings for event in each.snapshot.events)
+    first = next(origins, Origin(""))
+    start = Place(path, pointer=first.pointer and first.pointer.rpartition("/")[0], page=first.page)
+    return Table(FORMATS[format], path, listings, start, locator(lambda _: path))

@@ -15,12 +15,13 @@ from evgen.ingest.intel.records import EventFile, Record
 from evgen.ingest.intel.traits import template
 from evgen.ingest.intel.values import FieldError
 from evgen.model import Event, Origin, Unit
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.system import data
 from evgen.system.data import fits
-from evgen.system.errors import InputError, place
-from evgen.vendors.drivers import with_driver
+from evgen.system.errors import InputError
+from evgen.vendors.intel import Intel
 
 _NO_TEXT = frozenset({"", "0", "-", "tbd", "TBD", "na", "null"})
 _OFFCORE_NAME = re.compile(r":(?:request|response)=", re.IGNORECASE)
@@ -77,10 +78,11 @@ class Converter:
             units.append(replace(self._unit(name), counters=general, fixed_counters=fixed, label=label))
         return tuple(units)
 
-    def warnings(self) -> list[str]:
+    def doubts(self) -> list[Diagnostic]:
         return [
-            f"{place(str(self._path), None, None, first)}: {doubt}"
-            + (f" (and {len(more)} more)" if more else "")
+            Diagnostic(
+                "doubtful", Place(self._path, pointer=first), doubt + f" (and {len(more)} more)" * bool(more)
+            )
             for doubt, (first, *more) in self._doubts.items()
         ]
 
@@ -116,7 +118,9 @@ class Converter:
             where = placement.in_uncore(record, self._use.cpu.id)
         self._placements.setdefault(where.unit, set()).add((where, record.Unit.strip()))
         if where.unit not in self._dialects:
-            self._dialects[where.unit] = Dialect.of(with_driver(self._use.cpu, self._unit(where.unit)))
+            self._dialects[where.unit] = Dialect.of(
+                Intel().with_driver(self._use.cpu, self._unit(where.unit))
+            )
         context = where.unit, str(where.counters or ""), "experimental" in self._document.lower()
         site = _Site(context, self._dialects[where.unit], where.code)
         if not (self._use.unit and where.code):  # a core's fixed counter depends on more than the key

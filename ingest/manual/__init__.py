@@ -21,6 +21,7 @@ from evgen.ingest.manual.lists import Lists, drafting, find_lists
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables.grid import Box, Place, by_page
 from evgen.model import Event, Snapshot
+from evgen.model.diagnostic import Diagnostic
 
 __all__ = ["Box", "Geometry", "PageGeometry", "Place", "geometry", "read"]
 
@@ -42,7 +43,8 @@ class Geometry(NamedTuple):
 def read(path: Path, options: ReadOptions) -> Reading:
     with closing(Pdf(path)) as pdf:
         pmus, lists = _read_pmus(pdf, options)
-        return Reading([snapshot for _, snapshot in pmus], lists.warnings, rejected=lists.rejected)
+        diagnostics = [Diagnostic.of(each, None) for each in lists.warnings]
+        return Reading([snapshot for _, snapshot in pmus], diagnostics, rejected=lists.rejected)
 
 
 def geometry(path: Path, options: ReadOptions) -> Geometry:

@@ -78,14 +78,13 @@ class Candidate:
             raise self.pdf.fault(f"cannot tell which column of {self} holds the event numbers", self.pages[0])
         titles = [title for title in (self.title, *self.sections) if title]
         try:
-            listings = read_rows(self.rows, self.columns, self.table.caption.label, titles, self.spec.skip)
+            listings = read_rows(self.rows, self.columns, self.table.caption.label, titles, self.spec)
         except GridError as error:
             self.proposal = specs.after_error(self.proposal, error)
             raise self.pdf.fault(error.problem, error.place.page) from None
         listings[0].cells, listings[0].notes = [cell.place for cell in self.grid.cells], self.grid.notes
         for listing in listings:
             listing.chapter = self.chapter
-            listing.apply(self.spec)
         return listings
 
 

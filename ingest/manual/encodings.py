@@ -51,7 +51,7 @@ def check_counters(tables: list[Candidate]) -> None:
 def check_rows(table: Candidate, sections: list[Listing]) -> None:
     assert table.columns
     listings = [each for each in table.listings if each.entries]
-    if table.columns.is_bits and not table.spec.columns:
+    if table.columns.is_bits and "event" not in (table.spec.terms or ""):
         _check_classes(table, listings)
     elif not table.spec.columns and not table.columns.is_bits and topics.bit_per_event.search(table.text):
         raise table.pdf.fault(f"the numbers of {table} may be values or bits of the selector", table.pages[0])
@@ -75,6 +75,7 @@ def _check_classes(table: Candidate, listings: list[Listing]) -> None:
     unclassed = [each for each in listings if not stated_field(tuple(each.titles))[0]]
     lowest = min((entry.code for each in unclassed for entry in each.entries), default=0)
     if unclassed and (len(unclassed) < len(listings) or lowest >> _LOW_BITS):
+        table.proposal = replace(table.proposal, terms=f"event={UNKNOWN}")
         problem = f"{table} does not say what the selector's low bits must hold"
         raise table.pdf.fault(problem, unclassed[0].entries[0].places[0].page)
 

@@ -10,11 +10,10 @@ from evgen.ingest.manual import facts
 from evgen.ingest.manual.cover import Cover
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
-from evgen.ingest.tables.events import UNKNOWN_ARCHITECTURE, architecture_of
 from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.model import Cpu
 from evgen.model.naming import slug
-from evgen.vendors.arm import cores
+from evgen.vendors import cpu_named, known_cpu, of_architecture, vendor_of
 
 _LONGEST_NAME = 4  # words
 _DOMINANT = 0.75  # the share of all mentions that a core must have, to be the subject of untitled pages
@@ -39,17 +38,18 @@ def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -
     name = next(filter(None, titled), "") or _most_named(pdf, list_pages)
     if topics.general_document.search(cover.title):
         name = ""
-    known = cores.by_id(pmu or "") or cores.by_name(name)
-    is_block = bool(topics.system_block.search(cover.title)) and not topics.core_name.search(cover.title)
-    is_core = known.architecture != "arm" if known else not is_block
-    architecture = known.architecture if known else facts.architecture(pdf, list_pages, is_core=is_core)
-    if architecture == UNKNOWN_ARCHITECTURE:
-        architecture = architecture_of(entry for each in listings for entry in each.entries)
-    may_state = is_core and (name or known) and architecture != "riscv" and cover.page == 1
-    cpu_id = _midr(pdf, known) if may_state else None
+    known = known_cpu(pmu or "") or cpu_named(name)
+    if known:
+        architecture, is_core = known.architecture, known.architecture != vendor_of(known).vague_architecture
+    else:
+        is_core = not topics.system_block.search(cover.title) or bool(topics.core_name.search(cover.title))
+        architecture = facts.architecture(pdf, listings, is_core=is_core)
+    # In a file of several documents, the id might be another's.
+    cpu_id = (
+        facts.cpu_id(pdf, architecture, known) if is_core and (name or known) and cover.page == 1 else None
+    )
     if cpu_id and not known:
-        known = cores.by_midr(cpu_id)
-        architecture = architecture if architecture.startswith("arm") else "arm"
+        known = of_architecture(architecture).owner_of(cpu_id)
     if not known and not slug(name) and not pmu:
         raise pdf.fault("the document does not name its processor; give an id for it with --pmu", 1)
     known = known or Cpu(slug(name), name or pmu or "", architecture, cover.publisher)
@@ -60,29 +60,17 @@ def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -
 
 
 def identify_one_of_several(pdf: Pdf, cover: Cover, listings: list[Listing], name: str) -> Subject:
-    if known := cores.by_name(name):
+    if known := cpu_named(name):
         return Subject(replace(known, cpu_ids=()), is_core=True)
-    if topics.core_name.fullmatch(name):
-        return Subject(Cpu(slug(name), name, "arm", cover.publisher), is_core=True)
-    name = f"{product_in(cover.title)} {name}".strip()
-    architecture = facts.architecture(pdf, pages_of(listings), is_core=True)
+    name = name if topics.core_name.fullmatch(name) else f"{product_in(cover.title)} {name}".strip()
+    architecture = facts.architecture(pdf, listings, is_core=True)
     return Subject(Cpu(slug(name), name, architecture, cover.publisher), is_core=True)
-
-
-def _midr(pdf: Pdf, known: Cpu | None) -> str | None:
-    """What the document states. A manual may also quote another core's value, so a known one wins."""
-    first = None
-    for stated in facts.stated_midrs(pdf):
-        if not known or stated in known.cpu_ids:
-            return stated
-        first = first or stated
-    return first
 
 
 def _shown_product(pdf: Pdf, title: str) -> str:
     """The title's product, if it has a model number, or is called a processor, or is given a PMU."""
     name = product_in(title)
-    if not name or cores.by_name(name) or any(map(str.isdigit, name)) or topics.short_block_name.match(name):
+    if not name or cpu_named(name) or any(map(str.isdigit, name)) or topics.short_block_name.match(name):
         return name
     if len(name.split()) > _LONGEST_NAME // 2:
         return ""
@@ -94,7 +82,7 @@ def _shown_product(pdf: Pdf, title: str) -> str:
 def product_in(title: str) -> str:
     """The product that a title names, without the words for what kind of thing or document it is."""
     title = re.sub(r"(?<=\w) ?- ?(?=[A-Z]?\d)", "-", title)
-    for long, _, short in (each.partition(" => ") for each in topics.alternatives("short_names")):
+    for long, short in topics.pairs("short_names"):
         title = re.sub(long, short, title)
     if model := topics.core_name.search(title) or topics.block_name.search(title):
         return model[0]
@@ -102,7 +90,7 @@ def product_in(title: str) -> str:
     for piece in pieces:
         tokens = topics.filler.sub("", piece).strip(" ,:-()").split()
         candidates = (piece.replace("Processor", "").strip(), " ".join(tokens), *tokens)
-        if known := next((each for each in candidates if cores.by_name(each)), None):
+        if known := next((each for each in candidates if cpu_named(each)), None):
             return known
         numbered = [index for index, token in enumerate(tokens) if topics.model_number.search(token)]
         # Large type that names no kind of document may be just a chapter's title.

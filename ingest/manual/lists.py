@@ -14,6 +14,7 @@ from evgen.ingest.manual.recount import unread_rows, unread_tables
 from evgen.ingest.manual.vocabulary import names_events, topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.tables import specs
+from evgen.ingest.tables.grid import GridError
 from evgen.ingest.tables.listing import Listing, pages_of
 from evgen.model.table_spec import TableSpec
 from evgen.system.errors import InputError, NoEventsError
@@ -25,8 +26,8 @@ _PMU_CHAPTER = 30  # pages on either side of a list, in which the rest of its se
 class Lists(NamedTuple):
     listings: list[Listing]
     tables: list[Candidate]  # that they come from
-    warnings: list[str]
-    rejected: list[str]
+    warnings: list[InputError]
+    rejected: list[InputError]
 
 
 def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
@@ -50,11 +51,11 @@ def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
     for problem, page, is_outside in paging.missing_pages(pdf, listings, has_cover=bool(cover.title)):
         if not (options.pages and is_outside):
             raise pdf.fault(problem, page)
-        warnings.append(str(pdf.fault(problem.partition(";")[0], page)))
+        warnings.append(pdf.fault(problem.partition(";")[0], page))
     if options.pages:
         problem = "--pages leaves out this part of the event list"
-        warnings += (str(pdf.fault(problem, page)) for page in _cut_off(pdf, within, listings))
-    rejected = [str(pdf.fault(_why_not(each, found), each.pages[0])) for each in found.rejected]
+        warnings += (pdf.fault(problem, page) for page in _cut_off(pdf, within, listings))
+    rejected = [pdf.fault(_why_not(each, found), each.pages[0]) for each in found.rejected]
     return Lists(listings, found.chosen, warnings, rejected)
 
 
@@ -64,12 +65,12 @@ def drafting(tables: list[Candidate], options: ReadOptions) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(error.path, error.problem + _draft(tables, options), page=error.page) from None
+        raise InputError(error.path, error.problem, page=error.page, advice=_draft(tables, options)) from None
 
 
 def _draft(tables: list[Candidate], options: ReadOptions) -> str:
     drafts = [(each.proposal, each.grid.headings) for each in tables]
-    return "\n" + specs.draft(tables[0].pdf.path, options, drafts) if tables else ""
+    return specs.draft(tables[0].pdf.path, options, drafts) if tables else ""
 
 
 def _search(pdf: Pdf, cover: Cover, options: ReadOptions, within: range) -> Search:
@@ -84,8 +85,11 @@ def _search(pdf: Pdf, cover: Cover, options: ReadOptions, within: range) -> Sear
     )
     for table in found.chosen if general else ():
         table.state(general or TableSpec())
-    for listing in found.sections:
-        listing.apply(general or TableSpec())
+    try:
+        for listing in found.sections:
+            listing.apply(general or TableSpec())
+    except GridError as error:
+        raise pdf.fault(error.problem, error.place.page) from None
     return found
 
 
@@ -142,9 +146,9 @@ def _nothing_found(pdf: Pdf, found: Search, options: ReadOptions) -> InputError:
     if not any(pdf.text(page).strip() for page in found.pages):
         return pdf.fault("the pages hold no text, as in a scan; run OCR on it, or get the vendor's own PDF")
     if options.pages:
-        lines = [f"found no list of PMU events on pages {options.pages[0]}-{options.pages[1]}"]
+        problem = f"found no list of PMU events on pages {options.pages[0]}-{options.pages[1]}"
     else:
-        lines = ["found no list of PMU events; if there is one, name its pages with --pages"]
+        problem = "found no list of PMU events; if there is one, name its pages with --pages"
 
     def promise(table: Candidate) -> tuple[bool, bool, bool]:
         titles = " ".join((table.title, table.section, table.chapter))
@@ -152,8 +156,8 @@ def _nothing_found(pdf: Pdf, found: Search, options: ReadOptions) -> InputError:
         return bool(topics.pmu.search(titles)), is_possible, names_events(titles)
 
     likeliest = sorted(found.rejected, key=promise, reverse=True)[:_MOST_REASONS]
-    lines += (f"  page {each.pages[0]}: {_why_not(each, found)}" for each in likeliest)
+    lines = [f"  page {each.pages[0]}: {_why_not(each, found)}" for each in likeliest]
     lines += [f"  and {more} more tables"] if (more := len(found.rejected) - len(likeliest)) else []
     possible = [each for each in likeliest if each.columns and (options.pages or all(promise(each)[:2]))]
     possible = possible or [each for each in likeliest[:1] if options.pages or all(promise(each))]
-    return NoEventsError(pdf.path, "\n".join(lines) + _draft(possible, options))
+    return NoEventsError(pdf.path, problem, advice="\n".join([*lines, _draft(possible, options)]))

@@ -22,7 +22,7 @@ from evgen.model.naming import make_derived_names_unique, slug
 from evgen.model.table_spec import TableSpec
 from evgen.system import inputs
 from evgen.system.errors import InputError, NoEventsError, unknown
-from evgen.vendors.arm import cores
+from evgen.vendors import known_cpu
 
 _FEWEST_NUMBERS = 3  # in hex, that make a sheet look like a list
 
@@ -39,6 +39,8 @@ class Table(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
+    if not options.pmu:
+        raise InputError(path, "a spreadsheet does not name its processor; give an id for it with --pmu")
     content = inputs.read_bytes(path, sheets.MAX_BYTES)
     if content.startswith(b"PK"):
         everything = sheets.workbook_sheets(path, content)
@@ -52,20 +54,17 @@ def read(path: Path, options: ReadOptions) -> Reading:
     if len(tables) > 1 and not any(spec.name for spec in options.tables):
         drafts = [(replace(each.proposal, unit=UNKNOWN), each.grid.headings) for each in tables]
         problem = "several sheets list events, and nothing says whether they are for one unit"
-        raise InputError(path, f"{problem}\n{specs.draft(path, options, drafts)}")
+        raise InputError(path, problem, advice=specs.draft(path, options, drafts))
     lists = [(each.sheet, listing) for each in tables for listing in _listings(path, each, options)]
     if not any(listing.entries for _, listing in lists):
         raise NoEventsError(
             path, "found no events: they need a header with a column of numbers and one of names"
         )
-    if not options.pmu:
-        raise InputError(path, "a spreadsheet does not name its processor; give an id for it with --pmu")
     unused = (
         each.name for each in everything if each.rows and all(each is not table.sheet for table in tables)
     )
-    rejected = [
-        f"{path}: sheet {name} is not the event list: it is not named, or has no header" for name in unused
-    ]
+    why = "it is not stated" if any(spec.name for spec in options.tables) else "it has no such header"
+    rejected = [InputError(path, f"sheet {name} is not the event list: {why}") for name in unused]
     return Reading([_snapshot(path, content, options, lists)], rejected=rejected)
 
 
@@ -106,7 +105,7 @@ def _listings(path: Path, table: Table, options: ReadOptions) -> list[Listing]:
 
     def refusal(error: InputError, proposal: TableSpec) -> InputError:
         draft = specs.draft(path, options, [(proposal, grid.headings)])
-        return InputError(path, f"{error.problem}\n{draft}", error.line, pointer=error.pointer)
+        return InputError(path, error.problem, error.line, advice=draft)
 
     top = grid.cells[0].rows[0]
     if columns is None or (columns.is_bits and not spec.columns):
@@ -117,26 +116,20 @@ def _listings(path: Path, table: Table, options: ReadOptions) -> list[Listing]:
         raise refusal(sheet.fault(path, problem, top, column), table.proposal)
     cells.check_blanks(path, sheet, grid, spec, columns)
     try:
-        listings = read_rows(grid.rows(columns.number), columns, sheet.name, [], spec.skip)
+        return read_rows(grid.rows(columns.number), columns, sheet.name, [], spec)
     except GridError as error:
         fault = sheet.fault(path, error.problem, int(error.place.box.top), int(error.place.box.x0))
         raise refusal(fault, specs.after_error(table.proposal, error)) from None
-    for listing in listings:
-        listing.apply(spec)
-    return listings
 
 
 def _snapshot(
     path: Path, content: bytes, options: ReadOptions, lists: list[tuple[Sheet, Listing]]
 ) -> Snapshot:
     def origin(sheet: Sheet, place: Place) -> Origin:
-        row = int(place.box.top)
-        return (
-            Origin(path.name, pointer=sheet.cell_name(row, 0)) if sheet.name else Origin(path.name, line=row)
-        )
+        return Origin(f"{path.name} ({sheet.name})" if sheet.name else path.name, line=int(place.box.top))
 
     pmu, entries = options.pmu or "", [entry for _, listing in lists for entry in listing.entries]
-    known = cores.by_id(pmu)
+    known = known_cpu(pmu)
     cpu = replace(known, cpu_ids=()) if known else Cpu(pmu, pmu, architecture_of(entries))
     units: dict[str, Unit] = {}
     events = []

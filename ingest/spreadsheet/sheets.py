@@ -25,8 +25,6 @@ class Sheet(NamedTuple):
         return f"{self.name + '!' if self.name else ''}{letters}{chr(ord('A') + column % 26)}{row}"
 
     def fault(self, path: Path, problem: str, row: int, column: int) -> InputError:
-        if self.name:
-            return InputError(path, problem, pointer=self.cell_name(row, column))
         return InputError(path, f"cell {self.cell_name(row, column)}: {problem}", row)
 
 

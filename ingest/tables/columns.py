@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evgen.ingest.tables import numbers
 from evgen.ingest.tables.grid import Grid
 from evgen.ingest.tables.vocabulary import is_mnemonic, is_reserved, words
-from evgen.vendors.arm import arch_events
+from evgen.vendors import VENDORS
 
 ROLES = ("number", "bit", "mnemonic", "description", "note", "detail", "unit", "counters", "ignore")
 TERM = "term:"  # before the name of a further part of the selector, as in `term:umask`
@@ -110,7 +110,8 @@ def _radix_by_names(grid: Grid, roles: Sequence[str]) -> int | None:
         return None
     number, mnemonic = roles.index("number"), roles.index("mnemonic")
     bare = (row.texts for row in grid.rows(number) if row.texts[number].isdecimal())
-    known = [(texts[number], event.code) for texts in bare if (event := arch_events.named(texts[mnemonic]))]
+    named = ((texts[number], vendor.standard_event(texts[mnemonic])) for texts in bare for vendor in VENDORS)
+    known = [(text, event.code) for text, event in named if event]
     fitting = [each for each in (10, 16) if all(int(text, each) == code for text, code in known)]
     return fitting[0] if len(fitting) == 1 else None
 

@@ -8,19 +8,21 @@ from evgen.ingest.tables.vocabulary import words
 from evgen.model import Cpu, Event, Origin, State, Unit
 from evgen.model.counters import Counters
 from evgen.model.naming import derive_name, slug
-from evgen.vendors.arm import arch_events
+from evgen.vendors import VENDORS, Vendor, vendor_of
 
-UNKNOWN_ARCHITECTURE = "unknown"
+
+def _defining_vendor(entry: Entry) -> Vendor | None:
+    events = ((vendor, vendor.standard_event(entry.mnemonic or "")) for vendor in VENDORS)
+    return next((vendor for vendor, event in events if event and event.code == entry.code), None)
 
 
 def is_architectural(entry: Entry) -> bool:
-    event = arch_events.named(entry.mnemonic or "")
-    return event is not None and event.code == entry.code
+    return _defining_vendor(entry) is not None
 
 
 def architecture_of(entries: Iterable[Entry]) -> str:
     """What the events themselves show, for a source that does not say."""
-    return "arm" if any(map(is_architectural, entries)) else UNKNOWN_ARCHITECTURE
+    return (next(filter(None, map(_defining_vendor, entries)), None) or Vendor()).usual_architecture
 
 
 def named_unit(label: str, *, is_core: bool = False) -> Unit:
@@ -38,11 +40,7 @@ def to_event(entry: Entry, cpu: Cpu, unit: Unit, origins: Sequence[Origin]) -> E
     summary = sentences(entry.paragraphs[0])[0].removeprefix("- ") if entry.paragraphs else ""
     printed = entry.mnemonic or ""
     usable = words.identifier.fullmatch(printed) and not entry.shares_mnemonic
-    is_pseudo_code = (
-        entry.code == arch_events.CYCLE_COUNTER_PSEUDO_CODE
-        and unit.kind == "core"
-        and arch_events.pmu_version(cpu)
-    )
+    is_pseudo_code = unit.kind == "core" and vendor_of(cpu).is_cycle_pseudo_code(entry.code, cpu)
     return Event(
         name=printed if usable else derive_name(printed or summary, entry.code),
         encoding=entry.encoding,

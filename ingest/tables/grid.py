@@ -73,10 +73,10 @@ class Grid(NamedTuple):
 class GridError(Exception):
     """A cell or a row that cannot be read. The reader of the file says where that is in its own terms."""
 
-    def __init__(self, problem: str, place: Place, number: str) -> None:
+    def __init__(self, problem: str, place: Place, number: str | None) -> None:
         super().__init__(problem, place, number)
         self.problem, self.place = problem, place
-        self.number = number  # the row's, as printed
+        self.number = number  # as printed, if leaving the row out would help
 
 
 def by_page(places: Iterable[Place]) -> dict[int, list[Box]]:

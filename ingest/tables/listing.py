@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from evgen.ingest.tables.grid import Place
+from evgen.ingest.tables.grid import GridError, Place
 from evgen.ingest.tables.specs import fixed_terms
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -57,10 +57,13 @@ class Listing:
     spec: TableSpec = field(default_factory=TableSpec)
 
     def apply(self, spec: TableSpec) -> None:
-        """Give every entry what the user has stated for all of them."""
+        """Give every entry what the user has stated for all. The term `event` adds bits to the number."""
         self.spec, terms = spec, fixed_terms(spec)
+        bits = terms.pop("event", 0)
         for entry in self.entries:
-            entry.terms = {**entry.terms, **terms}
+            if entry.code & bits:
+                raise GridError(f"event={bits:#x} overlaps the number {entry.code:#x}", entry.places[0], None)
+            entry.code, entry.terms = entry.code | bits, {**entry.terms, **terms}
             entry.counters = Counters.parse(spec.counters) if spec.counters else entry.counters
 
 

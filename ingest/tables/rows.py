@@ -11,6 +11,7 @@ from evgen.ingest.tables.records import Record, heading_in, join_rows
 from evgen.ingest.tables.text import carry_over, one_line
 from evgen.ingest.tables.vocabulary import is_mnemonic, is_reserved, words
 from evgen.model.counters import Counters
+from evgen.model.table_spec import TableSpec
 
 _SHORT_RANGE = 8  # a longer one that says "see ..." only points to a list
 _LONGEST_DETAIL = 4  # words; anything longer is prose
@@ -19,22 +20,24 @@ _NAME_RANGE = re.compile(r"(\w*?)[<\[{]?(\d{1,3}) ?(?:[-:\u2013]|to|\.\.) ?(?:\1
 
 
 def read_rows(
-    rows: Iterable[Row], columns: Columns, label: str | None, titles: list[str], skip: Sequence[str] = ()
+    rows: Iterable[Row], columns: Columns, label: str | None, titles: list[str], spec: TableSpec
 ) -> list[Listing]:
     """The table's lists: one, and another after each heading inside it. Raises GridError."""
     listings = [Listing(label, titles)]
     banner = None  # the heading that opens the table, which each page may repeat
     for index, record in enumerate(join_rows(rows, columns)):
-        title = None if record.number in skip else heading_in(record.first)
+        title = None if record.number in spec.skip else heading_in(record.first)
         if title:
             if title != banner and not words.continued.search(title):
                 listings.append(Listing(label, [title, *titles]))
             listings[-1].skipped.append(Skip("heading", record.first.place))
             banner = banner if index else title
-        elif skipped := _reason_to_skip(record, skip):
+        elif skipped := _reason_to_skip(record, spec.skip):
             listings[-1].skipped.append(skipped)
         else:
             listings[-1].entries += _entries(record, listings[-1].titles)
+    for listing in listings:
+        listing.apply(spec)
     return listings
 
 

@@ -46,11 +46,13 @@ def _check(spec: TableSpec) -> None:
             raise SpecError(unknown("role", role, [*ROLES, f"{TERM}NAME"]))
     if spec.columns and sum(role in ("number", "bit") for role in spec.columns) != 1:
         raise SpecError("exactly one column must have the role `number` or `bit`")
+    if spec.radix not in (None, 2, 8, 10, 16):
+        raise SpecError(f"the radix must be 2, 8, 10 or 16, not {spec.radix}")
     if spec.unit is not None and not re.fullmatch(_NAME, spec.unit):
         raise SpecError(f"{spec.unit!r} cannot be a unit: use small letters, digits and `_`, as in hn_f")
     try:
         Counters.parse(spec.counters or "")
-        terms = ["event", *fixed_terms(spec)]
+        terms = ["event", *(fixed_terms(spec).keys() - {"event"})]
     except ValueError as error:
         raise SpecError(str(error)) from None
     terms += (role.removeprefix(TERM) for role in spec.columns if role.startswith(TERM))
@@ -87,7 +89,9 @@ def proposal(spec: TableSpec, grid: Grid, columns: Columns | None) -> TableSpec:
 
 def after_error(spec: TableSpec, error: GridError) -> TableSpec:
     """The draft with a remedy for a row that cannot be read: a radix to choose, or the row left out."""
-    if numbers.is_numeric(error.number) and not numbers.parse(error.number, spec.radix):
+    if error.number is None or (
+        numbers.is_numeric(error.number) and not numbers.parse(error.number, spec.radix)
+    ):
         return spec
     return replace(spec, skip=(*spec.skip, error.number))
 
@@ -101,7 +105,9 @@ def draft(path: Path, options: ReadOptions, specs: Iterable[tuple[TableSpec, lis
         lines += ["", "[[input.table]]", "# " + "".join(filter(str.isprintable, " | ".join(headings)))]
         lines += (f"{key} = {_toml(value)}" for key, value in msgspec.to_builtins(spec).items())
         lines += [] if spec.radix else ["# radix = 16  # of numbers with no prefix: 2, 8, 10 or 16"]
-    advice = "To read it all the same, check this against the document and add it to evgen.toml:"
+    advice = (
+        "To read it all the same, check this draft, and put it in evgen.toml or give its keys as options:"
+    )
     return "\n".join([advice, "", *lines])
 
 

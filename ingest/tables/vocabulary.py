@@ -31,6 +31,10 @@ class Vocabulary:
             re.sub(r"@(\w+)@", lambda m: f"(?:{self._expand(m[1])})", each) for each in self._entries[key]
         ]
 
+    def pairs(self, key: str) -> list[tuple[str, str]]:
+        """The alternatives of a key that are each written `one => other`."""
+        return [each.partition(" => ")[::2] for each in self.alternatives(key)]
+
     def _expand(self, key: str) -> str:
         return "|".join(self.alternatives(key))
 

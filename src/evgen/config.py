@@ -1,12 +1,13 @@
 """Finds and checks `evgen.toml`, which names what `sync` and `check` keep up to date."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection
+from itertools import zip_longest
 from pathlib import Path
 
 from evgen.catalog.settings import Config
 from evgen.codegen import TARGETS
-from evgen.ingest import READERS
+from evgen.formats.table import DEFAULT_RANK, FORMATS
 from evgen.system import inputs, toml_files
 from evgen.system.errors import InputError, unknown
 
@@ -22,8 +23,12 @@ def load(root: Path) -> Config:
         return Config()
     text = inputs.read_text(path)
     config = toml_files.parse(text, path, Config)
-    choices: list[tuple[str, str, Mapping[str, str], list[str | None]]] = [
-        ("input", "format", READERS, [each.format for each in config.inputs]),
+    if stray := next((kind for kind in config.rank if kind not in DEFAULT_RANK), None):
+        raise InputError(
+            path, unknown("kind of source", stray, DEFAULT_RANK), toml_files.key_line(text, "rank")
+        )
+    choices: list[tuple[str, str, Collection[str], list[str | None]]] = [
+        ("input", "format", FORMATS, [each.format for each in config.inputs]),
         ("target", "target", TARGETS, [each.name for each in config.targets]),
     ]
     for table, what, known, names in choices:
@@ -32,4 +37,7 @@ def load(root: Path) -> Config:
             line = next(lines, None)
             if name is not None and name not in known:
                 raise InputError(path, unknown(what, name, known) if name else "missing key `name`", line)
+    for target, line in zip_longest(config.targets, toml_files.table_lines(text, "target")):
+        if target and (stray := target.stray([target.name])):
+            raise InputError(path, stray, line)
     return config

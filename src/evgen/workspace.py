@@ -15,12 +15,13 @@ from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.ingest import Input
 from evgen.model import Event, Pmu
+from evgen.model.table_spec import TableSpec
 from evgen.system.errors import EvgenError, InputError, unknown
 
 if TYPE_CHECKING:
-    from evgen.audit.finding import Finding, Severity
+    from evgen.compare.differences import Difference
+    from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
-    from evgen.query.diff import Difference
     from evgen.report import ReportResult
     from evgen.sync.emitting import EmitResult
     from evgen.sync.ingesting import IngestResult
@@ -63,13 +64,15 @@ class Workspace:
         format: str | None = None,
         pages: str | None = None,
         facts_only: bool = False,
+        tables: Iterable[TableSpec] = (),
         progress: Progress | None = None,
     ) -> IngestResult:
         """Read files or whole trees into `sources/`."""
         from evgen.sync.ingesting import ingest
         from evgen.system.transaction import transaction
 
-        inputs = [Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
+        stated = tuple(tables)
+        inputs = [Input(path, pmu, format, pages, facts_only, stated) for path in _paths(paths)]
         with transaction(self.root) as changes:
             return ingest(inputs, self.catalog, changes, progress)
 
@@ -177,7 +180,7 @@ class Workspace:
         """Add the present findings of at least this severity to the baseline. Returns how many."""
         from evgen.audit import audit
         from evgen.audit.baseline import extend
-        from evgen.audit.finding import at_least
+        from evgen.model.diagnostic import at_least
 
         path = self._baseline(baseline)
         if path is None or not reason.strip():

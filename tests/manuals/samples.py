@@ -36,6 +36,6 @@ def skips(snapshot):
 
 def drafted(error, blank=None):
     """The tables of the draft that a refusal prints, with `blank` for each question mark."""
-    text = error.problem[error.problem.index("[[input]]") :]
+    text = error.advice[error.advice.index("[[input]]") :]
     (given,) = tomllib.loads(text if blank is None else text.replace("?", blank))["input"]
     return msgspec.convert(given["table"], tuple[TableSpec, ...])

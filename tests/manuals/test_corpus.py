@@ -70,8 +70,9 @@ def test_a_manual_matches_its_key(corpus, copy, stem):
 
 @pytest.mark.parametrize("stem", REFUSED)
 def test_a_document_that_cannot_be_read_exactly_is_refused(corpus, stem):
-    with pytest.raises(InputError, match=REFUSED[stem][1]):
+    with pytest.raises(InputError) as caught:
         read(corpus, stem)
+    assert re.search(REFUSED[stem][1], f"{caught.value} {caught.value.advice}")
 
 
 @pytest.mark.parametrize(
@@ -86,8 +87,9 @@ def test_a_document_that_cannot_be_read_exactly_is_refused(corpus, stem):
     ],
 )
 def test_pages_do_not_make_up_for_evidence(corpus, stem, pages, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError) as caught:
         read(corpus, stem, pages=pages, pmu="mine")
+    assert re.search(cause, f"{caught.value} {caught.value.advice}")
 
 
 def check_lists_per_counter(corpus, stem, reading):

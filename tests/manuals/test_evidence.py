@@ -53,7 +53,7 @@ DECOYS = {
 def test_a_decoy_is_rejected_with_its_reason(tmp_path, refuse, reason, decoy):
     caption, headings, rows = decoy
     manual = chapter().text("They count events.").table(f"Table 7-1 {caption}", headings, rows, WIDTHS)
-    assert f"page 2: Table 7-1 ({caption}) is not the event list: {reason}" in refuse(manual).problem
+    assert f"page 2: Table 7-1 ({caption}) is not the event list: {reason}" in refuse(manual).advice
 
     manual.new_page().text("More.").new_page().table(
         "Table 7-2 PMU events", ["Event number", "Description"], VALUES, [100, 380]
@@ -219,7 +219,8 @@ def test_an_architectures_own_events_show_the_radix(read, number):
         ),
         (TableSpec("7-1", ("number", "name", "note")), "unknown role 'name'"),
         (TableSpec("7-1", ("mnemonic", "note", "note")), "exactly one column must have the role"),
-        (TableSpec("7-1", terms="event=1"), "`event` is stated twice"),
+        (TableSpec("7-1", terms="event=1"), "event=0x1 overlaps the number 0x1"),
+        (TableSpec("7-1", ("number", "term:type", "note"), terms="type=1"), "`type` is stated twice"),
         (TableSpec("7-1", terms="type"), "is not an encoding"),
         (TableSpec("7-1", unit="../x"), "cannot be a unit"),
         (TableSpec("7-1", counters="many"), "is not a counter list"),

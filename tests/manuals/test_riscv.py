@@ -5,7 +5,7 @@ import pytest
 from evgen.ingest import ReadOptions
 from evgen.ingest import manual as reader
 from evgen.model.counters import Counters
-from tests.manuals.samples import skips
+from tests.manuals.samples import drafted, skips
 from tests.manuals.typesetter import Manual, Style
 
 MASK = "The low bits of mhpmevent3 choose a class, and the rest form a mask of events in it."
@@ -111,7 +111,13 @@ def test_a_table_to_each_class(read, rules):
     ],
 )
 def test_bits_whose_meaning_is_not_shown(refuse, text, caption, headings, rows, cause):
-    assert cause in refuse(opened(text).table(f"Table 3: {caption}", headings, rows, [60, 380])).problem
+    error = refuse(opened(text).table(f"Table 3: {caption}", headings, rows, [60, 380]))
+    assert cause in error.problem + error.advice
+
+
+def test_a_class_that_only_the_text_gives_can_be_stated(read, refuse):
+    manual = opened(MASK).table("Table 3: mhpmevent events", BITS, bit_rows(8, 2), [60, 380])
+    assert codes(read(manual, tables=drafted(refuse(manual), "2"))) == [0x102, 0x202]
 
 
 def two_cores(titles):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evgen.formats import perf
 from evgen.ingest import ReadOptions
-from evgen.ingest.perf_json import find, inspect, read
+from evgen.ingest.perf_json import find, read
 from evgen.model import Cpu, Unit
 from evgen.model.encoding import Encoding
 from tests.builders import INTEL, event, pmu
@@ -59,7 +59,7 @@ def test_the_reader_agrees_with_jevents_on_every_event_of_linux(consumers):
 def test_the_list_of_standard_events_is_the_kernels(consumers):
     files = stock_tables(consumers).glob("arm64/*.json")
     entries = [entry for path in files for entry in json.loads(path.read_text()) if "EventName" in entry]
-    assert perf.arm64_standard_events() == {each["EventName"]: int(each["EventCode"], 0) for each in entries}
+    assert perf.standard_events("arm64") == {each["EventName"]: int(each["EventCode"], 0) for each in entries}
 
 
 @pytest.mark.parametrize("keys", [*BREAKING, *MEANINGLESS], ids=str)
@@ -104,4 +104,4 @@ def test_hostile_text_builds(consumers, tmp_path_factory, texts):
     scratch = tmp_path_factory.mktemp("hostile")
     tree = write_tree(scratch / "tables", pmus)
     check_compiles(jevents(tree, consumers, scratch), consumers)
-    assert [inspect(folder, ReadOptions()).problems for folder in find(tree)] == [[], []]
+    assert [read(folder, ReadOptions(audit=True)).diagnostics for folder in find(tree)] == [[], []]

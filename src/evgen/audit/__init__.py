@@ -7,18 +7,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import architecture, consistency, identity, sources
+from evgen.audit import architecture, consistency, identity, stored
 from evgen.audit.baseline import Baseline
-from evgen.audit.comparison import Comparison, compare, compare_with
-from evgen.audit.finding import SEVERITIES, Finding, finding
-from evgen.audit.formats import served_folder, stored
-from evgen.audit.table import Table
-from evgen.audit.verdicts import Verdicts
 from evgen.catalog import Catalog
+from evgen.compare import sources
+from evgen.compare.comparison import Comparison, compare, compare_with
+from evgen.compare.verdicts import Verdicts
+from evgen.formats.table import FORMATS
+from evgen.ingest.detect import served_folder
+from evgen.ingest.inspection import Table
+from evgen.model.diagnostic import SEVERITIES, Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.workers import run_all
 
-__all__ = ["Finding", "audit", "audit_downstream", "audit_emitted"]
+__all__ = ["Baseline", "Finding", "audit", "audit_downstream", "audit_emitted", "own_faults"]
 
 
 def audit(
@@ -45,6 +47,12 @@ def audit_emitted(catalog: Catalog, ids: Sequence[str]) -> list[Finding]:
     found = sorted(dict.fromkeys(each for part in parts for each in part), key=_order)
     accepted = Baseline(catalog.baseline) if found and catalog.baseline else None
     return [each for each in found if not (accepted and accepted.accepts(each))]
+
+
+def own_faults(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """What is wrong with a table apart from its entries' verdicts: its ids, the architecture's word, its names."""
+    for check in (identity.check, architecture.check, consistency.check):
+        yield from check(table, comparison)
 
 
 def _emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:
@@ -113,7 +121,7 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
     given = Path(os.path.abspath(job.given))
     if served_folder(job.given):
         findings = [each for each in findings if Path(os.path.abspath(each.file)) == given]
-    elif job.source.format == "perf-json" and given.is_file():
+    elif FORMATS[job.source.format].traits.has_units and given.is_file():
         findings = [
             each for each in findings if Path(each.file) == given or Path(each.file).parent != given.parent
         ]
@@ -141,7 +149,7 @@ def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None =
         message = (
             "no other source is ingested, so the table is checked only against itself and the architecture"
         )
-        yield replace(finding("not-compared", table.start, message), pmu=cpu.id)
+        yield Diagnostic("not-compared", table.start, message, pmu=cpu.id).finding()
 
 
 def _once_each(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.catalog import sources_folder, store
+from evgen.catalog.corrections import Corrections
 from evgen.catalog.merge import merge
 from evgen.catalog.merge.rank import ranked
 from evgen.catalog.settings import Config
@@ -15,7 +16,7 @@ from evgen.model import PMU_ID, Pmu, Record, Snapshot
 from evgen.system import record_files
 from evgen.system.errors import EvgenError, unknown
 from evgen.system.transaction import Change
-from evgen.vendors.arm import cores
+from evgen.vendors import cpu_named
 
 MAX_PARENTS = 16
 
@@ -61,7 +62,7 @@ class Catalog(Record, frozen=True):
         if self.has(name.lower()):
             return name.lower()
         ids = self.ids()
-        if (core := cores.by_name(name)) and core.id in ids:
+        if (core := cpu_named(name)) and core.id in ids:
             return core.id
         raise EvgenError(unknown("PMU", name, ids) if ids else self.nothing_yet())
 
@@ -106,8 +107,6 @@ class Catalog(Record, frozen=True):
         snapshots = list(self.snapshots(pmu_id).values())
         if not sources_folder.has_corrections(folder):
             return merge(snapshots, self.config.rank)
-
-        from evgen.catalog.corrections import Corrections
 
         corrections = Corrections(folder / CORRECTIONS)
         parent = corrections.parent

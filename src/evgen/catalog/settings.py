@@ -7,17 +7,13 @@ import msgspec
 
 from evgen.codegen import EmitOptions
 from evgen.ingest import Input
-from evgen.model import Record, SourceKind
+from evgen.model import Record
 
 
 class Target(EmitOptions, frozen=True):
     name: str = ""
     out: Path | None = None  # the folder itself; by default generated/<name>
     pmus: tuple[str, ...] | None = None
-
-    @property
-    def options(self) -> EmitOptions:
-        return EmitOptions(*(getattr(self, name) for name in EmitOptions.__struct_fields__))
 
 
 class Downstream(Record, frozen=True):
@@ -28,7 +24,7 @@ class Downstream(Record, frozen=True):
 class Config(Record, frozen=True):
     """Paths are relative to the workspace."""
 
-    rank: tuple[SourceKind, ...] = ()
+    rank: tuple[str, ...] = ()
     baseline: Path | None = None
     revisions: Mapping[str, str] = {}  # PMU id -> the core revision that corrections are applied for
     inputs: tuple[Input, ...] = msgspec.field(default=(), name="input")

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from evgen.cli.app import application
 from evgen.cli.terminal import complain
-from evgen.system.errors import EvgenError
+from evgen.system.errors import EvgenError, InputError
 
 # These print once their work is done. If that fails, status 2 would promise that nothing has changed.
 _WRITING = frozenset({"ingest", "emit", "sync", "update", "report", "init"})
@@ -33,7 +33,8 @@ def _run(arguments: list[str]) -> int:
     except SystemExit as end:
         return int(end.code or 0)
     except EvgenError as error:
-        complain(str(error))
+        advice = error.advice if isinstance(error, InputError) else ""
+        complain(f"{error}\n{advice}".rstrip())
     except MemoryError:
         complain("out of memory")
     except OSError as error:

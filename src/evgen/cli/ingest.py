@@ -2,16 +2,22 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from evgen.cli.options import Directory, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
-from evgen.ingest import READERS
+from evgen.formats.table import FORMATS
+from evgen.model.table_spec import from_options
 from evgen.sync.ingesting import IngestResult, Stored
+from evgen.vendors import vendor_of
 
 _MOST_IN_FULL = 4
+
+
+def _stated(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="What a refusal asks for")
 
 
 def ingest_command(
@@ -24,7 +30,7 @@ def ingest_command(
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(metavar="F", autocompletion=lambda: list(READERS), help=f"One of {', '.join(READERS)}."),
+        typer.Option(metavar="F", autocompletion=lambda: list(FORMATS), help=f"One of {', '.join(FORMATS)}."),
     ] = None,
     pages: Annotated[
         str | None, typer.Option(metavar="A-B", help="The PDF pages that hold the event list.")
@@ -32,6 +38,17 @@ def ingest_command(
     facts_only: Annotated[
         bool, typer.Option("--facts-only", help="Keep numbers, mnemonics and origins, but no vendor's prose.")
     ] = False,
+    table: Annotated[
+        list[str] | None, _stated("NAME", "A table or sheet that lists events, such as 11-5.")
+    ] = None,
+    columns: Annotated[list[str] | None, _stated("ROLE,...", "Each column's role, from the left.")] = None,
+    radix: Annotated[list[int] | None, _stated("N", "Of numbers with no prefix: 2, 8, 10 or 16.")] = None,
+    unit: Annotated[list[str] | None, _stated("NAME", "The unit that counts the table's events.")] = None,
+    counters: Annotated[list[str] | None, _stated("LIST", "The counters that can count them.")] = None,
+    terms: Annotated[
+        list[str] | None, _stated("T=V,...", "The rest of their selector, such as type=5.")
+    ] = None,
+    skip: Annotated[list[str] | None, _stated("TEXT", "Leave out rows that have this for a number.")] = None,
     verbose: Verbose = False,
     directory: Directory = None,
 ) -> None:
@@ -39,15 +56,30 @@ def ingest_command(
 
     evgen works out the format and the PMU from the content. Either every file is stored or none is.
 
+    If it cannot make out a table of a PDF or a spreadsheet, state the table. Give each such option once
+    for all tables, or once for each --table.
+
     \b
     Examples:
       evgen ingest a72_trm.pdf
       evgen ingest --facts-only manuals/
       evgen ingest perfmon/ oprofile/events/
+      evgen ingest events.csv --pmu kestrel-2
+      evgen ingest mesh.pdf --table 6-1 --unit hnf --terms type=5
     """
+    roles = [tuple(map(str.strip, each.split(","))) for each in columns or ()]
+    tables = from_options(
+        skip or (), name=table, columns=roles, radix=radix, unit=unit, counters=counters, terms=terms
+    )
     with progress_bar("Reading") as progress:
         result = workspace().ingest(
-            paths, pmu=pmu, format=format, pages=pages, facts_only=facts_only, progress=progress
+            paths,
+            pmu=pmu,
+            format=format,
+            pages=pages,
+            facts_only=facts_only,
+            tables=tables,
+            progress=progress,
         )
     if len(result.stored) <= _MOST_IN_FULL:
         for stored in result.stored:
@@ -61,7 +93,7 @@ def _describe(stored: Stored) -> None:
     cpu, document = stored.cpu, stored.document
     counters = {unit.counters for unit in stored.units}
     facts = [" ".join(filter(None, (cpu.name, cpu.revision)))]
-    facts += [f"{'MIDR' if cpu.is_arm else 'CPU id'} {', '.join(cpu.cpu_ids)}"] * bool(cpu.cpu_ids)
+    facts += [f"{vendor_of(cpu).id_name} {', '.join(cpu.cpu_ids)}"] * bool(cpu.cpu_ids)
     facts += [count(number, "counter") for number in counters if number and len(counters) == 1]
     say(f"{stored.source}: {', '.join(facts)}")
     say(f"  document  {' '.join(filter(None, (document.id, document.revision)))}")
@@ -87,6 +119,8 @@ def report_skips(result: IngestResult, verbose: bool) -> None:
         note(f"skipped {passed_over}")
     records = list(dict.fromkeys(each for stored in result.stored for each in stored.skipped))
     if verbose:
+        for rejected in result.rejected:
+            note(f"skipped {rejected}")
         for record in records:
             note(f"skipped {record.origin}: {record.reason}")
     else:

@@ -1,6 +1,5 @@
 """A CPU with its units and events: as one document has it, and merged."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -14,12 +13,6 @@ from evgen.system.records import Record
 
 SNAPSHOT_VERSION = 2
 PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
-
-SourceKind = Literal[
-    "manual", "guide", "spreadsheet", "intel", "arm-telemetry", "arm-data",  # the vendor's own lists
-    "gator", "oprofile", "perf-json", "libpfm", "sysfs",  # other projects' copies
-]  # fmt: skip
-PDF_KINDS = ("manual", "guide")
 
 
 class Unit(Record, frozen=True):
@@ -51,18 +44,9 @@ class Cpu(Record, frozen=True):
     cpu_ids: tuple[str, ...] = ()
     revision: str | None = None  # of the core, such as "r0p3"
 
-    @property
-    def is_arm(self) -> bool:
-        return self.architecture.startswith("arm")
-
-    def malformed_id(self) -> str | None:
-        """The first CPU id that is no MIDR on Arm, or that would break a mapfile's row."""
-        form = r"0x[0-9a-f]{8}" if self.is_arm else r"[^\s,]+"
-        return next((each for each in self.cpu_ids if not re.fullmatch(form, each)), None)
-
 
 class Document(Record, frozen=True):
-    kind: SourceKind
+    kind: str  # its format or, for a PDF, "manual" or "guide"
     id: str  # the same in every revision, and whatever the file is called where the content tells
     title: str
     licence: str  # an SPDX expression, or words such as "Arm, all rights reserved"

@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from evgen.audit.finding import Place
 from evgen.codegen import EmitOptions, libpfm
-from evgen.codegen.banner import banner
-from evgen.codegen.libpfm import new_core
-from evgen.formats.libpfm import Names, names
-from evgen.ingest.libpfm import descriptors
+from evgen.formats.libpfm import Names, descriptors, names
 from evgen.model import Pmu
+from evgen.model.diagnostic import Place
 from evgen.system import inputs
 from evgen.update.edits import Edit, newline_of
 from evgen.update.plan import CannotError, Plan, Request
+from evgen.vendors import vendor_of
+from evgen.vendors.arm import Arm
 
 
 def homes(tree: Path, headers: Iterable[Path]) -> list["Library"]:
@@ -32,7 +31,12 @@ class Library:
     def lacks(self, pmu: Pmu) -> bool:
         cpu, unit = pmu.cpu, pmu.units.get("cpu")
         # The library's Arm code is for cores that run Linux, which M-profile ones do not.
-        if not cpu.is_arm or cpu.architecture.endswith("-m") or unit is None or unit.kind != "core":
+        if (
+            not isinstance(vendor_of(cpu), Arm)
+            or cpu.architecture.endswith("-m")
+            or unit is None
+            or unit.kind != "core"
+        ):
             return False
         is_detected = any(
             each in descriptor.cpu_ids for descriptor in self._descriptors for each in cpu.cpu_ids
@@ -47,10 +51,10 @@ class Library:
         if own.header not in output.files:
             raise CannotError("libpfm4's tables can hold none of its events")
         self._register(pmu, own, request, plan)
-        source = new_core.source_name(own)
+        source = libpfm.source_name(own)
         texts = {
             self.path / "events" / own.header: output.files[own.header],
-            self.path / source: new_core.files(pmu, own, banner(pmu, "libpfm", EmitOptions()))[source],
+            self.path / source: libpfm.new_pmu_files(pmu, own)[source],
         }
         for path, text in texts.items():
             request.check_writable(path)
@@ -64,7 +68,7 @@ class Library:
             plan.leave(request, Place(header), name, cause)
 
     def _register(self, pmu: Pmu, own: Names, request: Request, plan: Plan) -> None:
-        for line in new_core.registrations(pmu.cpu, own):
+        for line in libpfm.registrations(pmu.cpu, own):
             path = self._root / line.file
             request.check_writable(path)
             if not path.is_file():

@@ -1,0 +1,130 @@
+"""Intel's events as objects of perf's JSON, with the keys and the key order of the kernel's own tables."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from evgen.codegen.perf_json.topics import first_fit
+from evgen.formats import perf
+from evgen.formats.perf import words
+from evgen.model import Event, Pmu, Unit
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
+
+_KEYS = {term: key for key, term in perf.TERMS.items()}
+_DECIMAL_TERMS = frozenset({"any", "cmask", "edge", "inv"})
+_MSR_INDEX = {term: f"0x{index:X}" for index, term in perf.MSR_TERMS.items()}
+# The codes that Linux pairs with the second offcore MSR (extra_regs in arch/x86/events/intel/core.c).
+_SECOND_OFFCORE = frozenset({(0xBB, 1), (0x2B, 1), (0xB7, 2)})
+_OTHER_X86_KEYS = """BriefDescription Counter Data_LA Deprecated Errata EventCode EventName Experimental
+    ExtSel Filter MSRIndex MSRValue PEBS PerPkg PublicDescription SampleAfterValue Unit"""
+# The x86 tables have their keys in alphabetical order. A struct keeps them so at no cost per event.
+_X86Entry = msgspec.defstruct(
+    "X86Entry",
+    [(key, Any, None) for key in sorted([*perf.TERMS, *_OTHER_X86_KEYS.split()])],
+    omit_defaults=True,
+    gc=False,
+)
+
+
+def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
+    """The entries by topic."""
+    found: dict[str, list[Any]] = defaultdict(list)
+    unit_of = attrgetter("unit")
+    for name, of_unit in groupby(sorted(events, key=unit_of), unit_of):
+        unit = pmu.units[name]
+        key, is_uncore = unit_key(unit), unit.kind == "uncore"
+        for event in of_unit:
+            found[topic(pmu, event)].append(_entry(event, key, is_uncore))
+    return {name: sorted(table, key=attrgetter("EventName")) for name, table in found.items()}
+
+
+def topic(pmu: Pmu, event: Event) -> str:
+    if pmu.units[event.unit].kind == "uncore":
+        return "uncore-" + first_fit("x86-uncore", event.unit)
+    return first_fit("x86-core", event.name)
+
+
+def unit_obstacle(unit: Unit) -> str | None:
+    return None
+
+
+def _entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
+    """`unit` is the value of the `Unit` key. No key is written as zero, since jevents.py acts on "0"."""
+    name, encoding, counters = words.event_name(event.name), event.encoding, event.counters
+    if counters is not None and not uncore and counters.dedicated:
+        encoding = perf.pseudo_code(name) or encoding
+    brief = words.description(event.summary) or name
+    text = event.description and words.description(event.description)
+    return replace(
+        _encoding_keys(encoding, event.alternatives),
+        BriefDescription=brief,
+        Counter=counters and _counters(counters, uncore),
+        Data_LA="1" if event.data_address else None,
+        Deprecated="1" if event.state == "deprecated" else None,
+        Errata=words.errata(event.errata) if event.errata else None,
+        EventName=name,
+        Experimental="1" if event.experimental else None,
+        PEBS=perf.PEBS.get(event.precise),
+        PerPkg="1" if uncore else None,
+        PublicDescription=text if text and text != brief else None,
+        SampleAfterValue=str(event.period) if event.period else None,
+        Unit=unit,
+    )
+
+
+def unit_key(unit: Unit) -> str | None:
+    """The `Unit` that selects an x86 unit's kernel PMU, spelled as the kernel's tables spell it."""
+    if unit.kind == "core":
+        return None if unit.name == "cpu" else unit.name
+    if "free_running" in unit.name or unit.name[-1].isdigit():
+        return unit.name
+    return unit.label if unit.label and unit.label.lower() == unit.name else unit.name.upper()
+
+
+@lru_cache(maxsize=1 << 15)
+def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> msgspec.Struct:
+    terms = encoding.terms
+    extension, code = divmod(terms.pop("event", 0), 0x100)
+    keys = {}
+    if code or not terms:
+        # Like the kernel's tables, list the other event codes; a list of umasks would stop jevents.py.
+        codes = dict.fromkeys([code, *(each.event & 0xFF for each in alternatives)])
+        keys["EventCode"] = ",".join([f"{each:#x}" for each in codes])
+    if extension:
+        keys["ExtSel"] = str(extension)
+    for term, value in encoding.terms.items():
+        if term in _KEYS:
+            keys[_KEYS[term]] = str(value) if term in _DECIMAL_TERMS else f"{value:#x}"
+            del terms[term]
+        elif term in _MSR_INDEX and "MSRIndex" not in keys:
+            keys["MSRIndex"] = _msr_index(term, (encoding, *alternatives))
+            keys["MSRValue"] = f"0x{terms.pop(term):X}"
+    if terms:
+        keys["Filter"] = _filter(terms)
+    return _X86Entry(**keys)
+
+
+def _msr_index(term: str, encodings: tuple[Encoding, ...]) -> str:
+    if term != "offcore_rsp":
+        return _MSR_INDEX[term]
+    indexes = ["0x1a7" if (each.event, each.umask) in _SECOND_OFFCORE else "0x1a6" for each in encodings]
+    return ",".join(dict.fromkeys(indexes))
+
+
+def _filter(terms: Mapping[str, int]) -> str:
+    """Terms with no key of their own; jevents.py hands `Filter` to perf as it stands."""
+    return ",".join([f"{term}={value:#x}" for term, value in terms.items() if term != "event"])
+
+
+@lru_cache(maxsize=1024)
+def _counters(counters: Counters, uncore: bool) -> str:
+    if numbers := counters.general or counters.free:
+        return ",".join(map(str, numbers))
+    return "FIXED" if uncore else ",".join(f"Fixed counter {number}" for number in counters.fixed)

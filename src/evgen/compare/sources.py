@@ -1,0 +1,92 @@
+"""From the user's paths to tables."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from evgen.catalog import Catalog
+from evgen.formats.table import FORMATS
+from evgen.ingest import ReadOptions, read, reader
+from evgen.ingest.detect import Source, find_sources, served_folder
+from evgen.ingest.inspection import Table
+from evgen.model.diagnostic import Diagnostic, Finding
+from evgen.system.errors import EvgenError, InputError, NoEventsError, unknown
+from evgen.vendors import cpu_named, known_cpu
+
+
+class Job(NamedTuple):
+    given: Path
+    source: Source
+    only_one: bool  # whether `given` holds no other source
+
+
+class Loaded(NamedTuple):
+    """A source's tables, and the faults that are plain from its text."""
+
+    tables: Sequence[Table] = ()
+    findings: Sequence[Finding] = ()
+
+
+def jobs(given: Path) -> list[Job]:
+    """The sources in a file or a tree."""
+    found = [each for each in find_sources(served_folder(given) or given) if isinstance(each, Source)]
+    for format in {each.format for each in found}:
+        reader(format)  # imported once here rather than in every worker
+    return [Job(given, each, len(found) == 1) for each in found]
+
+
+def pmu_id(name: str, catalog: Catalog) -> str:
+    """The id that the user means, which the workspace need not have."""
+    core = cpu_named(name)
+    return core.id if core and not catalog.has(name.lower()) else name.lower()
+
+
+def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
+    """The source's tables. `pmu` keeps those that serve that CPU, or says which CPU a lone table is for."""
+    try:
+        loaded = _load(job, pmu, catalog)
+    except NoEventsError:
+        if job.source.alone:
+            raise
+        return Loaded()
+    except InputError as error:
+        if job.source.alone:
+            raise
+        return Loaded((), [Diagnostic.of(error, FORMATS[job.source.format].failure).finding()])
+    if pmu is None or not loaded.tables:
+        return loaded
+    chosen = [table for table in loaded.tables if _serves(table, pmu)]
+    return Loaded(chosen, loaded.findings) if chosen else Loaded()
+
+
+def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
+    if pmu is None or not job.only_one:
+        return _read(job.source, None)
+    try:
+        loaded = _read(job.source, None)
+        if any(_serves(table, pmu) for table in loaded.tables):
+            return loaded
+    except InputError:
+        pass  # it may only lack a name; any other fault comes up again
+    if not (catalog.has(pmu) or known_cpu(pmu)):
+        raise EvgenError(unknown("PMU", pmu, catalog.ids()))
+    return _read(job.source, pmu)
+
+
+def _read(source: Source, pmu: str | None) -> Loaded:
+    reading = read(source.format, source.path, ReadOptions(pmu, audit=True))
+    return Loaded(reading.tables, [each.finding() for each in reading.diagnostics if each.rule])
+
+
+def _serves(table: Table, pmu: str) -> bool:
+    return any(listing.snapshot.cpu.id == pmu for listing in table.listings)
+
+
+def size(job: Job) -> int:
+    path = job.source.path
+    return (
+        sum(each.stat().st_size for each in os.scandir(path) if each.is_file())
+        if path.is_dir()
+        else path.stat().st_size
+    )

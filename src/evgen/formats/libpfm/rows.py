@@ -1,0 +1,43 @@
+"""What the readers of Arm's and Intel's entries have in common."""
+
+import re
+from typing import NamedTuple
+
+from evgen.formats.c_source import Entry, Source
+from evgen.formats.c_values import Values
+from evgen.model import Event
+from evgen.system.errors import InputError
+
+
+class Row(NamedTuple):
+    """An event, and the text that defines it."""
+
+    event: Event
+    entry: Entry
+    umask: Entry | None = None
+
+
+class Unusable(NamedTuple):
+    """An entry or a unit mask that the library does not encode when a user names it."""
+
+    name: str
+    reason: str
+    line: int
+    is_fault: bool = True  # False if it is meant to be used together with other unit masks
+
+
+def name_of(source: Source, values: Values, entry: Entry, field: str) -> str:
+    if name := values.string(entry, field):
+        return name
+    raise InputError(source.path, f"an entry has no `.{field}`", entry.span.line)
+
+
+def name_fault(name: str, *, is_umask: bool = False) -> str | None:
+    """Why the library's parser never finds this name, if it does not."""
+    if separator := re.search(r"[.:,\s=]" if is_umask else r"[.:,\s]", name):
+        return f"the name holds {separator[0]!r}, which libpfm4 reads as a separator"
+    return "libpfm4 reads the name as a number" if is_umask and name[:2].lower() == "0x" else None
+
+
+def one_line(description: str) -> str:
+    return " ".join(description.split())

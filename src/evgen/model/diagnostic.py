@@ -1,0 +1,130 @@
+"""What readers and audits report, and the rules that they report under."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from evgen.model.event import Origin
+from evgen.system import inputs, json_text
+from evgen.system.errors import InputError
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Rule(NamedTuple):
+    severity: Severity
+    summary: str
+
+
+# An error gives a user a wrong count, or none, or breaks a build. Nothing else is one.
+RULES = {
+    "wrong-encoding": Rule("error", "The entry does not select the event that it names."),
+    "ambiguous-radix": Rule("error", "A number that was meant as decimal is read as hexadecimal."),
+    "wrong-unit": Rule("error", "The entry is sent to another uncore box than the one that counts it."),
+    "not-implemented": Rule("error", "The vendor says that the CPU does not count this event."),
+    "trace-only": Rule("error", "The event goes to the trace unit, and no counter sees it."),
+    "duplicate-name": Rule("error", "Two entries have one name."),
+    "duplicate-code": Rule("error", "Two different events have one number."),
+    "bad-name": Rule("error", "The tool cannot parse the event's name."),
+    "unusable": Rule("error", "The tool builds, but cannot find or encode the event."),
+    "ignored-field": Rule("error", "The tool ignores a field that selects the event."),
+    "breaks-build": Rule("error", "The tool's build stops at this text."),
+    "unreadable": Rule("error", "The file or the entry has no clear meaning."),
+    "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),
+    "out-of-date": Rule("error", "A generated file or a snapshot is not what `evgen sync` would write."),
+    "edited-snapshot": Rule("error", "A snapshot was edited, and no input at hand can restore it."),
+    "contradiction": Rule("error", "A PMU is not emitted until a correction settles its contradiction."),
+    "missing-event": Rule("warning", "The table lacks an event that the CPU has."),
+    "extra-event": Rule("warning", "The table has an event that no higher source lists."),
+    "sources-disagree": Rule("warning", "The entry differs from a source that does not outrank it."),
+    "wrong-counters": Rule("warning", "The entry names other counters than the vendor does."),
+    "counter-count": Rule("warning", "The number of counters differs from a higher source's."),
+    "missing-cpu-id": Rule("warning", "The table is not chosen on one of the CPUs that it describes."),
+    "misleading-name": Rule("warning", "The architecture's name does not hold for this number on this core."),
+    "name-removed": Rule("warning", "A name that the ingested version of the table has is gone."),
+    "repeated-entry": Rule("warning", "One event is listed twice."),
+    "reserved-row": Rule("warning", "A reserved number is listed as an event."),
+    "text-debris": Rule("warning", "A description holds parts of other rows or of the page around it."),
+    "non-ascii": Rule("warning", "The file is not ASCII, which some builds of perf cannot read."),
+    "overlapping-fields": Rule("warning", "Two fields of an entry set the same bits."),
+    "doubtful": Rule("warning", "evgen had to choose a meaning for a part of the file."),
+    "not-checked": Rule("warning", "evgen cannot follow the table, so `evgen check` does not pass it."),
+    "stale-baseline": Rule("warning", "An entry of the baseline matches no finding."),
+    "not-compared": Rule("note", "The workspace has no other source for the table's CPU."),
+}
+
+
+class Finding(Struct, frozen=True, kw_only=True, gc=False):
+    rule: str
+    severity: Severity
+    file: str
+    line: int | None  # None in a PDF, which has a page, and for a folder
+    pmu: str | None = None
+    event: str | None = None
+    found: str | None = None
+    expected: str | None = None
+    message: str
+    unit: str | None = None
+    field: str | None = None  # what `found` and `expected` are values of, such as `umask`
+    page: int | None = None
+    evidence: Origin | None = None
+
+
+def at_least(severity: Severity, findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if SEVERITIES.index(each.severity) <= SEVERITIES.index(severity)]
+
+
+class Place(NamedTuple):
+    """A spot in a file on this machine."""
+
+    path: Path
+    line: int | None = None
+    pointer: str | None = None  # stands for a line, which is costly to find
+    page: int | None = None
+
+    def resolved_line(self) -> int | None:
+        if self.line is not None or self.pointer is None:
+            return self.line
+        status = self.path.stat()
+        return _pointer_lines(self.path, status.st_mtime_ns, status.st_size).get(self.pointer, 1)
+
+
+@lru_cache(maxsize=1)
+def _pointer_lines(path: Path, *version: int) -> dict[str, int]:
+    return json_text.pointer_lines(inputs.read_text(path))
+
+
+class Diagnostic(NamedTuple):
+    """Something amiss at a place. A reader's is a warning in an ingest, and a finding in an audit."""
+
+    rule: str | None  # None for advice on the ingest itself, which is no finding
+    place: Place
+    message: str
+    event: str | None = None
+    pmu: str | None = None
+    found: str | None = None
+    expected: str | None = None
+    field: str | None = None
+    unit: str | None = None
+    evidence: Origin | None = None
+
+    @staticmethod
+    def of(error: InputError, rule: str | None = "unreadable") -> "Diagnostic":
+        return Diagnostic(rule, Place(Path(error.path), error.line, error.pointer, error.page), error.problem)
+
+    def error(self) -> InputError:
+        named = (
+            f"{self.event}: {self.message}" if self.event and self.event not in self.message else self.message
+        )
+        return InputError(self.place.path, named, self.place.line, self.place.page, self.place.pointer)
+
+    def finding(self) -> Finding:
+        assert self.rule is not None
+        facts = self._asdict()
+        path, _, _, page = facts.pop("place")
+        severity, line = RULES[self.rule].severity, self.place.resolved_line()
+        return Finding(**facts, severity=severity, file=str(path), line=line, page=page)
