@@ -1,5 +1,6 @@
 """Whether the lists give each event's whole selector. A part of one counts something else, or nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -25,7 +26,13 @@ def check_columns(table: Candidate, others: list[Candidate]) -> None:
     for column in columns.having(UNKNOWN):
         problem = f"the column {columns.headings[column]!r} of {table} may be part of each event's selector"
         raise pdf.fault(problem, page)
-    per_counter = [each for each in columns.headings if topics.one_counter.search(each)]
+    shapes = [re.sub(r"\d", "", each) for each in columns.headings]
+    per_counter = [
+        heading
+        for heading, shape in zip(columns.headings, shapes, strict=True)
+        if topics.counter_heading.search(heading)
+        or (heading != shape and shapes.count(shape) > 1 and "[" not in shape)
+    ]
     if per_counter and not table.spec.columns:
         raise pdf.fault(f"{table} has columns for single counters: {', '.join(per_counter)}", page)
     own = topics.bit_range.search(columns.headings[columns.number])

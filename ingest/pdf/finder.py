@@ -70,7 +70,7 @@ def _headed(
         or max(len(each.split()) for each in headings) > _LONGEST_HEADING
     ):
         return None
-    if not wanted(headings):
+    if not any(headings) or not wanted(headings):
         return None
     rest = _until_next_subject(page, rest, head)
     if not inner:

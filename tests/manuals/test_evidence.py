@@ -91,6 +91,7 @@ def test_a_list_under_the_name_of_an_interrupt_controller(read):
         "Heron-A Series<br/>Programmer's Guide",
         "Birdworks Architecture Reference Manual<br/>Supplement for Wings2",
         "The Heron Instruction Set Manual",
+        "Armv8.1-M Performance Monitoring User Guide",
         "Osprey-2 Performance Analysis Methodology",
     ],
 )
@@ -160,6 +161,14 @@ def test_unit_masks_in_tables_of_their_own(read, refuse):
         (
             lambda: listed([["0x1", "A miss.", "A hit."]], ["Event number", "Counter 0", "Counter 1"]),
             "columns for single counters",
+        ),
+        (
+            lambda: listed([["0x1", "A miss.", "A hit."]], ["Event number", "Counter 0/2", "Counter 1/3"]),
+            "single counters",
+        ),
+        (
+            lambda: listed([["0x1", "MISS_A", "HIT_A"]], ["Event number", "Slot A0", "Slot A1"]),
+            "single counters",
         ),
         (lambda: listed([["0x1", f"MISS_{n}", "A miss."] for n in range(4)]), "repeats 3 numbers"),
         (lambda: listed([["0x1", "STALL_ANY", "A stall. Set Cmask = 1 for it."]]), "also needs 'Cmask = 1'"),

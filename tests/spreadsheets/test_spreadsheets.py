@@ -112,9 +112,9 @@ def test_any_way_of_saving_gives_the_same_events(
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("1E2", "an exponent"), ("1.00E+02", "an exponent"), ("1,00E+02", "an exponent"), ("10-Dec", "a date"),
-        ("2026-01-02", "a date"), ("1/2", "a date"), ("Feb-01", "a date"), ("17.0", "a point"), ("1,024", "a point"),
-        ("#VALUE!", "the error"),
+        ("1E2", "an exponent"), ("1.00E+02", "an exponent"), ("1,00E+02", "an exponent"),
+        ("10-Dec", "a date"), ("2026-01-02", "a date"), ("1/2", "a date"), ("Feb-01", "a date"),
+        ("17.0", "a point"), ("1,024", "a point"), ("#VALUE!", "the error"),
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("others", [["1A", "2B", "3C"], ["0x1A"], []])
