@@ -17,6 +17,7 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 schema: .venv/installed
 	$(BIN)/python -c 'import json, evgen.catalog.store as s; print(json.dumps(s.schema(), indent=2))' \

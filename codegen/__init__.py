@@ -50,7 +50,8 @@ class EmitOptions(Record, frozen=True, rename="kebab"):
         for key in self.given():
             owners = [name for name, target in TARGETS.items() if key in target.options]
             if set(owners).isdisjoint(targets):
-                return f"`{key.replace('_', '-')}` is an option of {' and '.join(owners)}, not of {' or '.join(targets)}"
+                name = key.replace("_", "-")
+                return f"`{name}` is an option of {' and '.join(owners)}, not of {' or '.join(targets)}"
         return None
 
 

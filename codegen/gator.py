@@ -21,7 +21,7 @@ ASSUMED_COUNTERS = 6
 _VERSION = re.compile(r"armv(\d)(?:\.\d+)?(?:-([arm]))?")
 
 
-class Row(NamedTuple):
+class EventElement(NamedTuple):
     code: str
     name: str
     description: str
@@ -35,7 +35,7 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     unit = _core_unit(pmu) or Unit()
-    rows: list[Row] = []
+    rows: list[EventElement] = []
     omitted = []
     for event in pmu.emitted():
         if cause := _obstacle(pmu, unit, event):
@@ -80,7 +80,7 @@ def _obstacle(pmu: Pmu, unit: Unit, event: Event) -> str | None:
     return None
 
 
-def _rows(cpu: Cpu, event: Event) -> Iterator[Row]:
+def _rows(cpu: Cpu, event: Event) -> Iterator[EventElement]:
     name, description = identifier(event.name), ascii_line(event.text)
     version = arch_events.pmu_version(cpu) or ""
     counts_cycles = event.code == (
@@ -88,10 +88,12 @@ def _rows(cpu: Cpu, event: Event) -> Iterator[Row]:
     )
     if counts_cycles and version in ("pmuv1", "pmuv2"):
         # Armv7's kernel driver takes the real number to a general counter, so the dedicated one needs a row.
-        yield Row(f"{arch_events.CYCLE_COUNTER_PSEUDO_CODE:#04x}", "Cycle counter", description, True)
+        yield EventElement(
+            f"{arch_events.CYCLE_COUNTER_PSEUDO_CODE:#04x}", "Cycle counter", description, True
+        )
     dedicated = event.counters is not None and event.counters.dedicated
     has_counter = version.startswith("pmuv3") or cpu.architecture == "armv6"
-    yield Row(f"{event.code:#04x}", name, description, dedicated or (counts_cycles and has_counter))
+    yield EventElement(f"{event.code:#04x}", name, description, dedicated or (counts_cycles and has_counter))
 
 
 def _label(cpu: Cpu) -> str:

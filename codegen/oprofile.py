@@ -24,7 +24,7 @@ _FLAGS = ("inv", "edge", "any")
 _TERMS = frozenset({"event", "umask", "cmask", *_FLAGS})
 
 
-class Entry(NamedTuple):
+class MaskValue(NamedTuple):
     value: str
     name: str | None
     flags: str
@@ -35,10 +35,10 @@ class Mask(NamedTuple):
     name: str
     type: str
     default: str
-    entries: Sequence[Entry]
+    entries: Sequence[MaskValue]
 
 
-class Row(NamedTuple):
+class EventLine(NamedTuple):
     """A line of `events`."""
 
     code: str
@@ -111,7 +111,7 @@ class _Table:
         self._owners: dict[str, str] = {}
         self._masks: dict[str, Mask] = {}
 
-    def rows(self, events: Sequence[Event]) -> Iterator[Row]:
+    def rows(self, events: Sequence[Event]) -> Iterator[EventLine]:
         families: dict[str, list[Event]] = defaultdict(list)
         for event in events:
             family, _, member = event.name.partition(".")
@@ -122,7 +122,7 @@ class _Table:
         for family, members in families.items():
             yield from self._family_rows(family, members)
 
-    def _family_rows(self, family: str, members: Sequence[Event]) -> Iterator[Row]:
+    def _family_rows(self, family: str, members: Sequence[Event]) -> Iterator[EventLine]:
         """A line has one code and one counter list, so members that differ get lines of their own."""
         groups: dict[tuple[int, str | None], dict[str, Event]] = defaultdict(dict)
         for event in members:
@@ -136,20 +136,20 @@ class _Table:
             if main.get(member := _member_name(event)) is not event:
                 yield self._lone_row(event, f"{family}_{member}", member)
 
-    def _lone_row(self, event: Event, wanted: str, member: str | None) -> Row:
+    def _lone_row(self, event: Event, wanted: str, member: str | None) -> EventLine:
         name = self._claim(wanted, owner=event.name)
         entry = _entry(event, identifier(member or name))
         if member or entry.flags:
             mask = Mask(f"{name}_mask", "mandatory", entry.value, [entry])
         else:
             label = f"x{event.encoding.umask:02x}" if event.encoding.umask else "zero"
-            mask = Mask(label, "mandatory", entry.value, [Entry(entry.value, None, "", "No unit mask")])
+            mask = Mask(label, "mandatory", entry.value, [MaskValue(entry.value, None, "", "No unit mask")])
         return self._row([event], name, self._register(mask), _description(event))
 
-    def _row(self, events: Sequence[Event], name: str, mask: Mask, description: str) -> Row:
+    def _row(self, events: Sequence[Event], name: str, mask: Mask, description: str) -> EventLine:
         first = events[0]
         minimum = min(map(_minimum, events))
-        return Row(f"{first.code:#04x}", self._counters(first), mask, minimum, name, description)
+        return EventLine(f"{first.code:#04x}", self._counters(first), mask, minimum, name, description)
 
     def _counters(self, event: Event) -> str | None:
         """The value of `counters:`. Armv8's files leave the tag out where any counter will do."""
@@ -184,11 +184,11 @@ def _member_name(event: Event) -> str:
     return f"u{name}" if name[0].isdigit() else name
 
 
-def _entry(event: Event, name: str) -> Entry:
+def _entry(event: Event, name: str) -> MaskValue:
     encoding = event.encoding
     flags = [f"cmask={encoding['cmask']:x}"] if "cmask" in encoding else []  # hexadecimal, with no prefix
     flags += [flag for flag in _FLAGS if encoding.term(flag)] + ["pebs"] * (event.precise == "only")
-    return Entry(f"{encoding.umask:#04x}", name, ",".join(flags), _description(event))
+    return MaskValue(f"{encoding.umask:#04x}", name, ",".join(flags), _description(event))
 
 
 def _default(members: dict[str, Event]) -> str:

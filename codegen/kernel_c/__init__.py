@@ -5,11 +5,11 @@ from evgen.codegen.attributes import Device, check_driver_known, devices, offere
 from evgen.codegen.banner import banner
 from evgen.codegen.kernel_c import names
 from evgen.codegen.kernel_c.constraint_text import rows_text
-from evgen.codegen.kernel_c.constraints import Match, counter_table, pebs_table
-from evgen.codegen.kernel_c.demands import Demands
+from evgen.codegen.kernel_c.constraints import MatchMask, counter_table, pebs_table
 from evgen.codegen.kernel_c.groups import groups
 from evgen.codegen.kernel_c.layout import opening_comment
 from evgen.codegen.kernel_c.maps import maps
+from evgen.codegen.kernel_c.needs import CounterNeeds
 from evgen.codegen.kernel_c.styles import is_x86_core, style_of
 from evgen.model import Event, Pmu
 from evgen.system.rendering import render
@@ -77,16 +77,16 @@ class _Writer:
         events = [each for each in offered(self.pmu) if each.unit == device.unit.name]
         if not any(each.counters for each in events):
             return []
-        demands = Demands(self.pmu, device.unit, events)
-        counting = counter_table(demands.counting(), demands.general)
-        sampling = pebs_table(demands.sampling(), demands.without_pebs())
+        needs = CounterNeeds(self.pmu, device.unit, events)
+        counting = counter_table(needs.counting(), needs.general)
+        sampling = pebs_table(needs.sampling(), needs.without_pebs())
         self._write(
             f"{self.suffixes[device.unit.name]}_constraints",
             "constraints.c.j2",
             prefix=self._prefix(device),
             counting=rows_text(counting),
             sampling=rows_text(sampling),
-            exact=any(row.match is Match.EXACT for row in (*counting.rows, *sampling.rows)),
+            exact=any(row.match is MatchMask.EXACT for row in (*counting.rows, *sampling.rows)),
         )
         inexact = {
             "the counter constraints allow it only some of the vendor's counters": counting.narrowed,

@@ -2,52 +2,52 @@
 
 from collections.abc import Sequence
 
-from evgen.codegen.kernel_c.constraints import Match, Row, Table
-from evgen.codegen.kernel_c.demands import FIRST_FIXED, FIRST_METRIC, GENERAL
+from evgen.codegen.kernel_c.constraints import Constraint, ConstraintTable, MatchMask
 from evgen.codegen.kernel_c.layout import call, comment
+from evgen.codegen.kernel_c.needs import FIRST_FIXED, FIRST_METRIC, GENERAL
 from evgen.model import Event
 
 _MOST_NAMES = 40  # a thousand offcore events can share one row
 
-_MACROS: dict[tuple[Match, tuple[str, ...]], str] = {
-    (Match.EVENT, ()): "INTEL_EVENT_CONSTRAINT",
-    (Match.EVENT, ("EXCL",)): "INTEL_EXCLEVT_CONSTRAINT",
-    (Match.UEVENT, ()): "INTEL_UEVENT_CONSTRAINT",
-    (Match.UEVENT, ("EXCL",)): "INTEL_EXCLUEVT_CONSTRAINT",
-    (Match.FLAGS_EVENT, ()): "INTEL_FLAGS_EVENT_CONSTRAINT",
-    (Match.FLAGS_EVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_LD",
-    (Match.FLAGS_EVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_ST",
-    (Match.FLAGS_EVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_XLD",
-    (Match.FLAGS_UEVENT, ()): "INTEL_FLAGS_UEVENT_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_LDLAT",)): "INTEL_PLD_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_STLAT",)): "INTEL_PSD_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_ST",)): "INTEL_PST_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_LD_HSW")): "INTEL_HYBRID_LDLAT_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_ST_HSW")): "INTEL_HYBRID_STLAT_CONSTRAINT",
-    (Match.FLAGS_UEVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_LD",
-    (Match.FLAGS_UEVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_ST",
-    (Match.FLAGS_UEVENT, ("PEBS_NA_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_NA",
-    (Match.FLAGS_UEVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XLD",
-    (Match.FLAGS_UEVENT, ("PEBS_ST_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XST",
+_MACROS: dict[tuple[MatchMask, tuple[str, ...]], str] = {
+    (MatchMask.EVENT, ()): "INTEL_EVENT_CONSTRAINT",
+    (MatchMask.EVENT, ("EXCL",)): "INTEL_EXCLEVT_CONSTRAINT",
+    (MatchMask.UEVENT, ()): "INTEL_UEVENT_CONSTRAINT",
+    (MatchMask.UEVENT, ("EXCL",)): "INTEL_EXCLUEVT_CONSTRAINT",
+    (MatchMask.FLAGS_EVENT, ()): "INTEL_FLAGS_EVENT_CONSTRAINT",
+    (MatchMask.FLAGS_EVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_LD",
+    (MatchMask.FLAGS_EVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_ST",
+    (MatchMask.FLAGS_EVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_EVENT_CONSTRAINT_DATALA_XLD",
+    (MatchMask.FLAGS_UEVENT, ()): "INTEL_FLAGS_UEVENT_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_LDLAT",)): "INTEL_PLD_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_STLAT",)): "INTEL_PSD_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_ST",)): "INTEL_PST_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_LD_HSW")): "INTEL_HYBRID_LDLAT_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_LAT_HYBRID", "PEBS_ST_HSW")): "INTEL_HYBRID_STLAT_CONSTRAINT",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_LD_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_LD",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_ST_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_ST",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_NA_HSW",)): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_NA",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_LD_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XLD",
+    (MatchMask.FLAGS_UEVENT, ("PEBS_ST_HSW", "EXCL")): "INTEL_FLAGS_UEVENT_CONSTRAINT_DATALA_XST",
 }
 _MASKS = {
-    Match.EVENT: "ARCH_PERFMON_EVENTSEL_EVENT",
-    Match.UEVENT: "INTEL_ARCH_EVENT_MASK",
-    Match.FLAGS_EVENT: "ARCH_PERFMON_EVENTSEL_EVENT | X86_ALL_EVENT_FLAGS",
-    Match.FLAGS_UEVENT: "INTEL_ARCH_EVENT_MASK | X86_ALL_EVENT_FLAGS",
-    Match.EXACT: "INTEL_EXACT_EVENT_MASK",  # the template defines it
+    MatchMask.EVENT: "ARCH_PERFMON_EVENTSEL_EVENT",
+    MatchMask.UEVENT: "INTEL_ARCH_EVENT_MASK",
+    MatchMask.FLAGS_EVENT: "ARCH_PERFMON_EVENTSEL_EVENT | X86_ALL_EVENT_FLAGS",
+    MatchMask.FLAGS_UEVENT: "INTEL_ARCH_EVENT_MASK | X86_ALL_EVENT_FLAGS",
+    MatchMask.EXACT: "INTEL_EXACT_EVENT_MASK",  # the template defines it
 }
 
 
-def rows_text(table: Table) -> list[str]:
+def rows_text(table: ConstraintTable) -> list[str]:
     return [f"{_comment(events)}\n{_row(row)}" for row, events in table.rows.items()]
 
 
-def _row(row: Row) -> str:
-    counters, flags = row.answer
-    code = _number(row.code, 2 if row.match in (Match.EVENT, Match.FLAGS_EVENT) else 4)
+def _row(row: Constraint) -> str:
+    counters, flags = row.mask
+    code = _number(row.code, 2 if row.match in (MatchMask.EVENT, MatchMask.FLAGS_EVENT) else 4)
     mask = _number(counters, 1)
-    if row.match is Match.FIXED:
+    if row.match is MatchMask.FIXED:
         index = (counters & ~GENERAL).bit_length() - 1
         macro, first = ("METRIC", FIRST_METRIC) if index >= FIRST_METRIC else ("FIXED", FIRST_FIXED)
         words = [f"{macro}_EVENT_CONSTRAINT", code, str(index - first)]

@@ -10,7 +10,7 @@ from evgen.model import Event, Pmu, Unit
 from evgen.vendors import generic_events
 
 
-class Entry(NamedTuple):
+class MapEntry(NamedTuple):
     comment: str
     designator: str
     config: str
@@ -18,8 +18,8 @@ class Entry(NamedTuple):
 
 
 class Maps(NamedTuple):
-    hardware: list[Entry]
-    cache: list[Entry]
+    hardware: list[MapEntry]
+    cache: list[MapEntry]
     omitted: list[Omission]
 
 
@@ -43,5 +43,5 @@ def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
             table, index = result.hardware, f"[PERF_COUNT_HW_{generic_events.HARDWARE[mapping.generic]}]"
         text = f"{'Loose fit: ' * mapping.loose}{mapping.event.name} {mapping.reason}."
         extra = f"{config.config1:#x}" if config.config1 else None
-        table.append(Entry(comment(text), index, f"{config.config:#06x}", extra))
+        table.append(MapEntry(comment(text), index, f"{config.config:#06x}", extra))
     return result

@@ -10,7 +10,7 @@ from evgen.codegen.libpfm.arm import arm_code, arm_entry
 from evgen.codegen.libpfm.intel import counter_mask, intel_entry, umask_fields
 from evgen.codegen.libpfm.intel_names import Member, families, obstacle
 from evgen.codegen.libpfm.new_core import registrations, source_name
-from evgen.codegen.libpfm.table import Entry, Table, comment, description
+from evgen.codegen.libpfm.table import PfmEntry, PfmTable, comment, description
 from evgen.formats import libpfm
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
@@ -19,14 +19,27 @@ from evgen.vendors import vendor_of
 
 # Beside the target itself, single entries and registrations, for edits to an existing library.
 __all__ = [
-    "Entry", "Member", "arm_code", "arm_entry", "check_applies", "counter_mask", "description", "families",
-    "generate", "intel_entry", "new_pmu_files", "obstacle", "registrations", "source_name", "speller",
+    "Member",
+    "PfmEntry",
+    "arm_code",
+    "arm_entry",
+    "check_applies",
+    "counter_mask",
+    "description",
+    "families",
+    "generate",
+    "intel_entry",
+    "new_pmu_files",
+    "obstacle",
+    "registrations",
+    "source_name",
+    "speller",
     "umask_fields",
 ]  # fmt: skip
 
 
 class _Layout(NamedTuple):
-    lay_out: Callable[[Pmu, libpfm.Names, Sequence[Event]], Table]
+    lay_out: Callable[[Pmu, libpfm.Names, Sequence[Event]], PfmTable]
     template: str
     new_pmu: Callable[[Pmu, libpfm.Names, Sequence[str]], dict[str, str]] | None = None  # its further files
     makers: tuple[str | None, ...] | None = None  # if it suits only some makers' CPUs
@@ -78,7 +91,7 @@ def speller(pmu: Pmu) -> Speller:
     return lambda event: spellings.get((event.unit, event.name))
 
 
-def tables(pmu: Pmu) -> list[Table]:
+def tables(pmu: Pmu) -> list[PfmTable]:
     """A table for each core unit."""
     named = ((libpfm.names(pmu.cpu, unit), events) for unit, events in _core_events(pmu).items())
     return [_LAYOUTS[names.vendor].lay_out(pmu, names, events) for names, events in named]

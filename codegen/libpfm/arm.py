@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evgen.codegen import Omission
-from evgen.codegen.libpfm.table import NAME_TAKEN, Entry, Fields, Table, description
+from evgen.codegen.libpfm.table import NAME_TAKEN, Fields, PfmEntry, PfmTable, description
 from evgen.formats.libpfm import Names, plain_name
 from evgen.formats.text import c_string
 from evgen.model import Event, Pmu
@@ -13,7 +13,7 @@ from evgen.model.encoding import EncodingError, pack
 _EVENT_FIELD = {"event": "config:0-15"}
 
 
-def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
+def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> PfmTable:
     kept, omitted, taken = [], [], set()
     # A name that needs no change has the first claim to its spelling.
     for event in sorted(events, key=lambda each: plain_name(each.name) != each.name):
@@ -35,9 +35,9 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
                 taken.add(alias.upper())
                 spellings.append(alias)
         for spelling in spellings:
-            entries.append(Entry(arm_entry(event, spelling, number, names, owners.get(number))))
+            entries.append(PfmEntry(arm_entry(event, spelling, number, names, owners.get(number))))
             owners.setdefault(number, spelling)
-    return Table(names, entries, {event.name: name for _, name, event in kept}, omitted)
+    return PfmTable(names, entries, {event.name: name for _, name, event in kept}, omitted)
 
 
 def arm_code(pmu: Pmu, event: Event) -> int | None:

@@ -7,7 +7,7 @@ from itertools import chain, count
 from operator import or_
 
 from evgen.codegen.libpfm.intel_names import Family, Member, families
-from evgen.codegen.libpfm.table import Entry, Fields, Table, description
+from evgen.codegen.libpfm.table import Fields, PfmEntry, PfmTable, description
 from evgen.formats.libpfm import DEFAULT_UMASK, Names
 from evgen.formats.text import c_string
 from evgen.model import Event, Pmu, Unit
@@ -28,7 +28,7 @@ _SHARED_CODE = "The validator wants a cntmsk unlike that of others with this cod
 _USUAL_COUNTERS = 4
 
 
-def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
+def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> PfmTable:
     found, omitted = families(pmu, names, events)
     unit = pmu.units[names.unit]
     entries = {}
@@ -42,10 +42,10 @@ def lay_out(pmu: Pmu, names: Names, events: Sequence[Event]) -> Table:
         for member in family.members
         if not member.alias
     }
-    return Table(names, [entries[family.name] for family in found], spellings, omitted)
+    return PfmTable(names, [entries[family.name] for family in found], spellings, omitted)
 
 
-def intel_entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int, int], str]) -> Entry:
+def intel_entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int, int], str]) -> PfmEntry:
     """One entry with its unit masks. `owners` holds the table's other entries, and gains this one."""
     members = family.members
     default = _default(family)
@@ -62,7 +62,7 @@ def intel_entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int
         fields["flags"] = flags
     if not _needs_umasks(family):
         twin = owners.setdefault((code, cntmsk), family.name)
-        return Entry(fields if twin == family.name else fields | {"equiv": c_string(twin)})
+        return PfmEntry(fields if twin == family.name else fields | {"equiv": c_string(twin)})
 
     free = next(mask for mask in chain(_subsets(cntmsk), count(len(owners))) if (code, mask) not in owners)
     owners[code, free] = family.name
@@ -71,7 +71,7 @@ def intel_entry(family: Family, names: Names, unit: Unit, owners: dict[tuple[int
         array += "_UMASKS"
     fields |= {"cntmsk": f"{free:#x}ull", "ngrp": "1", "numasks": f"LIBPFM_ARRAY_SIZE({array})"}
     umasks = _umasks(family, unit, code, free, default)
-    return Entry(fields | {"umasks": array}, umasks, _SHARED_CODE if free != cntmsk else "")
+    return PfmEntry(fields | {"umasks": array}, umasks, _SHARED_CODE if free != cntmsk else "")
 
 
 def umask_fields(

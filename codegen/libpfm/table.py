@@ -13,15 +13,15 @@ Fields = dict[str, str]  # member of the C struct -> its value, in the order in 
 NAME_TAKEN = "another event has the same name once it is spelled for libpfm4"
 
 
-class Entry(NamedTuple):
+class PfmEntry(NamedTuple):
     fields: Fields
     umasks: Sequence[Fields] = ()  # the array that `fields["umasks"]` names
     remark: str = ""
 
 
-class Table(NamedTuple):
+class PfmTable(NamedTuple):
     names: Names
-    entries: Sequence[Entry]
+    entries: Sequence[PfmEntry]
     spellings: Mapping[str, str]  # event name -> what follows `pmu::`
     omitted: Sequence[Omission]
 

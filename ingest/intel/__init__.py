@@ -67,7 +67,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
 
 def _identify(
     path: Path, file: records.EventFile, options: ReadOptions
-) -> tuple[models.Identity, list[Diagnostic]]:
+) -> tuple[models.FileIdentity, list[Diagnostic]]:
     """The file's models, and any warnings about them."""
     if found := mapfile.naming(path):
         table, name = found

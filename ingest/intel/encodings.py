@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evgen.ingest.intel.placement import Dialect
-from evgen.ingest.intel.records import Record, depends_on, is_nothing
+from evgen.ingest.intel.records import IntelRecord, depends_on, is_nothing
 from evgen.ingest.intel.values import FieldError, number, numbers
 from evgen.model.encoding import Encoding
 
@@ -19,7 +19,7 @@ _MSRS = {
 _MSR_TERMS = {msr: (term, place) for term, msrs in _MSRS.items() for place, msr in enumerate(msrs)}
 _FILTER_REGISTER = re.compile(r"[a-z]*filter([01])", re.IGNORECASE)
 UNKNOWN = "unknown_"  # starts a term that no driver has, so that nothing emits an event that we half know
-_UNKNOWN_TERMS = {UNKNOWN + field.lower(): field for field in Record.__struct_fields__}
+_UNKNOWN_TERMS = {UNKNOWN + field.lower(): field for field in IntelRecord.__struct_fields__}
 _CHOICES = {
     "CounterType": ("pgmable", "fixed", "freerun"),
     "ProgrammingRestriction": ("msrindex-umask", "msrindex-umask-counter"),
@@ -39,7 +39,7 @@ class Ways(NamedTuple):
 
 
 @depends_on("EventCode", "UMask", "UMaskExt", "UMask2", "ExtSel", "MSRIndex", "MSRValue", *_MODIFIERS)
-def ways(record: Record, dialect: Dialect) -> Ways:
+def ways(record: IntelRecord, dialect: Dialect) -> Ways:
     terms = _modifiers(record, dialect.threshold)
     extension = _extension(record)
     if extension and (dialect.has_ports or "ch_mask" in terms or "fc_mask" in terms):
@@ -64,7 +64,7 @@ def ways(record: Record, dialect: Dialect) -> Ways:
 
 
 @depends_on(*_MODIFIERS)
-def _modifiers(record: Record, threshold: str) -> dict[str, int]:
+def _modifiers(record: IntelRecord, threshold: str) -> dict[str, int]:
     """The terms that need no pairing."""
     terms = {
         threshold: number("CounterMask", record.CounterMask),
@@ -89,7 +89,7 @@ def _modifiers(record: Record, threshold: str) -> dict[str, int]:
     return {term: value for term, value in terms.items() if value}
 
 
-def _extension(record: Record) -> int:
+def _extension(record: IntelRecord) -> int:
     extension = number("UMaskExt", record.UMaskExt)
     if not record.UMask2:
         return extension

@@ -11,7 +11,7 @@ from evgen.ingest.intel import placement
 from evgen.ingest.intel.encodings import UNKNOWN, ways
 from evgen.ingest.intel.models import Use
 from evgen.ingest.intel.placement import Dialect, Placement
-from evgen.ingest.intel.records import EventFile, Record
+from evgen.ingest.intel.records import EventFile, IntelRecord
 from evgen.ingest.intel.traits import template
 from evgen.ingest.intel.values import FieldError
 from evgen.model import Event, Origin, Unit
@@ -68,7 +68,7 @@ class Converter:
         return tuple(found)
 
     def units(self) -> tuple[Unit, ...]:
-        """After `events`: their units, with as many counters as they name."""
+        """The units of the events that have been read, with as many counters as those name."""
         units = []
         for name, placements in sorted(self._placements.items()):
             used = [where.counters for where, _ in placements if where.counters]
@@ -86,7 +86,7 @@ class Converter:
             for doubt, (first, *more) in self._doubts.items()
         ]
 
-    def _event(self, record: Record, pointer: str) -> Event:
+    def _event(self, record: IntelRecord, pointer: str) -> Event:
         key = record.Unit, record.Counter, record.CounterType
         context, dialect, kernel_code = self._sites.get(key) or self._site(record, key, pointer)
         encoding, alternatives, unknown = ways(record, dialect)
@@ -109,7 +109,7 @@ class Converter:
             leader=_SLOTS if not record.Unit and encoding in _METRICS else None,
         )
 
-    def _site(self, record: Record, key: tuple[str, str, str], pointer: str) -> _Site:
+    def _site(self, record: IntelRecord, key: tuple[str, str, str], pointer: str) -> _Site:
         if self._use.unit:
             where, doubt = placement.in_core(record, self._use.cpu.id, self._use.unit)
             if doubt:
@@ -130,7 +130,7 @@ class Converter:
     def _unit(self, name: str) -> Unit:
         return Unit(name, "core" if self._use.unit else "uncore")
 
-    def _corrected(self, record: Record, pointer: str, erratum: Mapping[str, str]) -> Event:
+    def _corrected(self, record: IntelRecord, pointer: str, erratum: Mapping[str, str]) -> Event:
         field = erratum["field"]
         if getattr(record, field).lower() != erratum["says"].lower():
             return self._event(record, pointer)
@@ -159,7 +159,7 @@ class Converter:
         self._doubts.setdefault(message, []).append(pointer)
 
 
-def _texts(record: Record) -> tuple[str, str]:
+def _texts(record: IntelRecord) -> tuple[str, str]:
     """The summary, and the description if it says more."""
     brief, public = record.BriefDescription.strip(), record.PublicDescription.strip()
     if public in _NO_TEXT:

@@ -17,7 +17,7 @@ _ROLES = {"core": "cpu_core", "atom": "cpu_atom", "lowpower_atom": "cpu_lowpower
 _CORE_TYPES = {"0x40": "core", "0x20": "atom"}  # from CPUID, for mapfiles that name no roles
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     line: int
     cpu_id: str  # as printed
     file: str  # relative to the mapfile's folder
@@ -25,7 +25,7 @@ class Row(NamedTuple):
     unit: str | None  # None for uncore files, whose events name their units
 
 
-def rows(path: Path) -> dict[str, list[Row]]:
+def rows(path: Path) -> dict[str, list[FileRow]]:
     """The rows by the file that they name."""
     return _parse(inputs.read_text(path), path)
 
@@ -44,9 +44,9 @@ def naming(path: Path) -> tuple[Path, str] | None:
 
 
 @lru_cache(maxsize=4)
-def _parse(text: str, path: Path) -> dict[str, list[Row]]:
+def _parse(text: str, path: Path) -> dict[str, list[FileRow]]:
     reader = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
-    found: dict[str, list[Row]] = {}
+    found: dict[str, list[FileRow]] = {}
     try:
         filled = (cells for cells in reader if "".join(cells).strip())
         columns = [each.strip().lower() for each in next(filled, [])]
@@ -62,7 +62,7 @@ def _parse(text: str, path: Path) -> dict[str, list[Row]]:
     return found
 
 
-def _row(cells: dict[str, str], line: int) -> Row:
+def _row(cells: dict[str, str], line: int) -> FileRow:
     cpu_id, file, kind = (cells.get(each, "") for each in ("family-model", "filename", "eventtype"))
     if not (cpu_id and file and kind):
         raise ValueError("a row needs a CPU id, a version, a file name and an event type")
@@ -77,4 +77,4 @@ def _row(cells: dict[str, str], line: int) -> Row:
         role = cells.get("core role name") or _CORE_TYPES.get(cells.get("core type", "").lower(), "")
         if not (unit := _ROLES.get(role.lower())):
             raise ValueError(f"unknown core role {role!r}; evgen knows Core, Atom and LowPower_Atom")
-    return Row(line, cpu_id, str(name), kind, unit)
+    return FileRow(line, cpu_id, str(name), kind, unit)

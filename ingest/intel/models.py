@@ -18,7 +18,7 @@ from evgen.vendors.intel import models
 from evgen.vendors.intel.cpu_ids import matchable
 from evgen.vendors.intel.models import Model, known
 
-__all__ = ["Identity", "Use", "by_content", "by_mapfile"]
+__all__ = ["FileIdentity", "Use", "by_content", "by_mapfile"]
 
 _FILE_NAME = re.compile(r"([a-z0-9][a-z0-9-]*)_(?:[a-z0-9]+_)?(?:un)?core(?![a-z])", re.IGNORECASE)
 
@@ -30,12 +30,12 @@ class Use(NamedTuple):
     unit: str | None  # None for uncore events
 
 
-class Identity(NamedTuple):
+class FileIdentity(NamedTuple):
     name: str  # Intel's name for the file, without `.json`
     uses: Sequence[Use]
 
 
-def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity:
+def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.FileRow]]) -> FileIdentity:
     """`name` is the file's key in `rows`."""
     uses = []
     for pmu_id, unit in sorted({(_pmu_of(row), row.unit or "") for row in rows[name]}):
@@ -49,10 +49,10 @@ def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.Row]]) -> Identity
             if row.type in mapfile.EVENT_TYPES and _pmu_of(row) == pmu_id
         }
         uses.append(Use(replace(models.model(pmu_id).cpu, cpu_ids=tuple(sorted(cpu_ids))), unit or None))
-    return Identity(Path(name).stem, uses)
+    return FileIdentity(Path(name).stem, uses)
 
 
-def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
+def by_content(path: Path, file: EventFile, pmu_id: str | None) -> FileIdentity:
     """`pmu_id` is the user's word, which counts where the file itself does not tell."""
     model = _recognise(path, file, pmu_id)
     family = _family(model.cpu.id)
@@ -69,7 +69,7 @@ def by_content(path: Path, file: EventFile, pmu_id: str | None) -> Identity:
     for borrower, loan in data.toml("ingest/intel/exceptions.toml")["borrowed"].items():
         if loan["model"] == family and unit in (None, loan["unit"]):
             uses.append(Use(known()[borrower].cpu, unit and "cpu"))
-    return Identity(name, uses)
+    return FileIdentity(name, uses)
 
 
 def _family(pmu_id: str) -> str:
@@ -82,7 +82,7 @@ def _prefix(file_name: str) -> str | None:
     return slug(match[1]) if match else None
 
 
-def _pmu_of(row: mapfile.Row) -> str:
+def _pmu_of(row: mapfile.FileRow) -> str:
     name = row.file.rpartition("/")[2]
     prefix, owner = _prefix(name), _owners().get(matchable(row.cpu_id))
     if owner and prefix in (None, _family(owner)):

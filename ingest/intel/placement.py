@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from evgen.ingest.intel import values
-from evgen.ingest.intel.records import Record
+from evgen.ingest.intel.records import IntelRecord
 from evgen.model import Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -36,7 +36,7 @@ class Dialect(NamedTuple):
         return Dialect(threshold, unit.name == "iio", "occ_sel" in unit.format)
 
 
-def in_uncore(record: Record, model: str) -> Placement:
+def in_uncore(record: IntelRecord, model: str) -> Placement:
     unit = slug(record.Unit).replace("-", "_")
     if not unit:
         raise values.FieldError("Unit", "is missing, in a list of uncore events")
@@ -50,7 +50,7 @@ def in_uncore(record: Record, model: str) -> Placement:
     return Placement(unit, counters)
 
 
-def in_core(record: Record, model: str, unit: str) -> tuple[Placement, str | None]:
+def in_core(record: IntelRecord, model: str, unit: str) -> tuple[Placement, str | None]:
     """The placement, and any doubt about it."""
     if record.Unit.strip():
         raise values.FieldError("Unit", "is set, in a list of core events")

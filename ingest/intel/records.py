@@ -14,7 +14,7 @@ from evgen.system import json_text
 from evgen.system.errors import InputError, NoEventsError
 
 
-class Record(Struct, forbid_unknown_fields=True, gc=False):
+class IntelRecord(Struct, forbid_unknown_fields=True, gc=False):
     EventName: str
     EventCode: str
     BriefDescription: str = ""
@@ -67,7 +67,7 @@ class _Header(Struct):
 
 
 class _UsualFile(Struct):
-    Events: list[Record]
+    Events: list[IntelRecord]
     Header: _Header
 
 
@@ -75,16 +75,16 @@ class EventFile(NamedTuple):
     title: str
     version: str | None
     pointer: str  # of the array of events
-    records: Sequence[Record]
+    records: Sequence[IntelRecord]
     unknown: Mapping[int, Mapping[str, str]]  # by a record's index, its other fields that are not zero
 
 
 C = TypeVar("C")
 T = TypeVar("T")
-_Reckoning = Callable[[Record, C], T]
+_Reckoning = Callable[[IntelRecord, C], T]
 
 _MOST_REMEMBERED = 1 << 15
-_FIELDS = {name.lower(): name for name in Record.__struct_fields__}
+_FIELDS = {name.lower(): name for name in IntelRecord.__struct_fields__}
 _NOTHING = re.compile(r"(0x)?0+(, ?(0x)?0+)*|na|n/a|null|none|false|", re.IGNORECASE)
 _OTHER_LISTS = {
     "MATRIX_REQUEST": "a matrix of offcore requests and responses",
@@ -108,7 +108,7 @@ def depends_on(*fields: str) -> Callable[[_Reckoning[C, T]], _Reckoning[C, T]]:
     def decorate(reckon: _Reckoning[C, T]) -> _Reckoning[C, T]:
         results: dict[object, T] = {}
 
-        def remembering(record: Record, context: C) -> T:
+        def remembering(record: IntelRecord, context: C) -> T:
             result = results.get(key := (context, values(record)))
             if result is None:
                 if len(results) >= _MOST_REMEMBERED:
@@ -130,7 +130,7 @@ def decode(text: str, path: Path) -> EventFile:
 
 
 def _file(
-    header: _Header, pointer: str, records: list[Record], unknown: dict[int, dict[str, str]]
+    header: _Header, pointer: str, records: list[IntelRecord], unknown: dict[int, dict[str, str]]
 ) -> EventFile:
     version = str(header.Version).strip().lstrip("Vv")
     return EventFile(" ".join(header.Info.split()), version or None, pointer, records, unknown)
@@ -161,7 +161,7 @@ def _decode_unusual(value: Any, path: Path) -> EventFile:
     return _file(header, pointer, records, unknown)
 
 
-def _record(entry: dict[str, Any], path: Path, pointer: str) -> tuple[Record, dict[str, str]]:
+def _record(entry: dict[str, Any], path: Path, pointer: str) -> tuple[IntelRecord, dict[str, str]]:
     fields: dict[str, Any] = {}
     others = {}
     for key, value in entry.items():
@@ -174,4 +174,4 @@ def _record(entry: dict[str, Any], path: Path, pointer: str) -> tuple[Record, di
                 raise InputError(path, f"{name} has two values", pointer=pointer)
         elif value and not is_nothing(str(value)):
             others[key] = str(value)
-    return json_text.convert(fields, Record, path, pointer), others
+    return json_text.convert(fields, IntelRecord, path, pointer), others

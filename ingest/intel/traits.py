@@ -3,7 +3,7 @@
 from typing import Literal
 
 from evgen.ingest.intel import values
-from evgen.ingest.intel.records import Record, depends_on, is_nothing
+from evgen.ingest.intel.records import IntelRecord, depends_on, is_nothing
 from evgen.ingest.intel.values import number
 from evgen.model import Event
 from evgen.model.counters import Counters
@@ -19,7 +19,7 @@ _DETAILS = (
     "Counter", "CounterHTOff", "PEBScounters", "PEBS", "Precise", "Data_LA", "SampleAfterValue", "Errata",
     "Deprecated", "MSRIndex", "PDISTCounter", "PDIR_COUNTER", "Filter", *_DETAILS,
 )  # fmt: skip
-def template(record: Record, context: tuple[str, str, bool]) -> Event:
+def template(record: IntelRecord, context: tuple[str, str, bool]) -> Event:
     """The record's event, still without name, encoding, origin and text.
 
     `context` is its unit, its counters as text, and whether its file is an experimental one.
@@ -58,7 +58,7 @@ def template(record: Record, context: tuple[str, str, bool]) -> Event:
     )
 
 
-def _precise(record: Record) -> Literal["no", "able", "only"]:
+def _precise(record: IntelRecord) -> Literal["no", "able", "only"]:
     """Files before Ice Lake say it in one field, later ones in two."""
     level = number("PEBS", record.PEBS, 2)
     if number("Precise", record.Precise, 1):
@@ -66,7 +66,7 @@ def _precise(record: Record) -> Literal["no", "able", "only"]:
     return "only" if level == 2 else "able" if level else "no"
 
 
-def _details(record: Record) -> dict[str, str]:
+def _details(record: IntelRecord) -> dict[str, str]:
     details = {
         field: text.strip() for field in _DETAILS if (text := getattr(record, field)) and not is_nothing(text)
     }

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evgen.ingest.intel import values
-from evgen.ingest.intel.records import Record
+from evgen.ingest.intel.records import IntelRecord
 from evgen.model import Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 
 
-def traps(path: Path, records: Sequence[Record], snapshot: Snapshot) -> Iterator[Diagnostic]:
+def traps(path: Path, records: Sequence[IntelRecord], snapshot: Snapshot) -> Iterator[Diagnostic]:
     pmu, overlapping = snapshot.cpu.id, []
     for event in snapshot.events:
         pointer = event.origins[0].pointer or ""

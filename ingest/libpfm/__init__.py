@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.formats.c_source import MAX_SOURCE_BYTES, CompileError, Source, Variable
+from evgen.formats.c_source import MAX_SOURCE_BYTES, CFile, CompileError, Variable
 from evgen.formats.libpfm import Names, descriptors
 from evgen.formats.libpfm.descriptors import Descriptor
-from evgen.formats.libpfm.rows import Row, Unusable
+from evgen.formats.libpfm.events import DefinedEvent, Unusable
 from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
@@ -23,25 +23,25 @@ from evgen.system import inputs
 from evgen.system.errors import NoEventsError
 from evgen.vendors import vendor_of
 
-__all__ = ["Header", "View", "read", "read_header", "reread"]
+__all__ = ["CpuArray", "Header", "read", "read_header", "reread"]
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
 
-class View(NamedTuple):
+class CpuArray(NamedTuple):
     """One array as one CPU sees it, with the places of all that the snapshot says."""
 
     snapshot: Snapshot
     names: Names
     array: Variable
-    rows: Sequence[Row]  # one for each of the snapshot's events
+    rows: Sequence[DefinedEvent]  # one for each of the snapshot's events
     unusable: Sequence[Unusable]
     descriptor: Descriptor | None  # None for a header without the library's code
 
 
 class Header(NamedTuple):
-    source: Source
-    views: Sequence[View]
+    source: CFile
+    views: Sequence[CpuArray]
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
@@ -70,16 +70,16 @@ def read(path: Path, options: ReadOptions) -> Reading:
 
 
 def read_header(path: Path, options: ReadOptions) -> Header:
-    """As `read`, for callers that point at the header's text or edit it."""
+    """The header's tables with the places of their text, for callers that edit it."""
     content = inputs.read_bytes(path, MAX_SOURCE_BYTES)
     nothing = NoEventsError(path, "holds no libpfm4 table of an Arm or Intel core")
     if b"_unc" in content and not _CORE_TABLE.search(content):  # spares the parsing of the largest headers
         raise nothing
-    source = Source(path, content)
+    source = CFile(path, content)
     source.check_syntax()
     code = descriptors.sources_of(path)
     described = [each for file in code for each in descriptors.read(file)]
-    intel_tables = intel.Tables(source, _document(path))
+    intel_tables = intel.IntelReader(source, _document(path))
     views = [
         _view(source, array, served, intel_tables)
         for array in source.variables.values()
@@ -93,9 +93,9 @@ def read_header(path: Path, options: ReadOptions) -> Header:
 
 def reread(header: Header, content: bytes) -> list[list[Event]]:
     """The events of each of the header's views, if its file had this content."""
-    source = Source(header.source.path, content)
+    source = CFile(header.source.path, content)
     source.check_syntax()
-    intel_tables = intel.Tables(source, _document(source.path))
+    intel_tables = intel.IntelReader(source, _document(source.path))
     served = [
         (view.array.name, Served(view.snapshot.cpu, view.names, view.descriptor)) for view in header.views
     ]
@@ -105,7 +105,7 @@ def reread(header: Header, content: bytes) -> list[list[Event]]:
     ]
 
 
-def _table(path: Path, line: int, views: Sequence[View]) -> Table:
+def _table(path: Path, line: int, views: Sequence[CpuArray]) -> Table:
     # A unit mask takes its event number and its counters from the entry that it belongs to.
     families = {id(row.event): row.entry.span.line for view in views for row in view.rows}
     own_place = locator(lambda _: path)
@@ -117,7 +117,7 @@ def _table(path: Path, line: int, views: Sequence[View]) -> Table:
     return Table(FORMATS["libpfm"], path, [_listing(each) for each in views], Place(path, line), locate)
 
 
-def _listing(view: View) -> Listing:
+def _listing(view: CpuArray) -> Listing:
     if (descriptor := view.descriptor) is None:
         return Listing(view.snapshot)
     count = descriptor.entry.fields.get("num_cntrs")
@@ -126,7 +126,7 @@ def _listing(view: View) -> Listing:
     return Listing(view.snapshot, places, Place(descriptor.path, count.span.line) if count else None)
 
 
-def _view(source: Source, array: Variable, served: Served, intel_tables: intel.Tables) -> View:
+def _view(source: CFile, array: Variable, served: Served, intel_tables: intel.IntelReader) -> CpuArray:
     cpu, names, descriptor = served
     document = _document(source.path)
     unit = Unit(names.unit)
@@ -137,7 +137,7 @@ def _view(source: Source, array: Variable, served: Served, intel_tables: intel.T
     else:
         enum = descriptor.enum if descriptor else f"PFM_PMU_INTEL_{names.pmu.upper()}"
         found = list(intel_tables.rows(array, vendor_of(cpu).with_driver(cpu, unit), enum))
-    rows = [each for each in found if isinstance(each, Row)]
+    rows = [each for each in found if isinstance(each, DefinedEvent)]
     unusable = [each for each in found if isinstance(each, Unusable)]
     snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
@@ -156,7 +156,7 @@ def _view(source: Source, array: Variable, served: Served, intel_tables: intel.T
             Skipped(f"{each.name}: {each.reason}", Origin(document, line=each.line)) for each in unusable
         ),
     )
-    return View(snapshot, names, array, rows, unusable, descriptor)
+    return CpuArray(snapshot, names, array, rows, unusable, descriptor)
 
 
 def _document(path: Path) -> str:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from evgen.formats.c_source import Source, Variable
+from evgen.formats.c_source import CFile, Variable
 from evgen.formats.c_values import Values
-from evgen.formats.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
+from evgen.formats.libpfm.events import DefinedEvent, Unusable, name_fault, name_of, one_line
 from evgen.model import Cpu, Event, Origin
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 from evgen.vendors.arm import arch_events
 
 
-def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[Row | Unusable]:
+def rows(source: CFile, array: Variable, cpu: Cpu, document: str) -> Iterator[DefinedEvent | Unusable]:
     values = Values(source, {})
     named = [(name_of(source, values, entry, "name"), entry) for entry in source.entries(array)]
     first = {name.upper(): entry for name, entry in reversed(named)}
@@ -39,4 +39,4 @@ def rows(source: Source, array: Variable, cpu: Cpu, document: str) -> Iterator[R
             counters=Counters(fixed=[0]) if is_pseudo_code and "CYCLE" in name.upper() else None,
             alias_of=equiv or None,
         )
-        yield Row(event, entry)
+        yield DefinedEvent(event, entry)

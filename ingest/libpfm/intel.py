@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from evgen.formats import libpfm
-from evgen.formats.c_source import Entry, Source, Variable, text
+from evgen.formats.c_source import CFile, Initializer, Variable, text
 from evgen.formats.c_values import Values
 from evgen.formats.libpfm import intel_encoder as encoder
+from evgen.formats.libpfm.events import DefinedEvent, Unusable, name_fault, name_of, one_line
 from evgen.formats.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
-from evgen.formats.libpfm.rows import Row, Unusable, name_fault, name_of, one_line
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding, unpack
@@ -18,15 +18,15 @@ MAX_EVENTS = 200_000  # entries can share one array of unit masks, so a small fi
 _CONTROL_BITS = 0x53 << 16  # user, kernel, interrupt and enable, which perf_events sets itself
 
 
-class Tables:
+class IntelReader:
     """Reads the tables of one header. Each array of unit masks is read once, however many CPUs it serves."""
 
-    def __init__(self, source: Source, document: str) -> None:
+    def __init__(self, source: CFile, document: str) -> None:
         self._source, self._document = source, document
         self._values = Values(source, encoder.CONSTANTS)
         self._arrays: dict[str, list[Umask]] = {}
 
-    def rows(self, array: Variable, unit: Unit, enum: str) -> Iterator[Row | Unusable]:
+    def rows(self, array: Variable, unit: Unit, enum: str) -> Iterator[DefinedEvent | Unusable]:
         """The events of the PMU whose `PFM_PMU_*` value is `enum`. `unit` has the kernel's format."""
         families, total = [], 0
         for entry in self._source.entries(array):
@@ -45,7 +45,7 @@ class Tables:
 
     def _row(
         self, family: Family, umask: Umask | None, first: Mapping[str, Family], unit: Unit
-    ) -> Row | Unusable:
+    ) -> DefinedEvent | Unusable:
         own = umask or family
         printed = f"{family.name}.{umask.name}" if umask else family.name
         try:
@@ -69,9 +69,9 @@ class Tables:
             alias_of=_equivalent(family, umask) or None,
             modifier=result.assumed,
         )
-        return Row(event, family.entry, umask.entry if umask else None)
+        return DefinedEvent(event, family.entry, umask.entry if umask else None)
 
-    def _family(self, entry: Entry, enum: str) -> tuple[Family, list[Unusable]]:
+    def _family(self, entry: Initializer, enum: str) -> tuple[Family, list[Unusable]]:
         """The entry, and the faults in its count of unit masks."""
         values = self._values
         name = name_of(self._source, values, entry, "name")
@@ -96,7 +96,7 @@ class Tables:
         )
         return family, faults
 
-    def _umasks(self, entry: Entry) -> list[Umask]:
+    def _umasks(self, entry: Initializer) -> list[Umask]:
         field = entry.fields.get("umasks")
         if field is None or (name := text(field.node)) in ("NULL", "0"):
             return []
@@ -107,7 +107,7 @@ class Tables:
             self._arrays[name] = [self._umask(each) for each in self._source.entries(array)]
         return self._arrays[name]
 
-    def _umask(self, entry: Entry) -> Umask:
+    def _umask(self, entry: Initializer) -> Umask:
         values = self._values
         return Umask(
             entry,
@@ -121,7 +121,7 @@ class Tables:
         )
 
 
-def _is_for(entry: Entry, field: str, enum: str) -> bool:
+def _is_for(entry: Initializer, field: str, enum: str) -> bool:
     return field not in entry.fields or text(entry.fields[field].node) in ("0", enum)
 
 

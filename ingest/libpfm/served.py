@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evgen.formats import libpfm
-from evgen.formats.c_source import Source, Variable
+from evgen.formats.c_source import CFile, Variable
 from evgen.formats.libpfm import Names
 from evgen.formats.libpfm.descriptors import Descriptor
 from evgen.model import Cpu
@@ -25,7 +25,7 @@ class Served(NamedTuple):
 
 
 def served_by(
-    source: Source, array: Variable, described: Sequence[Descriptor], pmu: str | None
+    source: CFile, array: Variable, described: Sequence[Descriptor], pmu: str | None
 ) -> list[Served]:
     """The CPUs whose descriptors use the array, else those that its banner or its name stands for.
 

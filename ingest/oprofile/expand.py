@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.ingest.oprofile.syntax import Entry, EventLine, Mask, hex_number, is_hex
+from evgen.ingest.oprofile.syntax import EventLine, Mask, MaskValue, hex_number, is_hex
 from evgen.model import Event, Origin
 from evgen.model.encoding import Encoding
 from evgen.model.naming import derive_name
@@ -17,7 +17,7 @@ class Default(NamedTuple):
     """What the event's bare name selects."""
 
     terms: dict[str, int]
-    entry: Entry | None  # the one entry with those terms
+    entry: MaskValue | None  # the one entry with those terms
     origins: tuple[Origin, ...]
 
 
@@ -59,7 +59,7 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
         )
 
 
-def _name(row: EventLine, masks: Sequence[Mask], entry: Entry) -> str:
+def _name(row: EventLine, masks: Sequence[Mask], entry: MaskValue) -> str:
     family = row.name.upper()
     if entry.name is None:
         return f"{family}.{derive_name(entry.description, entry.terms['umask'])}"

@@ -30,7 +30,7 @@ class EventLine(NamedTuple):
     details: dict[str, str]
 
 
-class Entry(NamedTuple):
+class MaskValue(NamedTuple):
     """One value of a unit mask."""
 
     line: Line
@@ -46,7 +46,7 @@ class Mask(NamedTuple):
     name: str
     type: str
     default: str  # a number, or an entry's name
-    entries: list[Entry]
+    entries: list[MaskValue]
 
 
 def parse_event(line: Line) -> EventLine:
@@ -142,12 +142,12 @@ def _mask(line: Line) -> Mask:
     return Mask(line, tags["name"], tags["type"].lower(), tags["default"], [])
 
 
-def _entry(line: Line) -> Entry:
+def _entry(line: Line) -> MaskValue:
     value, *words = line.text.split()
     terms = {"umask": hex_number(line, "the unit mask value", value)}
     bare = _doubtful_radix("umask", value)
     if not words or not words[0].lower().startswith("extra:"):
-        return Entry(line, None, terms, False, " ".join(words), bare)
+        return MaskValue(line, None, terms, False, " ".join(words), bare)
     if len(words) < 2:
         raise line.error("`extra:` must be followed by the entry's name")
     for flag in filter(None, words[0].lower().removeprefix("extra:").split(",")):
@@ -161,4 +161,4 @@ def _entry(line: Line) -> Entry:
     if terms.get("cmask", 0) > 0xFF:
         raise line.error("cmask is hexadecimal, and at most ff")
     pebs = bool(terms.pop("pebs", 0))
-    return Entry(line, words[1], terms, pebs, " ".join(words[2:]), bare)
+    return MaskValue(line, words[1], terms, pebs, " ".join(words[2:]), bare)

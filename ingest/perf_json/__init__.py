@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.formats.perf.mapfile import Row, read_mapfile, serves
-from evgen.formats.perf.tree import ARCHITECTURES, Model, find, locate, table_files
+from evgen.formats.perf.mapfile import MapRow, read_mapfile, serves
+from evgen.formats.perf.tree import ARCHITECTURES, ModelFolder, find, locate, table_files
 from evgen.formats.table import FORMATS
 from evgen.formats.trees import MAPFILE
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.perf_json import faults
-from evgen.ingest.perf_json.tables import Tables
+from evgen.ingest.perf_json.tables import FolderEvents
 from evgen.model import PMU_ID, SNAPSHOT_VERSION, Cpu, Document, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
@@ -30,8 +30,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
     files, in_model = table_files(place.folder), place.top not in (None, place.folder)
     alone = None if path.is_dir() or (options.audit and in_model) else place.folder / path.name
     own, shared = [alone] if alone else files, table_files(place.top) if place.top and in_model else []
-    standard = Tables(shared, place) if shared else None
-    tables = Tables(own, place, standard)
+    standard = FolderEvents(shared, place) if shared else None
+    tables = FolderEvents(own, place, standard)
     every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
     rows = [row for row in every_row if serves(row, place)]
     problems += [*(standard.problems if standard else ()), *tables.problems]
@@ -65,7 +65,9 @@ def read(path: Path, options: ReadOptions) -> Reading:
     return Reading(snapshots, problems)
 
 
-def _table(path: Path, place: Model, rows: list[Row], snapshots: list[Snapshot], whole: bool) -> Table:
+def _table(
+    path: Path, place: ModelFolder, rows: list[MapRow], snapshots: list[Snapshot], whole: bool
+) -> Table:
     if is_standard := place.top == place.folder:
         # Such a file defines events for the models to pick from, and offers none itself.
         defined = tuple(replace(each, state="unimplemented") for each in snapshots[0].events)
@@ -76,7 +78,7 @@ def _table(path: Path, place: Model, rows: list[Row], snapshots: list[Snapshot],
     return Table(FORMATS["perf-json"], path, listings, start, locate, whole and not is_standard)
 
 
-def _architecture(place: Model, rows: list[Row], tables: Tables) -> str:
+def _architecture(place: ModelFolder, rows: list[MapRow], tables: FolderEvents) -> str:
     """The name of the architecture's folder; if that was renamed or left behind, the content tells."""
     if place.top and place.top.name in ARCHITECTURES:
         return place.top.name
@@ -87,7 +89,7 @@ def _architecture(place: Model, rows: list[Row], tables: Tables) -> str:
     return "x86" if only_x86 else "arm64"
 
 
-def _cpus(place: Model, rows: list[Row], architecture: str) -> list[Cpu]:
+def _cpus(place: ModelFolder, rows: list[MapRow], architecture: str) -> list[Cpu]:
     """The CPUs that perf gives the folder's events to, by the folder's own rows."""
     is_system = place.folder.name == "sys"
     own = place.folder.parent if is_system else place.folder
@@ -110,7 +112,7 @@ def _chosen(cpus: list[Cpu], wanted: str | None, path: Path) -> list[Cpu]:
     ]
 
 
-def _document(place: Model, alone: Path | None, rows: list[Row], tables: Tables) -> Document:
+def _document(place: ModelFolder, alone: Path | None, rows: list[MapRow], tables: FolderEvents) -> Document:
     parts = [*(Path(place.name).parts if place.top else ()), *([alone.stem] if alone else ())]
     return Document(
         "perf-json",
@@ -122,7 +124,7 @@ def _document(place: Model, alone: Path | None, rows: list[Row], tables: Tables)
     )
 
 
-def _snapshot(cpu: Cpu, document: Document, tables: Tables) -> Snapshot:
+def _snapshot(cpu: Cpu, document: Document, tables: FolderEvents) -> Snapshot:
     return Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evgen.formats.perf.mapfile import Row
-from evgen.formats.perf.tree import Model
+from evgen.formats.perf.mapfile import MapRow
+from evgen.formats.perf.tree import ModelFolder
 from evgen.formats.trees import MAPFILE
 from evgen.model import Cpu
 from evgen.model.diagnostic import Diagnostic, Place
@@ -35,7 +35,7 @@ def in_text(path: Path) -> Iterator[Diagnostic]:
             yield Diagnostic("ignored-field", Place(path, number), message, field=ignored[1])
 
 
-def stated_ids(place: Model, rows: Sequence[Row], cpu: Cpu) -> dict[str, Place]:
+def stated_ids(place: ModelFolder, rows: Sequence[MapRow], cpu: Cpu) -> dict[str, Place]:
     """The row of each of the CPU's ids, if they are such as another source would give."""
     if not (place.top and rows and all(map(vendor_of(cpu).is_plain_id, cpu.cpu_ids))):
         return {}
@@ -43,7 +43,7 @@ def stated_ids(place: Model, rows: Sequence[Row], cpu: Cpu) -> dict[str, Place]:
     return {each: Place(place.top / MAPFILE, lines.get(each, rows[0].line)) for each in cpu.cpu_ids}
 
 
-def in_mapfile(place: Model, rows: Sequence[Row], cpu: Cpu | None) -> Iterator[Diagnostic]:
+def in_mapfile(place: ModelFolder, rows: Sequence[MapRow], cpu: Cpu | None) -> Iterator[Diagnostic]:
     if place.top is None:
         return
     path = place.top / MAPFILE

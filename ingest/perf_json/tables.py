@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from evgen.formats import perf
 from evgen.formats.perf import json_file
 from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
-from evgen.formats.perf.tree import Model
+from evgen.formats.perf.tree import ModelFolder
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.hazards import Hazard, hazards
 from evgen.model import Event, Origin, Skipped, Unit
@@ -39,10 +39,12 @@ _TAKE_NULL = frozenset(
 )
 
 
-class Tables:
+class FolderEvents:
     """What some files hold. `standard` is the architecture's standard files, if they are at hand."""
 
-    def __init__(self, paths: Iterable[Path], place: Model, standard: "Tables | None" = None) -> None:
+    def __init__(
+        self, paths: Iterable[Path], place: ModelFolder, standard: "FolderEvents | None" = None
+    ) -> None:
         self.events: list[Event] = []
         self.units: dict[str, Unit] = {}
         self.metrics: set[str] = set()

@@ -1,32 +1,15 @@
-import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
-import pytest
-
-from tests.builders import ROOT
-
-
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{path}: a relative import would escape this test"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+import grimp
 
 
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("ingest", ("evgen.codegen",)),
-        ("codegen", ("evgen.ingest",)),
-        ("src/evgen/formats", ("evgen.ingest", "evgen.codegen")),
-    ],
-)
-def test_readers_and_generators_do_not_import_each_other(folder, forbidden):
-    imports = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)]
-    assert imports and not [each for each in imports if each[1].startswith(forbidden)]
+def test_no_module_imports_itself_by_way_of_others():
+    """import-linter holds the layers, but does not look between a package and its own modules."""
+    graph = grimp.build_graph("evgen", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "evgen.ingest.detect" in list(TopologicalSorter(imports).static_order())
 
 
 def test_browsing_loads_no_heavy_library():

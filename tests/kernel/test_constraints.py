@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evgen import Counters
 from evgen.codegen import EmitOptions, kernel_c
 from evgen.codegen.kernel_c.constraints import counter_table, pebs_table
-from evgen.codegen.kernel_c.demands import Demands
+from evgen.codegen.kernel_c.needs import CounterNeeds
 from evgen.model.encoding import Encoding
 from tests.builders import INTEL
 from tests.kernel.samples import intel, intel_event
@@ -139,7 +139,7 @@ def test_the_first_matching_row_gives_every_distinct_event_its_own_counters(wish
         for number, (encoding, (counters, precise)) in enumerate(wishes.items())
     ]
     core = intel(events)
-    demands = Demands(core, core.units["cpu"], events)
+    demands = CounterNeeds(core, core.units["cpu"], events)
     counting, pebs = (
         counter_table(demands.counting(), 0xFF),
         pebs_table(demands.sampling(), demands.without_pebs()),
@@ -147,7 +147,7 @@ def test_the_first_matching_row_gives_every_distinct_event_its_own_counters(wish
 
     def lookup(table, config, default):
         return next(
-            (row.answer.counters for row in table.rows if config & row.match.value == row.code), default
+            (row.mask.counters for row in table.rows if config & row.match.value == row.code), default
         )
 
     assert not counting.narrowed and not pebs.narrowed

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen.formats.c_source import Source
+from evgen.formats.c_source import CFile
 from evgen.update import edits, numbers
 from evgen.update.commas import FRONT
 from evgen.update.libpfm.arrays import Arrays
@@ -94,7 +94,7 @@ def test_c_of_any_layout_stays_valid(data):
     content = (
         "arm_entry_t t[]=" + scattered(draw, C_SPACE, "{", entries, "};\n", draw(st.booleans()))
     ).encode()
-    array = Arrays(Source(Path("t.h"), content))["t"]
+    array = Arrays(CFile(Path("t.h"), content))["t"]
 
     def write(name):
         return {"name": f'"{name}"', "code": "2"}, array.write({"name": f'"{name}"', "code": "2"}, 0)
@@ -106,7 +106,7 @@ def test_c_of_any_layout_stays_valid(data):
         return {key: value for key, value in (rows[index] | values).items() if value}
 
     expected = random_changes(draw, array.records, rows, write, change)
-    source = Source(Path("t.h"), edits.apply(content, array.edits()))
+    source = CFile(Path("t.h"), edits.apply(content, array.edits()))
     source.check_syntax()
     after = Arrays(source)["t"]
     assert [after.records.fields(index) for index in range(len(after.entries))] == expected

@@ -349,7 +349,7 @@ def test_any_core_event_gets_the_bits_of_the_select_register(tmp_path, rows):
     ]
 
 
-@pytest.mark.parametrize("field", [f for f in intel.records.Record.__struct_fields__ if f != "Unit"])
+@pytest.mark.parametrize("field", [f for f in intel.records.IntelRecord.__struct_fields__ if f != "Unit"])
 def test_records_that_differ_in_one_field_share_no_result(tmp_path, field):
     """Results are remembered by some fields; this fails if one that matters is not among them."""
     base = {"EventName": "E", "Counter": "0", "PEBS": "1" if field == "PEBScounters" else "0"}

@@ -50,7 +50,7 @@ def audit_emitted(catalog: Catalog, ids: Sequence[str]) -> list[Finding]:
 
 
 def own_faults(table: Table, comparison: Comparison) -> Iterator[Finding]:
-    """What is wrong with a table apart from its entries' verdicts: its ids, the architecture's word, its names."""
+    """What is wrong with a table's ids and names, and what its architecture has against it."""
     for check in (identity.check, architecture.check, consistency.check):
         yield from check(table, comparison)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evgen.compare.comparison import Comparison, Pair
 from evgen.compare.encodings import misencoded
-from evgen.compare.reference import Reference, Standing
+from evgen.compare.reference import Precedence, Reference
 from evgen.compare.subject import Subject
 from evgen.compare.verdicts import uncountable
 from evgen.ingest.inspection import Table
@@ -15,7 +15,7 @@ from evgen.vendors import vendor_of
 
 
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
-    """Only entries on which no source has spoken."""
+    """The faults of the entries on which no source has spoken."""
     snapshot, reference = comparison.listing.snapshot, comparison.reference
     cpu = reference.pmu.cpu if reference else snapshot.cpu
     vendor = vendor_of(cpu)
@@ -41,7 +41,7 @@ def _is_confirmed(pair: Pair, reference: Reference | None) -> bool:
     if not vendor.by_number:
         return truth.name.upper() == entry.name.upper()
     is_namesake = vendor.name_key(truth.name) == vendor.name_key(entry.name)
-    return is_namesake and reference.standing(truth) is Standing.ABOVE
+    return is_namesake and reference.precedence(truth) is Precedence.ABOVE
 
 
 def _faults(subject: Subject, cpu: Cpu, unit: Unit) -> Iterator[Finding]:

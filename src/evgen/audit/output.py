@@ -36,7 +36,7 @@ def with_evidence(found: Finding) -> Finding:
 
 
 def text_lines(findings: Iterable[Finding]) -> Iterator[str]:
-    """As compilers print them, so that editors can jump to each."""
+    """The findings as compilers print them, so that editors can jump to each."""
     for each, message in _merged(findings):
         where = place(each.file, each.line, each.page, None)
         yield " ".join(f"{where}: {each.severity}: {message} [{each.rule}]".splitlines())

@@ -33,7 +33,7 @@ class InputRecord(Record, frozen=True):
 
 
 def folders(sources: Path) -> list[Path]:
-    """Those that may hold a PMU."""
+    """The folders that may hold a PMU."""
     found = []
     for entry in inputs.visible(sources) if sources.is_dir() else ():
         path = sources / entry.name
@@ -51,7 +51,7 @@ def folders(sources: Path) -> list[Path]:
 
 
 def snapshot_paths(folder: Path) -> list[Path]:
-    """Of one PMU."""
+    """The snapshots in one PMU's folder."""
     found = []
     for entry in inputs.visible(folder) if folder.is_dir() else ():
         path = folder / entry.name

@@ -48,7 +48,7 @@ def compare(table: Table, catalog: Catalog) -> list[Comparison]:
 
 
 def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[Comparison]:
-    """As `compare`, with PMUs that are already loaded."""
+    """One comparison for each of the table's listings, with PMUs that are already loaded."""
     comparisons = []
     for listing in table.listings:
         snapshot = listing.snapshot
@@ -83,7 +83,7 @@ def _pair(match: Match, reference: Reference) -> Pair:
 
 
 def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Sequence[Event]) -> list[Event]:
-    """Those of the unmatched events that are not left out on purpose."""
+    """The unmatched events, except those that are left out on purpose."""
     pmu = reference.pmu
     is_model = table.traits.has_units and table.path.is_dir()
     units = pmu.units if is_model else {unit.name for unit in listing.snapshot.units}

@@ -43,7 +43,7 @@ def between(old: Sequence[Snapshot], new: Sequence[Snapshot], *, finely: bool = 
 
 
 def _events(snapshots: Sequence[Snapshot]) -> list[Event]:
-    """As printed, since the merge would hide a change of name."""
+    """The events as printed, since the merge would hide a change of name."""
     order = ranked(snapshots)
     return [event for each in order if not superseded(each, order) for event in each.events]
 

@@ -10,7 +10,7 @@ from evgen.model.naming import natural_key
 from evgen.vendors import vendor_of
 
 
-class Standing(Enum):
+class Precedence(Enum):
     """Of a source, beside the table under audit."""
 
     ABOVE = auto()  # its word decides
@@ -21,13 +21,13 @@ class Standing(Enum):
 class Reference:
     def __init__(self, pmu: Pmu, audited: Snapshot, rank: Sequence[str]) -> None:
         self.pmu = pmu
-        standings = _standings(pmu.sources, audited, [*rank, *DEFAULT_RANK])
-        self.above = [source for source, standing in standings if standing is Standing.ABOVE]
-        self.others = [source for source, standing in standings if standing is not Standing.ITSELF]
+        precedences = _precedences(pmu.sources, audited, [*rank, *DEFAULT_RANK])
+        self.above = [source for source, precedence in precedences if precedence is Precedence.ABOVE]
+        self.others = [source for source, precedence in precedences if precedence is not Precedence.ITSELF]
         # The merge puts first the origin that decided, and of two revisions the later one decides.
         self._documents = {
-            document: standing
-            for source, standing in reversed(standings)
+            document: precedence
+            for source, precedence in reversed(precedences)
             for document in {event.origins[0].document for event in source.events}
         }
         # Another document of the same kind, such as Intel's experimental list, adds to the table.
@@ -49,18 +49,20 @@ class Reference:
         ]
         self._loosely_named = {event.origins[0].document for source in loose for event in source.events}
 
-    def standing(self, event: Event) -> Standing:
+    def precedence(self, event: Event) -> Precedence:
         if _correction(event):
-            return Standing.ABOVE
-        return self._documents.get(event.origins[0].document, Standing.ABOVE)
+            return Precedence.ABOVE
+        return self._documents.get(event.origins[0].document, Precedence.ABOVE)
 
     def decides(self, event: Event) -> bool:
         """Whether an entry that differs from the event is thereby wrong."""
-        return self.standing(event) is Standing.ABOVE and evidence(event).document not in self._loosely_named
+        return (
+            self.precedence(event) is Precedence.ABOVE and evidence(event).document not in self._loosely_named
+        )
 
     def knows(self, event: Event) -> bool:
         """Whether the event is one of the CPU's by some other word than the table's own."""
-        return not event.withheld and self.standing(event) is not Standing.ITSELF
+        return not event.withheld and self.precedence(event) is not Precedence.ITSELF
 
     def lists_unit(self, unit: str) -> bool:
         """Whether a higher source says which events the unit has."""
@@ -80,15 +82,19 @@ def _correction(event: Event) -> Origin | None:
     return event.origins[-1] if event.origins[-1].document.endswith(f"/{CORRECTIONS}") else None
 
 
-def _standings(
+def _precedences(
     sources: Sequence[Snapshot], audited: Snapshot, kinds: Sequence[str]
-) -> list[tuple[Snapshot, Standing]]:
+) -> list[tuple[Snapshot, Precedence]]:
     """`sources` are ranked, so for a table that is among them their order tells."""
     own = next((index for index, source in enumerate(sources) if _is_same(source, audited)), None)
     if own is not None:
-        standings = [Standing.ABOVE] * own + [Standing.ITSELF] + [Standing.BELOW] * (len(sources) - own - 1)
-        return list(zip(sources, standings, strict=True))
-    return [(each, Standing.ABOVE if _outranks(each, audited, kinds) else Standing.BELOW) for each in sources]
+        precedences = (
+            [Precedence.ABOVE] * own + [Precedence.ITSELF] + [Precedence.BELOW] * (len(sources) - own - 1)
+        )
+        return list(zip(sources, precedences, strict=True))
+    return [
+        (each, Precedence.ABOVE if _outranks(each, audited, kinds) else Precedence.BELOW) for each in sources
+    ]
 
 
 def _is_same(source: Snapshot, audited: Snapshot) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from evgen.compare.comparison import Comparison, Pair
 from evgen.compare.encodings import misencoded, spelled
-from evgen.compare.reference import Standing, evidence
+from evgen.compare.reference import Precedence, evidence
 from evgen.compare.subject import Subject
 from evgen.ingest.inspection import Table
 from evgen.model import Event, Origin, Unit
@@ -54,7 +54,7 @@ class Verdicts:
             or entry.alias_of is not None
         ):
             return None
-        if reference.standing(truth) is not Standing.ABOVE:
+        if reference.precedence(truth) is not Precedence.ABOVE:
             return None
         subject = Subject(self._table, self._snapshot, entry)
         return _wrong_counters(subject, truth, reference.pmu.units[truth.unit])

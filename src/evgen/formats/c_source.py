@@ -45,7 +45,7 @@ class Field(NamedTuple):
     node: Node  # of the value
 
 
-class Entry(NamedTuple):
+class Initializer(NamedTuple):
     span: Span  # from brace to brace, without the comma
     fields: Mapping[str, Field]  # in the file's order
 
@@ -57,7 +57,7 @@ class Variable(NamedTuple):
     body: Node  # the initializer, from brace to brace
 
 
-class Source:
+class CFile:
     """One parsed file. Nothing is checked until `check_syntax` is called."""
 
     def __init__(self, path: Path, content: bytes | None = None) -> None:
@@ -115,11 +115,11 @@ class Source:
     def functions(self) -> Mapping[str, Node]:
         return {_declared_name(node): node for node in self._top_level("function_definition")}
 
-    def entries(self, array: Variable) -> list[Entry]:
+    def entries(self, array: Variable) -> list[Initializer]:
         """The elements of an array of one of libpfm4's structs."""
         return [self.entry(node, _MEMBERS[array.type].split()) for node in operands(array.body)]
 
-    def entry(self, node: Node, members: Sequence[str] = ()) -> Entry:
+    def entry(self, node: Node, members: Sequence[str] = ()) -> Initializer:
         """A struct's initializer. Without `members`, whatever is not `.field = value` is passed over."""
         if node.type != "initializer_list":
             raise self.refuse(node, f"expected an entry in braces, not {excerpt(node)}")
@@ -138,7 +138,7 @@ class Source:
             if members and name in fields:  # libpfm4 is built with -Wextra -Werror
                 raise self.broken(pair, f"`.{name}` is set twice in one entry")
             fields[name] = Field(self.span(pair), self.span(value), value)
-        return Entry(self.span(node), fields)
+        return Initializer(self.span(node), fields)
 
     def span(self, node: Node) -> Span:
         start, end = node.byte_range

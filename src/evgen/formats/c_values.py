@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from evgen.formats.c_source import CompileError, Entry, Source, excerpt, operands, parse, text
+from evgen.formats.c_source import CFile, CompileError, Initializer, excerpt, operands, parse, text
 from evgen.system.errors import InputError
 
 MAX_DEPTH = 100  # of operators, parentheses and macros in one value
@@ -62,7 +62,7 @@ class _InvalidValueError(Exception):
 class Values:
     """Reads fields of one file. An absent field is zero or empty, as in C."""
 
-    def __init__(self, source: Source, constants: Mapping[str, int]) -> None:
+    def __init__(self, source: CFile, constants: Mapping[str, int]) -> None:
         """`constants` are the macros of type int that the file takes from elsewhere."""
         self._source = source
         self._named = {
@@ -70,7 +70,7 @@ class Values:
         }
         self._seen: dict[bytes | None, int] = {}
 
-    def number(self, entry: Entry, name: str, bits: int = 64) -> int:
+    def number(self, entry: Initializer, name: str, bits: int = 64) -> int:
         """The value of an unsigned field that has so many bits."""
         if name not in entry.fields:
             return 0
@@ -89,7 +89,7 @@ class Values:
                 raise kind(self._source.path, str(error), self._source.span(node).line) from None
         return self._seen[spelling]
 
-    def string(self, entry: Entry, name: str) -> str:
+    def string(self, entry: Initializer, name: str) -> str:
         if name not in entry.fields or text(node := entry.fields[name].node) in ("NULL", "0"):
             return ""
         parts = operands(node) if node.type == "concatenated_string" else [node]

@@ -79,7 +79,7 @@ class Event(Record, frozen=True):
         return self.description or self.summary
 
     def lesser_facts(self) -> list[tuple[str, str]]:
-        """Those of the rarer fields that are set, and the details, in words."""
+        """The rarer fields that are set, and the details, in words."""
         facts = [(name.replace("_", " "), getattr(self, name)) for name in LESSER_FIELDS]
         return [*((name, in_words(value)) for name, value in facts if value), *self.details.items()]
 

@@ -11,7 +11,7 @@ from evgen.audit import Finding
 from evgen.formats.table import DEFAULT_RANK
 from evgen.model import Cpu, Pmu
 from evgen.report.pictures import Manual
-from evgen.report.rows import Row, Rows
+from evgen.report.rows import EventRow, Rows
 from evgen.system.rendering import TEMPLATES, render
 
 MOST_FINDINGS_IN_INDEX = 2000  # so that it opens at once; every PMU's page has all of its own
@@ -68,7 +68,7 @@ def pmu_page(pmu: Pmu, manuals: Sequence[Manual], findings: Sequence[Finding]) -
     return content, overview
 
 
-def _kinds(row: Row) -> set[str]:
+def _kinds(row: EventRow) -> set[str]:
     return {claim.document.kind for cell in row.cells for claim in cell.claims}
 
 

@@ -11,7 +11,7 @@ from evgen.report.coverage import Cell, Coverage
 from evgen.report.pictures import Manual, Mark, Sheet
 
 
-class Row(NamedTuple):
+class EventRow(NamedTuple):
     anchor: str
     event: Event
     code: str
@@ -39,7 +39,7 @@ class Rows:
         self.links: dict[int, str] = {}  # from the `id` of a mark or a finding to its event's row
         self.rows = [self._row(f"e{number}", event) for number, event in enumerate(pmu.events, 1)]
 
-    def _row(self, anchor: str, event: Event) -> Row:
+    def _row(self, anchor: str, event: Event) -> EventRow:
         claims = self.coverage.claims(event)
         cells = self.coverage.cells(event, claims)
         pictured = [(claim, parts) for claim in claims if (parts := self._places.get(id(claim.event)))]
@@ -49,7 +49,7 @@ class Rows:
         self.links.update((id(finding), anchor) for finding in findings)
         state = "withheld" if event.withheld else event.state
         tags = [self._units[event.unit], state, *dict.fromkeys(cell.verdict for cell in cells)]
-        return Row(
+        return EventRow(
             anchor=anchor,
             event=event,
             code=f"{event.code:#04x}",

@@ -16,7 +16,7 @@ from evgen.system.transaction import Change, Transaction
 from evgen.system.workers import run_all
 
 
-class Plan(Record, frozen=True):
+class FolderPlan(Record, frozen=True):
     """What one folder should hold."""
 
     target: str
@@ -51,7 +51,7 @@ class EmitResult(Record, frozen=True):
 
 
 def emit(
-    plans: Sequence[Plan], catalog: Catalog, transaction: Transaction, along: Sequence[Change] = ()
+    plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, along: Sequence[Change] = ()
 ) -> EmitResult:
     """Commit every folder's changes, together with those that come `along`."""
     for plan in plans:
@@ -74,7 +74,7 @@ def emit(
 
 
 def _emit_pmu(
-    plans: Sequence[Plan], catalog: Catalog, transaction: Transaction, pmu_id: str
+    plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, pmu_id: str
 ) -> dict[int, Emitted]:
     pmu = catalog.load(pmu_id)
     return {
@@ -82,7 +82,7 @@ def _emit_pmu(
     }
 
 
-def _emit_one(plan: Plan, pmu: Pmu, transaction: Transaction) -> Emitted:
+def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:
     module, options = generator(plan.target), plan.pmus[pmu.id]
     emitted = partial(Emitted, plan.target, pmu.id, plan.folder.path)
     try:
@@ -98,7 +98,7 @@ def _emit_one(plan: Plan, pmu: Pmu, transaction: Transaction) -> Emitted:
 
 
 def _settle(
-    plan: Plan, parts: Sequence[Emitted], transaction: Transaction
+    plan: FolderPlan, parts: Sequence[Emitted], transaction: Transaction
 ) -> tuple[list[Change], list[Path]]:
     """The PMUs' changes, with those to shared files, leftovers and the manifest."""
     old = plan.folder.manifest

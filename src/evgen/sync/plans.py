@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from evgen.catalog import Catalog
 from evgen.catalog.settings import Target
 from evgen.codegen import TARGETS, EmitOptions, generator
-from evgen.sync.emitting import Plan
+from evgen.sync.emitting import FolderPlan
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.output_folder import Manifest, OutputFolder
 
 
 def for_emit(
     catalog: Catalog, names: Sequence[str], pmu: str | None, out: Path | None, options: EmitOptions | None
-) -> list[Plan]:
+) -> list[FolderPlan]:
     """Each target as evgen.toml has it, except where the arguments say otherwise."""
     for name in names:
         if name != "all":
@@ -40,7 +40,7 @@ def for_emit(
     return plans
 
 
-def for_sync(catalog: Catalog) -> list[Plan]:
+def for_sync(catalog: Catalog) -> list[FolderPlan]:
     config, ids = catalog.config, catalog.ids()
     plans = [_plan(catalog, target, ids, target.of(target.name)) for target in config.targets]
     planned = {plan.folder.path for plan in plans}
@@ -52,17 +52,17 @@ def for_sync(catalog: Catalog) -> list[Plan]:
 
 def _plan(
     catalog: Catalog, target: Target, ids: list[str], options: EmitOptions, folder: Path | None = None
-) -> Plan:
+) -> FolderPlan:
     default = catalog.generated / target.name
     folder = folder or (Path(os.path.normpath(catalog.root / target.out)) if target.out else default)
     if target.pmus is not None:
         ids = sorted({catalog.resolve(name) for name in target.pmus}.intersection(ids))
     every_pmu = options if target.pmus is None else None
     output = OutputFolder(folder, target.name, exclusive=folder == default)
-    return Plan(target.name, output, dict.fromkeys(ids, options), True, every_pmu)
+    return FolderPlan(target.name, output, dict.fromkeys(ids, options), True, every_pmu)
 
 
-def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
+def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[FolderPlan]:
     """If evgen.toml names no targets, each folder stays as `emit` last made it. Otherwise it is to go."""
     for name in TARGETS:
         folder = OutputFolder(catalog.generated / name, name, exclusive=True)
@@ -74,9 +74,9 @@ def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[Plan]:
             options |= {
                 each: _recorded(old.pmus[each].options, folder).of(name) for each in ids if each in old.pmus
             }
-            yield Plan(name, folder, options, True, every_pmu)
+            yield FolderPlan(name, folder, options, True, every_pmu)
         elif listed:
-            yield Plan(name, folder, {}, True)
+            yield FolderPlan(name, folder, {}, True)
 
 
 def _recorded(options: object, folder: OutputFolder) -> EmitOptions:

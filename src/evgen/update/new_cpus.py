@@ -69,7 +69,7 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
 
 
 def _has_vendors_list(catalog: Catalog, pmu_id: str) -> bool:
-    """Or is a new core that the user has described in corrections."""
+    """Whether the vendor lists the PMU's events, or the user has described it in corrections."""
     names = catalog.files(pmu_id)
     return not names or any(name.startswith(f"{kind}-") for name in names for kind in VENDOR_KINDS)
 

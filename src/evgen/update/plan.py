@@ -73,7 +73,7 @@ def event_key(name: str) -> str:
     return name.upper().replace(":", ".")
 
 
-class Wish(NamedTuple):
+class Proposal(NamedTuple):
     """A change that holds for every CPU of a table. Whether its format allows it is yet to be seen."""
 
     action: Action
@@ -129,8 +129,8 @@ class Plan:
     def create(self, path: Path, content: bytes) -> None:
         self.edit(path, None, [Edit(0, 0, content)])
 
-    def grant(self, request: Request, wish: Wish, path: Path) -> None:
-        self.changes.append(wish.as_change(request.name(path)))
+    def grant(self, request: Request, proposal: Proposal, path: Path) -> None:
+        self.changes.append(proposal.as_change(request.name(path)))
 
     def leave(self, request: Request, place: Place, subject: str | None, reason: object) -> None:
         self.left_alone.append(LeftAlone(request.name(place.path), place.line, subject, str(reason)))

@@ -9,7 +9,7 @@ from evgen.ingest import ReadOptions, Table
 from evgen.model.diagnostic import Finding
 from evgen.update import libpfm, perf
 from evgen.update.plan import LeftAlone, Plan, Request
-from evgen.update.wishes import report_errors, wishes
+from evgen.update.proposals import proposals, report_errors
 
 EDITORS = {"perf-json": perf.edit, "libpfm": libpfm.edit}  # by format
 
@@ -34,7 +34,7 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
         result.matched |= request.events  # they may well be in there
         return result
     tables = [table for table in loaded.tables if not wanted.isdisjoint(_cpu_ids(table))]
-    found = [wish for table in tables for wish in wishes(table, catalog, request, result)]
+    found = [proposal for table in tables for proposal in proposals(table, catalog, request, result)]
     if found:
         EDITORS[job.source.format](job.source.path, options, found, request, result)
     mended = {each.event for each in result.changes if each.action in ("fix", "remove")}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from evgen.formats.c_source import MAX_SOURCE_BYTES, Entry, Source, descendants, operands, text
+from evgen.formats.c_source import MAX_SOURCE_BYTES, CFile, Initializer, descendants, operands, text
 from evgen.formats.c_values import Values
 from evgen.system import inputs
 from evgen.vendors.arm import cores
@@ -24,7 +24,7 @@ class Descriptor(NamedTuple):
     """One `pfmlib_pmu_t`."""
 
     path: Path
-    entry: Entry  # with the places of `num_cntrs` and the other fields
+    entry: Initializer  # with the places of `num_cntrs` and the other fields
     pmu: str
     array: str
     enum: str
@@ -49,7 +49,7 @@ def sources_of(header: Path) -> list[Path]:
 
 
 def read(path: Path) -> list[Descriptor]:
-    source = Source(path)
+    source = CFile(path)
     values = Values(source, {})
     found = []
     for variable in source.variables.values():
@@ -74,7 +74,7 @@ def read(path: Path) -> list[Descriptor]:
     return found
 
 
-def _arm_ids(source: Source, values: Values, detect: Node | None) -> dict[str, int]:
+def _arm_ids(source: CFile, values: Values, detect: Node | None) -> dict[str, int]:
     """Each part number that the function compares with, under the implementer that it last compared with."""
     numbers = []
     for node in descendants(detect) if detect else ():
@@ -92,7 +92,7 @@ def _arm_ids(source: Source, values: Values, detect: Node | None) -> dict[str, i
     return ids
 
 
-def _intel_ids(source: Source, values: Values, entry: Entry, detect: Node | None) -> dict[str, int]:
+def _intel_ids(source: CFile, values: Values, entry: Initializer, detect: Node | None) -> dict[str, int]:
     field = entry.fields.get("cpu_models")
     models = source.variables.get(text(field.node)) if field else None
     family, steppings = values.number(entry, "cpu_family", 32), _steppings(values, detect)

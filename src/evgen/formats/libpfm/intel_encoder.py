@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from evgen.formats.c_source import Entry
+from evgen.formats.c_source import Initializer
 
 MAX_ATTRIBUTES = 256  # of one event, aliases included; the library's own limit is 64
 
@@ -46,7 +46,7 @@ class IncompleteError(RefusedError):
 
 
 class Umask(NamedTuple):
-    entry: Entry
+    entry: Initializer
     name: str
     summary: str
     equiv: str
@@ -69,7 +69,7 @@ class Umasks:
 class Family(NamedTuple):
     """An `intel_x86_entry_t`."""
 
-    entry: Entry
+    entry: Initializer
     name: str
     summary: str
     equiv: str

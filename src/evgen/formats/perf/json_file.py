@@ -29,7 +29,7 @@ class Member(NamedTuple):
     value_span: Span
 
 
-class Entry(NamedTuple):
+class JsonObject(NamedTuple):
     """One object of the array: an event, a metric, or neither."""
 
     values: dict[str, Any]  # of a repeated key the last, as jevents.py has it
@@ -37,11 +37,11 @@ class Entry(NamedTuple):
     line: int  # of the opening brace
 
 
-class Table(NamedTuple):
+class JsonFile(NamedTuple):
     content: bytes
-    entries: list[Entry]
+    entries: list[JsonObject]
 
-    def members(self, entry: Entry) -> list[Member]:
+    def members(self, entry: JsonObject) -> list[Member]:
         """The entry's members in the file's order. They are found on demand, as few entries need it."""
         members = []
         depth = 0
@@ -58,7 +58,7 @@ class Table(NamedTuple):
         return members
 
 
-def parse(content: bytes, path: Path) -> Table:
+def parse(content: bytes, path: Path) -> JsonFile:
     """Raises InputError unless the content is a JSON array of objects."""
     body = content.removeprefix(codecs.BOM_UTF8)
     try:
@@ -72,8 +72,8 @@ def parse(content: bytes, path: Path) -> Table:
         previous, start = start, content.index(b"{", end)
         end = start + len(text)
         line += content.count(b"\n", previous, start)
-        entries.append(Entry(values, Span(start, end), line))
-    return Table(content, entries)
+        entries.append(JsonObject(values, Span(start, end), line))
+    return JsonFile(content, entries)
 
 
 def _explain(content: bytes, path: Path, error: Exception) -> NoReturn:

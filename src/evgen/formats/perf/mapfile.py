@@ -5,20 +5,20 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from evgen.formats.perf.tree import Model
+from evgen.formats.perf.tree import ModelFolder
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_text
 
 
-class Row(NamedTuple):
+class MapRow(NamedTuple):
     line: int
     cpu_id: str  # as written: a MIDR, or a regular expression
     version: str
     folder: str
 
 
-def read_mapfile(path: Path) -> tuple[list[Row], list[Diagnostic]]:
+def read_mapfile(path: Path) -> tuple[list[MapRow], list[Diagnostic]]:
     """The rows, and what is wrong with them. An absent mapfile has neither."""
     if not path.exists():
         return [], []
@@ -38,7 +38,7 @@ def read_mapfile(path: Path) -> tuple[list[Row], list[Diagnostic]]:
                 Diagnostic("unreadable", Place(path, line), "a row needs a CPU id, a version and a folder")
             )
             continue
-        rows.append(Row(line, *cells[:3]))
+        rows.append(MapRow(line, *cells[:3]))
         if line == 1:
             problems.append(
                 Diagnostic("unusable", Place(path, 1), "jevents.py skips the first line; put a heading there")
@@ -46,6 +46,6 @@ def read_mapfile(path: Path) -> tuple[list[Row], list[Diagnostic]]:
     return rows, problems
 
 
-def serves(row: Row, place: Model) -> bool:
+def serves(row: MapRow, place: ModelFolder) -> bool:
     """jevents.py compares the C names that it makes of the two."""
     return re.sub("[/-]", "_", row.folder) == re.sub("[/-]", "_", place.name)

@@ -15,7 +15,7 @@ ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", 
 _NEAR_JSON = (".json", ".json.txt")
 
 
-class Model(NamedTuple):
+class ModelFolder(NamedTuple):
     """A model's folder, and what surrounds it."""
 
     folder: Path  # the model's
@@ -35,12 +35,12 @@ class Model(NamedTuple):
         return path.relative_to(self.root).as_posix()
 
 
-def locate(path: Path) -> Model:
+def locate(path: Path) -> ModelFolder:
     """The place of a model's folder or of one JSON file. Its paths are absolute."""
     path = Path(os.path.abspath(path))
     folder = path if path.is_dir() else path.parent
     near = [folder, *folder.parents][: MAX_DEPTH + 1]
-    return Model(folder, next(filter(_is_top, near), None))
+    return ModelFolder(folder, next(filter(_is_top, near), None))
 
 
 def _is_top(folder: Path) -> bool:

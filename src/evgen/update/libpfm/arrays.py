@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from evgen.formats.c_source import Entry, Source, Variable, text
+from evgen.formats.c_source import CFile, Initializer, Variable, text
 from evgen.formats.c_values import Values
 from evgen.formats.libpfm.intel_encoder import CONSTANTS
 from evgen.update import numbers
@@ -16,7 +16,7 @@ _MOST_MODELS = 64
 
 
 class Array:
-    def __init__(self, source: Source, variable: Variable, newline: bytes) -> None:
+    def __init__(self, source: CFile, variable: Variable, newline: bytes) -> None:
         self.variable, self.entries = variable, source.entries(variable)
         self._strings = Values(source, {})
         self._places = {entry.span.start: index for index, entry in enumerate(self.entries)}
@@ -31,7 +31,7 @@ class Array:
         self.by_name = {name: index for index, name in reversed([*enumerate(self.names)])}
         self._taken = set(self.names)
 
-    def index(self, entry: Entry) -> int:
+    def index(self, entry: Initializer) -> int:
         return self._places[entry.span.start]
 
     def string(self, index: int, field: str) -> str:
@@ -102,7 +102,7 @@ class Array:
 class Arrays:
     """All the arrays of a header that an update has looked at."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: CFile) -> None:
         self.source, self.newline = source, newline_of(source.content)
         self._values = Values(source, CONSTANTS)
         self._open: dict[str, Array] = {}

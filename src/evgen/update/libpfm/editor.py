@@ -6,11 +6,11 @@ from functools import cached_property
 
 from evgen.codegen.libpfm import description
 from evgen.formats.libpfm import name_key
-from evgen.formats.libpfm.rows import Row
+from evgen.formats.libpfm.events import DefinedEvent
 from evgen.formats.text import c_string
-from evgen.ingest.libpfm import View
+from evgen.ingest.libpfm import CpuArray
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
-from evgen.update.plan import CannotError, Wish
+from evgen.update.plan import CannotError, Proposal
 
 NEW_LAYOUT = "its entry would have to be laid out anew"
 SHARED = "its entry shares its unit masks with another"
@@ -19,20 +19,20 @@ SHARED = "its entry shares its unit masks with another"
 class Editor(ABC):
     """A method for each action on one table. It changes nothing if it raises CannotError or returns False."""
 
-    def __init__(self, arrays: Arrays, table: View, wishes: Sequence[Wish]) -> None:
-        self.arrays, self.table, self.wishes = arrays, table, wishes
+    def __init__(self, arrays: Arrays, table: CpuArray, proposals: Sequence[Proposal]) -> None:
+        self.arrays, self.table, self.proposals = arrays, table, proposals
         self.array = arrays[table.array.name]
         self._numbers: dict[tuple[int, str], int] = {}
         self._rows = {(row.event.origins, row.event.name): row for row in table.rows}
 
     @abstractmethod
-    def fix(self, wish: Wish) -> bool: ...
+    def fix(self, proposal: Proposal) -> bool: ...
 
     @abstractmethod
-    def add(self, wish: Wish) -> bool: ...
+    def add(self, proposal: Proposal) -> bool: ...
 
     @abstractmethod
-    def new_name(self, wish: Wish) -> str:
+    def new_name(self, proposal: Proposal) -> str:
         """What the entry or unit mask is to be called."""
 
     def finish(self) -> None:  # noqa: B027
@@ -49,18 +49,18 @@ class Editor(ABC):
     def mended_field(self, entry: int, name: str) -> int:
         return self._numbers.get((entry, name), self.field(entry, name))
 
-    def row(self, wish: Wish) -> Row:
-        return self._rows[wish.event.origins, wish.event.name]
+    def row(self, proposal: Proposal) -> DefinedEvent:
+        return self._rows[proposal.event.origins, proposal.event.name]
 
-    def place(self, row: Row) -> tuple[Array, int]:
+    def place(self, row: DefinedEvent) -> tuple[Array, int]:
         """The unit mask or, if it has none, the entry that stands for the event."""
         array = self.umasks(self.array.index(row.entry)) if row.umask else self.array
         assert array
         return array, array.index(row.umask or row.entry)
 
-    def own_place(self, wish: Wish) -> tuple[Array, int]:
-        """As `place`, for a change that no other event may see."""
-        row = self.row(wish)
+    def own_place(self, proposal: Proposal) -> tuple[Array, int]:
+        """The event's array and index, for a change that no other event may see."""
+        row = self.row(proposal)
         array, index = self.place(row)
         if row.umask and self.owners(array) != [self.array.index(row.entry)]:
             raise CannotError(SHARED)
@@ -74,17 +74,17 @@ class Editor(ABC):
         name = self.array.written(entry, "umasks")
         return self.arrays[name] if name in self.arrays.source.variables else None
 
-    def remove(self, wish: Wish) -> bool:
-        array, index = self.own_place(wish)
+    def remove(self, proposal: Proposal) -> bool:
+        array, index = self.own_place(proposal)
         if array.names[index] in self._alias_targets:
             raise CannotError("another entry is an alias of it")
         array.records.remove(index)
         return True
 
-    def rename(self, wish: Wish) -> bool:
+    def rename(self, proposal: Proposal) -> bool:
         """Users' scripts depend on the old name, so it stays as an alias."""
-        array, index = self.own_place(wish)
-        name = self.new_name(wish)
+        array, index = self.own_place(proposal)
+        name = self.new_name(proposal)
         if name.upper() in array.by_name:  # as an alias, or the vendor's name would not have led here
             return False
         array.check_free(name)
@@ -96,30 +96,30 @@ class Editor(ABC):
         array.claim(name)
         return True
 
-    def reword(self, wish: Wish) -> bool:
-        array, index = self.own_place(wish)
-        text = description(wish.truth)
+    def reword(self, proposal: Proposal) -> bool:
+        array, index = self.own_place(proposal)
+        text = description(proposal.truth)
         if c_string(array.string(index, array.text_field)) == text:
             return False
         array.set(index, {array.text_field: text})
         return True
 
     @cached_property
-    def members(self) -> dict[int, list[Row]]:
+    def members(self) -> dict[int, list[DefinedEvent]]:
         """Each entry's events, without aliases."""
-        members: dict[int, list[Row]] = {}
+        members: dict[int, list[DefinedEvent]] = {}
         for row in self.table.rows:
             if not row.event.alias_of:
                 members.setdefault(self.array.index(row.entry), []).append(row)
         return members
 
-    def is_unlisted(self, row: Row) -> bool:
+    def is_unlisted(self, row: DefinedEvent) -> bool:
         """Whether the vendor has no such event: it is the table's own, and goes with its entry's code."""
         return row.event.encoding not in self._listed and name_key(row.event.name) not in self._listed
 
     @cached_property
     def _listed(self) -> set[object]:
-        events = [each for each in self.wishes[0].pmu.emitted() if each.unit == self.table.names.unit]
+        events = [each for each in self.proposals[0].pmu.emitted() if each.unit == self.table.names.unit]
         return {key for each in events for key in (each.encoding, name_key(each.name))}
 
     @cached_property

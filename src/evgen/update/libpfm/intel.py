@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from evgen.codegen.libpfm import obstacle
 from evgen.formats.libpfm import split_name
+from evgen.formats.libpfm.events import DefinedEvent
 from evgen.formats.libpfm.intel_encoder import Flag
-from evgen.formats.libpfm.rows import Row
 from evgen.formats.text import c_string
-from evgen.ingest.libpfm import View
+from evgen.ingest.libpfm import CpuArray
 from evgen.model.encoding import Config, Encoding
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, Arrays, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, Editor
 from evgen.update.libpfm.intel_additions import Additions
 from evgen.update.libpfm.intel_counters import Constraints
-from evgen.update.plan import CannotError, Wish
+from evgen.update.plan import CannotError, Proposal
 
 _MSR = Flag.NHM_OFFCORE | Flag.FRONTEND
 _MSR_TERMS = {"frontend", "offcore_rsp"}
@@ -28,36 +28,36 @@ _UMASK_FIELDS = ("uname", "udesc", "ucode", "uflags", "ucntmsk", "modhw")
 
 
 class IntelEditor(Editor):
-    def __init__(self, arrays: Arrays, table: View, wishes: Sequence[Wish]) -> None:
-        super().__init__(arrays, table, wishes)
+    def __init__(self, arrays: Arrays, table: CpuArray, proposals: Sequence[Proposal]) -> None:
+        super().__init__(arrays, table, proposals)
         self._additions, self._constraints = Additions(self), Constraints(self)
         self._code, self._groups = cache(self._mended_code), cache(self._bits_by_group)
 
-    def fix(self, wish: Wish) -> bool:
-        row, config = self.row(wish), self._config(wish)
+    def fix(self, proposal: Proposal) -> bool:
+        row, config = self.row(proposal), self._config(proposal)
         array, index = self.place(row)
         entry = self.array.index(row.entry)
         if row.event.alias_of is not None:
-            changes = self._alias_changes(wish, row, config)
+            changes = self._alias_changes(proposal, row, config)
         else:
             code = self._code(entry) if row.umask else config.config
-            changes = self._umask_changes(wish, row, config, code) if row.umask else {}
+            changes = self._umask_changes(proposal, row, config, code) if row.umask else {}
             self._set_code(entry, code)
         # A unit mask that leaves its entry's event number leaves its counters too.
         leaves = _OVERRIDE in (changes.get("uflags") or "") and not self._flags(row) & Flag.CODE_OVERRIDE
-        if leaves and wish.wrong_counters:
-            changes |= self._constraints.of_new_encoding(wish)
+        if leaves and proposal.wrong_counters:
+            changes |= self._constraints.of_new_encoding(proposal)
         array.set(index, changes, _UMASK_FIELDS)
         return True
 
-    def constrain(self, wish: Wish) -> bool:
-        self._constraints.mend(wish)
+    def constrain(self, proposal: Proposal) -> bool:
+        self._constraints.mend(proposal)
         return True
 
-    def add(self, wish: Wish) -> bool:
-        if wish.expected in self._regained or self._additions.is_second_name(wish):
+    def add(self, proposal: Proposal) -> bool:
+        if proposal.expected in self._regained or self._additions.is_second_name(proposal):
             return False
-        self._additions.add(wish, self._config(wish))
+        self._additions.add(proposal, self._config(proposal))
         return True
 
     def finish(self) -> None:
@@ -67,8 +67,8 @@ class IntelEditor(Editor):
             if count.isdecimal() and (array := self.umasks(entry)) and array.records.growth:
                 self.array.set(entry, {"numasks": str(int(count) + array.records.growth)})
 
-    def remove(self, wish: Wish) -> bool:
-        row = self.row(wish)
+    def remove(self, proposal: Proposal) -> bool:
+        row = self.row(proposal)
         if row.umask:
             array, index = self.place(row)
             flags = {each: self.arrays.number(array, each, "uflags") for each in array.kept()}
@@ -77,10 +77,10 @@ class IntelEditor(Editor):
             is_combined = self.field(self.array.index(row.entry), "ngrp") > 1
             if own & Flag.DFL or len(flags) < 2 or loses_pebs or is_combined:
                 raise CannotError(NEW_LAYOUT)
-        return super().remove(wish)
+        return super().remove(proposal)
 
-    def new_name(self, wish: Wish) -> str:
-        row, (family, umask) = self.row(wish), split_name(wish.truth.name)
+    def new_name(self, proposal: Proposal) -> str:
+        row, (family, umask) = self.row(proposal), split_name(proposal.truth.name)
         if row.umask is None and umask is None:
             return family
         if row.umask and umask and family.upper() == self.array.names[self.array.index(row.entry)]:
@@ -90,16 +90,16 @@ class IntelEditor(Editor):
     @cached_property
     def _fixes(self) -> dict[int, Config]:
         """What each wrong unit mask is to encode, by the identity of its row."""
-        wrong = (each for each in self.wishes if each.action == "fix")
+        wrong = (each for each in self.proposals if each.action == "fix")
         configs = {id(self.row(e)): e.pmu.config(replace(e.truth, encoding=e.expected)) for e in wrong}
         return {row: config for row, config in configs.items() if config}
 
-    def _alias_changes(self, wish: Wish, row: Row, config: Config) -> dict[str, str | None]:
+    def _alias_changes(self, proposal: Proposal, row: DefinedEvent, config: Config) -> dict[str, str | None]:
         """An alias of another event gets a code of its own. A load-latency threshold must stay an alias."""
         array, index = self.place(row)
         entry, alias = self.array.index(row.entry), array.string(index, array.alias_field)
-        if "ldlat" in wish.expected and "ldlat=" in alias:
-            threshold = f"ldlat={wish.expected['ldlat']}"
+        if "ldlat" in proposal.expected and "ldlat=" in alias:
+            threshold = f"ldlat={proposal.expected['ldlat']}"
             return {array.alias_field: c_string(re.sub(r"ldlat=\w+", threshold, alias))}
         if not row.umask or not alias or config.config1:
             raise CannotError(NEW_LAYOUT)
@@ -111,15 +111,18 @@ class IntelEditor(Editor):
             "uflags": with_flag(array.written(index, "uflags"), _OVERRIDE, wanted=overrides),
             "modhw": _modhw(array.written(index, "modhw"), 0, new),
         }
-        return changes | self._constraints.of_new_encoding(wish)
+        return changes | self._constraints.of_new_encoding(proposal)
 
-    def _config(self, wish: Wish) -> Config:
-        event = replace(wish.truth, encoding=wish.expected)
-        config = wish.pmu.config(event)
+    def _config(self, proposal: Proposal) -> Config:
+        event = replace(proposal.truth, encoding=proposal.expected)
+        config = proposal.pmu.config(event)
         if (cause := obstacle(event, config, self.table.names)) or config is None:
             raise CannotError(cause)
-        if wish.action == "fix" and wish.expected.keys() & _MSR_TERMS - wish.event.encoding.keys():
-            entry = self.array.index(self.row(wish).entry)
+        if (
+            proposal.action == "fix"
+            and proposal.expected.keys() & _MSR_TERMS - proposal.event.encoding.keys()
+        ):
+            entry = self.array.index(self.row(proposal).entry)
             if not self.field(entry, "flags") & _MSR:
                 raise CannotError("it needs an extra MSR, which libpfm4 sets for a whole entry or not at all")
         return config
@@ -163,23 +166,25 @@ class IntelEditor(Editor):
             if self.is_unlisted(row)
         }
 
-    def _reliant(self, entry: int) -> list[Row]:
+    def _reliant(self, entry: int) -> list[DefinedEvent]:
         """The unit masks that take the entry's event number."""
         return [e for e in self.members[entry] if e.umask and not self._flags(e) & Flag.CODE_OVERRIDE]
 
-    def _holders(self, entry: int) -> list[Row]:
-        """Those of them that are right as they are."""
+    def _holders(self, entry: int) -> list[DefinedEvent]:
+        """The unit masks that take the entry's event number, and are right as they are."""
         return [e for e in self._reliant(entry) if id(e) not in self._fixes and not self.is_unlisted(e)]
 
-    def _flags(self, row: Row) -> int:
+    def _flags(self, row: DefinedEvent) -> int:
         return self.arrays.number(*self.place(row), "uflags")
 
-    def _umask_changes(self, wish: Wish, row: Row, config: Config, code: int) -> dict[str, str | None]:
+    def _umask_changes(
+        self, proposal: Proposal, row: DefinedEvent, config: Config, code: int
+    ) -> dict[str, str | None]:
         array, index = self.place(row)
         entry = self.array.index(row.entry)
         old, flags = self.arrays.number(array, index, "ucode"), self._flags(row)
         is_msr = self.field(entry, "flags") & _MSR
-        found = wish.pmu.config(row.event) or Config(old & ~0xFF, old >> 8)
+        found = proposal.pmu.config(row.event) or Config(old & ~0xFF, old >> 8)
         ours, right = (found.config1 << 8, config.config1 << 8) if is_msr else (found.config, config.config)
         stray, lacking = ours & ~right & ~0xFF, right & ~ours & ~0xFF
         if not is_msr:  # the bits that the entry's code no longer gives

@@ -3,7 +3,7 @@
 import re
 from functools import cache, cached_property
 
-from evgen.codegen.libpfm import Entry, Member, families, intel_entry, umask_fields
+from evgen.codegen.libpfm import Member, PfmEntry, families, intel_entry, umask_fields
 from evgen.formats.c_source import Variable
 from evgen.formats.libpfm import split_name
 from evgen.formats.libpfm.intel_encoder import Flag
@@ -14,7 +14,7 @@ from evgen.update.edits import Edit
 from evgen.update.libpfm import registers
 from evgen.update.libpfm.arrays import Array, with_flag
 from evgen.update.libpfm.editor import NEW_LAYOUT, SHARED, Editor
-from evgen.update.plan import CannotError, Wish
+from evgen.update.plan import CannotError, Proposal
 from evgen.update.records import Ranking, sortedness
 
 _MSR_FLAGS = {"INTEL_X86_NHM_OFFCORE": Flag.NHM_OFFCORE, "INTEL_X86_FRONTEND": Flag.FRONTEND}
@@ -23,43 +23,43 @@ _MSR_FLAGS = {"INTEL_X86_NHM_OFFCORE": Flag.NHM_OFFCORE, "INTEL_X86_FRONTEND": F
 class Additions:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._number = editor, editor.array, editor.arrays.number
-        self._homeless: list[Wish] = []
-        wishes = [each for each in editor.wishes if each.action == "add"]
-        names = (split_name(each.truth.name) for each in wishes)
+        self._homeless: list[Proposal] = []
+        proposals = [each for each in editor.proposals if each.action == "add"]
+        names = (split_name(each.truth.name) for each in proposals)
         self._wanted = {(family.upper(), umask) for family, umask in names}
         self._ranking = cache(self._ranking_of)
-        by_preference = sorted(wishes, key=lambda each: self._entry_of(each) is None)
+        by_preference = sorted(proposals, key=lambda each: self._entry_of(each) is None)
         self._first = {(each.expected, each.truth.counters): each for each in reversed(by_preference)}
 
-    def is_second_name(self, wish: Wish) -> bool:
+    def is_second_name(self, proposal: Proposal) -> bool:
         """Of Intel's names for one count the table needs one, best in a family that it has."""
-        return self._first[wish.expected, wish.truth.counters] is not wish
+        return self._first[proposal.expected, proposal.truth.counters] is not proposal
 
-    def add(self, wish: Wish, config: Config) -> None:
-        _, umask = split_name(wish.truth.name)
-        if (entry := self._entry_of(wish)) is None:
-            self._homeless.append(wish)
+    def add(self, proposal: Proposal, config: Config) -> None:
+        _, umask = split_name(proposal.truth.name)
+        if (entry := self._entry_of(proposal)) is None:
+            self._homeless.append(proposal)
             return
         array = self._editor.umasks(entry)
         if array is None or umask is None or not array.entries:
             raise CannotError(NEW_LAYOUT)
-        member = Member(wish.truth, config, umask)
+        member = Member(proposal.truth, config, umask)
         self._check_fits(entry, member)
         # Entries that share their unit masks, as loads and stores do, gain one only together.
         owners = self._editor.owners(array)
         if entry not in owners or any((self._entries.names[e], umask) not in self._wanted for e in owners):
             raise CannotError(SHARED)
         if entry == owners[0]:
-            self._insert(wish, member, entry, array, umask)
+            self._insert(proposal, member, entry, array, umask)
 
-    def _entry_of(self, wish: Wish) -> int | None:
-        return self._entries.by_name.get(split_name(wish.truth.name)[0].upper())
+    def _entry_of(self, proposal: Proposal) -> int | None:
+        return self._entries.by_name.get(split_name(proposal.truth.name)[0].upper())
 
-    def _insert(self, wish: Wish, member: Member, entry: int, array: Array, umask: str) -> None:
+    def _insert(self, proposal: Proposal, member: Member, entry: int, array: Array, umask: str) -> None:
         array.check_free(umask)
         config = member.config
         code, cntmsk = (self._editor.mended_field(entry, field) for field in ("code", "cntmsk"))
-        unit = wish.pmu.units[wish.truth.unit]
+        unit = proposal.pmu.units[proposal.truth.unit]
         fields = umask_fields(member, unit, code, cntmsk, msr=bool(member.msr_flag))
         after, rank = self._position(array, umask, config)
         like = max(after, 0)
@@ -69,10 +69,10 @@ class Additions:
         if member.threshold:
             fields["uequiv"] = c_string(f"{self._latency_mask(entry, member)}:ldlat={member.threshold}")
         # The validator wants PEBS on both or neither. An entry is changed only for an event that needs it.
-        if wish.truth.precise == "able" and not self._editor.field(entry, "flags") & Flag.PEBS:
+        if proposal.truth.precise == "able" and not self._editor.field(entry, "flags") & Flag.PEBS:
             fields["uflags"] = with_flag(fields["uflags"], "INTEL_X86_PEBS", wanted=False) or "0"
         array.insert(after, fields, rank)
-        if wish.truth.precise == "only":
+        if proposal.truth.precise == "only":
             for owner in self._editor.owners(array):
                 flags = with_flag(self._entries.records.fields(owner).get("flags", ""), "INTEL_X86_PEBS")
                 self._entries.set(owner, {"flags": flags})
@@ -124,7 +124,7 @@ class Additions:
                 return array.string(index, "uname")
         raise CannotError("the entry has no unit mask that takes a load-latency threshold")
 
-    def _with_array(self, new: Entry) -> dict[str, str]:
+    def _with_array(self, new: PfmEntry) -> dict[str, str]:
         """The entry's fields, once its unit masks stand above the table."""
         if not new.umasks:
             return new.fields

@@ -4,9 +4,9 @@ from collections import Counter
 from functools import cache
 
 from evgen.codegen.libpfm import counter_mask
-from evgen.formats.libpfm.rows import Row
+from evgen.formats.libpfm.events import DefinedEvent
 from evgen.update.libpfm.editor import Editor
-from evgen.update.plan import CannotError, Wish
+from evgen.update.plan import CannotError, Proposal
 
 _ORDER = ("uname", "udesc", "ucode", "uflags", "ucntmsk")
 
@@ -14,30 +14,30 @@ _ORDER = ("uname", "udesc", "ucode", "uflags", "ucntmsk")
 class Constraints:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._entries, self._field = editor, editor.array, editor.field
-        self._wanted = {id(editor.row(e)): _mask(e) for e in editor.wishes if e.action == "constrain"}
+        self._wanted = {id(editor.row(e)): _mask(e) for e in editor.proposals if e.action == "constrain"}
         self._entry_mask = cache(self._mended_mask)
         # The validator allows one entry for each code and `cntmsk`.
         self._taken = Counter(
             (self._field(each, "code"), self._field(each, "cntmsk")) for each in editor.members
         )
 
-    def mend(self, wish: Wish) -> None:
-        row = self._editor.row(wish)
+    def mend(self, proposal: Proposal) -> None:
+        row = self._editor.row(proposal)
         entry = self._entries.index(row.entry)
-        if not self._own_mask(row) and self._entry_mask(entry) == _mask(wish):
-            self._editor.set_number(entry, "cntmsk", _mask(wish), self._written(entry, wish))
+        if not self._own_mask(row) and self._entry_mask(entry) == _mask(proposal):
+            self._editor.set_number(entry, "cntmsk", _mask(proposal), self._written(entry, proposal))
         elif row.umask:
-            array, index = self._editor.own_place(wish)
-            array.set(index, {"ucntmsk": self._written(entry, wish)}, _ORDER)
+            array, index = self._editor.own_place(proposal)
+            array.set(index, {"ucntmsk": self._written(entry, proposal)}, _ORDER)
         else:
             raise CannotError("libpfm4's validator allows one entry with this number and these counters")
 
-    def of_new_encoding(self, wish: Wish) -> dict[str, str]:
+    def of_new_encoding(self, proposal: Proposal) -> dict[str, str]:
         """The field, if one is needed, for a unit mask that gains an encoding of its own."""
-        row = self._editor.row(wish)
+        row = self._editor.row(proposal)
         entry = self._entries.index(row.entry)
-        is_right = (self._own_mask(row) or self._field(entry, "cntmsk")) == _mask(wish)
-        return {} if is_right or not wish.truth.counters else {"ucntmsk": self._written(entry, wish)}
+        is_right = (self._own_mask(row) or self._field(entry, "cntmsk")) == _mask(proposal)
+        return {} if is_right or not proposal.truth.counters else {"ucntmsk": self._written(entry, proposal)}
 
     def _mended_mask(self, entry: int) -> int | None:
         """The entry's new mask, if the vendor's events that take it agree, and the validator allows it."""
@@ -51,12 +51,12 @@ class Constraints:
         self._taken[code, mask] += 1
         return mask
 
-    def _own_mask(self, row: Row) -> int:
+    def _own_mask(self, row: DefinedEvent) -> int:
         return self._editor.arrays.number(*self._editor.place(row), "ucntmsk") if row.umask else 0
 
-    def _written(self, entry: int, wish: Wish) -> str:
-        return self._entries.number(entry, "cntmsk", _mask(wish), "0x0ull")
+    def _written(self, entry: int, proposal: Proposal) -> str:
+        return self._entries.number(entry, "cntmsk", _mask(proposal), "0x0ull")
 
 
-def _mask(wish: Wish) -> int:
-    return counter_mask(wish.truth, wish.pmu.units[wish.truth.unit])
+def _mask(proposal: Proposal) -> int:
+    return counter_mask(proposal.truth, proposal.pmu.units[proposal.truth.unit])

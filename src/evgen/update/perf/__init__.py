@@ -14,21 +14,23 @@ from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import Placement, Sibling
 from evgen.update.perf.standard import Standard
-from evgen.update.plan import CannotError, Plan, Request, StandardEvent, Wish
+from evgen.update.plan import CannotError, Plan, Proposal, Request, StandardEvent
 from evgen.vendors import vendor_of
 
 # Keys that some trees do without. A new entry has one only if its table does.
 _OPTIONAL_KEYS = ("Counter", "Experimental", "PublicDescription", "SampleAfterValue")
 
 
-def edit(path: Path, options: ReadOptions, wishes: Sequence[Wish], request: Request, plan: Plan) -> None:
-    model = _Model(path, wishes[0].pmu.cpu, request, plan)
-    for wish in wishes:
+def edit(
+    path: Path, options: ReadOptions, proposals: Sequence[Proposal], request: Request, plan: Plan
+) -> None:
+    model = _Model(path, proposals[0].pmu.cpu, request, plan)
+    for proposal in proposals:
         try:
-            if changed := getattr(model, wish.action)(wish):
-                plan.grant(request, wish, changed)
+            if changed := getattr(model, proposal.action)(proposal):
+                plan.grant(request, proposal, changed)
         except CannotError as reason:
-            plan.leave(request, wish.place, wish.event.name, reason)
+            plan.leave(request, proposal.place, proposal.event.name, reason)
     for file in model.files.values():
         if file.is_new:
             plan.create(file.path, edits.apply(file.content, file.edits()))
@@ -53,42 +55,42 @@ class _Model:
         for each in self._placement.siblings:
             self._named.setdefault((each.unit, each.name), []).append(each)
 
-    def fix(self, wish: Wish) -> Path:
-        file, index = self._find(wish)
+    def fix(self, proposal: Proposal) -> Path:
+        file, index = self._find(proposal)
         values = file.entries[index].values
         if not values.get("ArchStdEvent"):
-            file.set(index, mended(values, wish))
+            file.set(index, mended(values, proposal))
             return file.path
-        name, code = str(values["ArchStdEvent"]).upper(), wish.expected.event
+        name, code = str(values["ArchStdEvent"]).upper(), proposal.expected.event
         if (
-            (known := vendor_of(wish.pmu.cpu).named(name, wish.pmu.cpu))
+            (known := vendor_of(proposal.pmu.cpu).named(name, proposal.pmu.cpu))
             and known.code == code
-            and len(wish.event.origins) > 1
+            and len(proposal.event.origins) > 1
         ):
-            path = self._place.root / wish.event.origins[-1].document
+            path = self._place.root / proposal.event.origins[-1].document
             self._request.check_writable(path)
             self._plan.standard.append(StandardEvent(path, name, code, ""))
             return path
         # The standard number is right for other cores, and would override one given here.
-        own = {"EventCode": f"0x{code:02X}", "EventName": wish.event.name}
+        own = {"EventCode": f"0x{code:02X}", "EventName": proposal.event.name}
         if "BriefDescription" not in values:
-            own["BriefDescription"] = words.description(wish.truth.summary) or name
+            own["BriefDescription"] = words.description(proposal.truth.summary) or name
         file.set(index, {"ArchStdEvent": None, **own})
         return file.path
 
-    def move(self, wish: Wish) -> Path:
-        file, index = self._find(wish)
-        unit = entry(wish.pmu, wish.truth).get("Unit")
-        file.set(index, {**mended(file.entries[index].values, wish), "Unit": unit})
+    def move(self, proposal: Proposal) -> Path:
+        file, index = self._find(proposal)
+        unit = entry(proposal.pmu, proposal.truth).get("Unit")
+        file.set(index, {**mended(file.entries[index].values, proposal), "Unit": unit})
         return file.path
 
-    def constrain(self, wish: Wish) -> Path:
-        file, index = self._find(wish)
-        file.set(index, {"Counter": entry(wish.pmu, wish.truth).get("Counter")})
+    def constrain(self, proposal: Proposal) -> Path:
+        file, index = self._find(proposal)
+        file.set(index, {"Counter": entry(proposal.pmu, proposal.truth).get("Counter")})
         return file.path
 
-    def add(self, wish: Wish) -> Path:
-        pmu, event = wish.pmu, self._placement.respelled(wish.truth)
+    def add(self, proposal: Proposal) -> Path:
+        pmu, event = proposal.pmu, self._placement.respelled(proposal.truth)
         name = self._free_name(event)
         kin = self._placement.kin(pmu, event)
         file = kin.file if kin else self._topic_file(f"{topic(pmu, event)}.json")
@@ -109,39 +111,40 @@ class _Model:
         file.records.insert(after, styled.write(values, like), rank)
         return file.path
 
-    def remove(self, wish: Wish) -> Path:
-        file, index = self._find(wish)
-        self._check_unused(wish)
+    def remove(self, proposal: Proposal) -> Path:
+        file, index = self._find(proposal)
+        self._check_unused(proposal)
         file.records.remove(index)
         return file.path
 
-    def rename(self, wish: Wish) -> Path:
-        file, index = self._find(wish)
-        self._check_unused(wish)
-        name = self._free_name(wish.truth)
+    def rename(self, proposal: Proposal) -> Path:
+        file, index = self._find(proposal)
+        self._check_unused(proposal)
+        name = self._free_name(proposal.truth)
         if not file.entries[index].values.get("ArchStdEvent"):
             file.set(index, {"EventName": name})
-        elif self._standard.codes.get(name.upper()) == wish.expected.event:
+        elif self._standard.codes.get(name.upper()) == proposal.expected.event:
             file.set(index, {"ArchStdEvent": name})
         else:
             raise CannotError("the name comes from the tree's standard files")
-        self._named[wish.truth.unit, name.upper()] = []
+        self._named[proposal.truth.unit, name.upper()] = []
         return file.path
 
-    def reword(self, wish: Wish) -> Path | None:
-        file, index = self._find(wish)
+    def reword(self, proposal: Proposal) -> Path | None:
+        file, index = self._find(proposal)
         values = file.entries[index].values
-        texts = {"BriefDescription": wish.truth.summary, "PublicDescription": wish.truth.text}
+        texts = {"BriefDescription": proposal.truth.summary, "PublicDescription": proposal.truth.text}
         new = {key: words.description(text) for key, text in texts.items() if key in values}
         new = {key: text for key, text in new.items() if text.split() != str(values[key]).split()}
         file.set(index, new)
         return file.path if new else None
 
-    def _find(self, wish: Wish) -> tuple[File, int]:
+    def _find(self, proposal: Proposal) -> tuple[File, int]:
         found = [
             each
-            for each in self._named.get((wish.event.unit, wish.event.name.upper()), ())
-            if (each.file.path, each.file.entries[each.place].line) == (wish.place.path, wish.place.line)
+            for each in self._named.get((proposal.event.unit, proposal.event.name.upper()), ())
+            if (each.file.path, each.file.entries[each.place].line)
+            == (proposal.place.path, proposal.place.line)
         ]
         if len(found) != 1:
             raise CannotError("the table has this name twice")
@@ -173,8 +176,8 @@ class _Model:
         own = {key for each in entries if "ArchStdEvent" not in each for key in each}
         return {True: {"PublicDescription"} if is_described else set(), False: own or {*_OPTIONAL_KEYS}}
 
-    def _check_unused(self, wish: Wish) -> None:
-        if wish.event.name.upper() in self._metrics_terms:
+    def _check_unused(self, proposal: Proposal) -> None:
+        if proposal.event.name.upper() in self._metrics_terms:
             raise CannotError("a metric uses the event under this name")
 
     @cached_property

@@ -8,18 +8,18 @@ from evgen.codegen.perf_json import entry
 from evgen.formats import perf
 from evgen.formats.perf.encodings import KEYS, encodings
 from evgen.model.encoding import Encoding, EncodingError, pack
-from evgen.update.plan import CannotError, Wish
+from evgen.update.plan import CannotError, Proposal
 
 _MSR_KEYS = ("MSRIndex", "MSRValue")
 _GROUPS = [_MSR_KEYS, *((key,) for key in sorted(KEYS - {*_MSR_KEYS}))]
 
 
-def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
+def mended(values: Mapping[str, object], proposal: Proposal) -> dict[str, str | None]:
     """The new value of each key that changes; None for one that goes."""
-    if perf.forced_encoding(wish.event.name):
+    if perf.forced_encoding(proposal.event.name):
         raise CannotError("jevents.py gives this name an encoding of its own, whatever the entry says")
     old = {key: _text(value) for key, value in values.items() if key in KEYS and value is not None}
-    fresh = _fresh_keys(wish)
+    fresh = _fresh_keys(proposal)
     changes: dict[str, str | None] = {}
     for group in _GROUPS:
         before, after = (_meaning(keys, group) for keys in (old, fresh))
@@ -28,10 +28,10 @@ def mended(values: Mapping[str, object], wish: Wish) -> dict[str, str | None]:
             changes |= {key: fresh.get(key) for key in group[same_msr:]}
     # A filter may spell the same bits with other terms, or hold a value that the vendor leaves to the user.
     with_old_filter = {key: value for key, value in changes.items() if key != "Filter"}
-    is_users = wish.truth.filter_register and "Filter" not in fresh
+    is_users = proposal.truth.filter_register and "Filter" not in fresh
     for attempt in (with_old_filter, changes):
         keys = {key: value for key, value in (old | attempt).items() if value}
-        if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), wish):
+        if _is_expected(_meaning(keys, tuple(KEYS - {"Filter"} if is_users else KEYS)), proposal):
             return attempt
     raise CannotError("perf's keys cannot hold the right encoding")
 
@@ -40,10 +40,12 @@ def _text(value: object) -> str:
     return str(int(value) if isinstance(value, int) else value)
 
 
-def _fresh_keys(wish: Wish) -> dict[str, str]:
-    alternatives = wish.truth.alternatives if wish.expected == wish.truth.encoding else ()
+def _fresh_keys(proposal: Proposal) -> dict[str, str]:
+    alternatives = proposal.truth.alternatives if proposal.expected == proposal.truth.encoding else ()
     return entry(
-        wish.pmu, replace(wish.truth, encoding=wish.expected, alternatives=alternatives, counters=None), {}
+        proposal.pmu,
+        replace(proposal.truth, encoding=proposal.expected, alternatives=alternatives, counters=None),
+        {},
     )
 
 
@@ -51,9 +53,9 @@ def _meaning(keys: Mapping[str, str], group: tuple[str, ...]) -> Encoding:
     return encodings(tuple((key, keys[key]) for key in group if key in keys))[0]
 
 
-def _is_expected(encoding: Encoding, wish: Wish) -> bool:
-    fields = wish.pmu.units[wish.truth.unit].format
+def _is_expected(encoding: Encoding, proposal: Proposal) -> bool:
+    fields = proposal.pmu.units[proposal.truth.unit].format
     try:
-        return encoding == wish.expected or pack(encoding, fields) == pack(wish.expected, fields)
+        return encoding == proposal.expected or pack(encoding, fields) == pack(proposal.expected, fields)
     except EncodingError:
         return False

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evgen.codegen import perf_json
 from evgen.formats.perf import tree
-from evgen.formats.perf.mapfile import Row, read_mapfile
+from evgen.formats.perf.mapfile import MapRow, read_mapfile
 from evgen.formats.trees import MAPFILE, WAYS_DOWN
 from evgen.model import Cpu, Pmu
 from evgen.model.diagnostic import Place
@@ -83,12 +83,12 @@ class Architecture:
     def _absent_folders(self) -> set[str]:
         return {row.folder for row in self._rows if not (self._top / row.folder).exists()}
 
-    def _rows_of(self, cpu: Cpu) -> list[Row]:
+    def _rows_of(self, cpu: Cpu) -> list[MapRow]:
         return [
             row for row in self._rows if any(vendor_of(cpu).selects(row.cpu_id, each) for each in cpu.cpu_ids)
         ]
 
-    def _row_edits(self, pmu: Pmu, dangling: Sequence[Row]) -> list[Edit]:
+    def _row_edits(self, pmu: Pmu, dangling: Sequence[MapRow]) -> list[Edit]:
         content, folder = self._content, perf_json.folder(pmu)
         starts = [0, *(match.end() for match in re.finditer(b"\n", content)), len(content)]
         if dangling:

@@ -18,7 +18,7 @@ def midr(implementer: int, part: int) -> str:
 
 
 def midr_of_cpuid(cpuid: int) -> str:
-    """The same from `implementer << 12 | part`, as Arm's data and gator write it."""
+    """A CPU id from `implementer << 12 | part`, as Arm's data and gator write it."""
     return midr(*divmod(cpuid, 1 << 12))
 
 

@@ -54,7 +54,7 @@ class IntelMatcher(NameMatcher):
         return super().nameless(entry)
 
     def is_tools_own(self, entry: Event) -> bool:
-        """Also a template for the user to fill in."""
+        """An offcore event or a template that the user completes is the tool's own too."""
         if _offcore_register(entry) is not None:
             return True
         if entry.modifier:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from evgen.audit import own_faults
 from evgen.catalog import Catalog
 from evgen.compare.comparison import Comparison, Pair, compare_with
-from evgen.compare.reference import Reference, Standing, evidence
+from evgen.compare.reference import Precedence, Reference, evidence
 from evgen.compare.verdicts import Verdicts
 from evgen.formats.table import VENDOR_KINDS, Format
 from evgen.ingest import Table
 from evgen.model import Cpu, Event
 from evgen.model.diagnostic import Finding, Place
-from evgen.update.plan import Action, CannotError, Plan, Request, Wish, event_key
+from evgen.update.plan import Action, CannotError, Plan, Proposal, Request, event_key
 from evgen.vendors import vendor_of
 from evgen.vendors.matching import plain_name
 
@@ -28,7 +28,7 @@ class _Vote(NamedTuple):
     wrong_counters: bool
 
 
-def wishes(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list[Wish]:
+def proposals(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list[Proposal]:
     """What is amiss but is not to be changed goes into the plan, with the reason."""
     ids = request.ids.intersection(each.snapshot.cpu.id for each in table.listings)
     pmus = {each: catalog.load(each) for each in ids}
@@ -46,17 +46,17 @@ def wishes(table: Table, catalog: Catalog, request: Request, plan: Plan) -> list
             for listing, own in zip(table.listings, subjects, strict=True)
             if action == "add" or subject in own
         ]
-        wish = _wish(action, table, served, votes)
+        proposal = _proposal(action, table, served, votes)
         try:
-            _check(wish, table.format, served, votes, request)
-            found.append(wish)
+            _check(proposal, table.format, served, votes, request)
+            found.append(proposal)
         except CannotError as reason:
-            plan.leave(request, wish.place, wish.event.name, reason)
+            plan.leave(request, proposal.place, proposal.event.name, reason)
     return found
 
 
 def report_errors(findings: Iterable[Finding], request: Request, plan: Plan) -> None:
-    """Those that are not a matter of one event's encoding."""
+    """Put on record the errors that are not a matter of one event's encoding."""
     for each in () if request.events else findings:
         if each.severity == "error" and not _is_accepted(each, request):
             plan.leave(
@@ -118,7 +118,7 @@ def _needs(
     if verdict not in ("right", "wrong") or request.actions.isdisjoint(("rename", "reword")):
         return
     assert entry and truth
-    if reference.standing(truth) is not Standing.ABOVE or entry.alias_of is not None:
+    if reference.precedence(truth) is not Precedence.ABOVE or entry.alias_of is not None:
         return
     vendor = vendor_of(reference.pmu.cpu)
     # A recommended spelling such as `_RD` for `_LD` is a new name to the table's users.
@@ -132,11 +132,11 @@ def _needs(
         yield "reword", (truth.summary, truth.description if format.traits.has_long_text else "")
 
 
-def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_Vote]) -> Wish:
+def _proposal(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_Vote]) -> Proposal:
     reference, (_, entry, truth, expected), _, finding, _ = votes[0]
     event, truth = entry or truth, truth or entry
     assert event and truth
-    return Wish(
+    return Proposal(
         action,
         reference.pmu,
         tuple(cpu.id for cpu in served),
@@ -151,28 +151,28 @@ def _wish(action: Action, table: Table, served: Sequence[Cpu], votes: Sequence[_
 
 
 def _check(
-    wish: Wish, format: Format, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request
+    proposal: Proposal, format: Format, served: Sequence[Cpu], votes: Sequence[_Vote], request: Request
 ) -> None:
     if any(each.finding and _is_accepted(each.finding, request) for each in votes):
         raise CannotError("accepted in the baseline")
-    if wish.action not in request.actions:
+    if proposal.action not in request.actions:
         raise CannotError("the CPU cannot count it; --remove takes it out")
     if contradicted := [each.reference.pmu.id for each in votes if each.reference.pmu.contradictions]:
         raise CannotError(f"the sources of {contradicted[0]} contradict themselves; see `evgen emit`")
     agreed = {each.reference.pmu.id for each in votes if each.outcome == votes[0].outcome}
-    if others := [cpu.id for cpu in served if cpu.id not in agreed and not _is_architectural(wish, cpu)]:
+    if others := [cpu.id for cpu in served if cpu.id not in agreed and not _is_architectural(proposal, cpu)]:
         raise CannotError(
             f"the table also serves {', '.join(others)}, and no source shows that the change holds there"
         )
     if request.pmu is None and all(_rests_on_a_copy(each, format) for each in votes):
-        raise CannotError(f"only another project's table says so; --pmu {wish.pmu.id} trusts it")
+        raise CannotError(f"only another project's table says so; --pmu {proposal.pmu.id} trusts it")
 
 
-def _is_architectural(wish: Wish, cpu: Cpu) -> bool:
+def _is_architectural(proposal: Proposal, cpu: Cpu) -> bool:
     """Whether the architecture gives the entry's name the new number on this core, too."""
     vendor = vendor_of(cpu)
-    defined = vendor.defined_events(cpu).get(wish.expected.event) if wish.action == "fix" else None
-    return defined is not None and vendor.spelling(defined.name) == vendor.spelling(wish.event.name)
+    defined = vendor.defined_events(cpu).get(proposal.expected.event) if proposal.action == "fix" else None
+    return defined is not None and vendor.spelling(defined.name) == vendor.spelling(proposal.event.name)
 
 
 def _rests_on_a_copy(vote: _Vote, format: Format) -> bool:

@@ -3,18 +3,18 @@
 import re
 from typing import NamedTuple
 
-from evgen.formats.c_source import Entry, Source
+from evgen.formats.c_source import CFile, Initializer
 from evgen.formats.c_values import Values
 from evgen.model import Event
 from evgen.system.errors import InputError
 
 
-class Row(NamedTuple):
+class DefinedEvent(NamedTuple):
     """An event, and the text that defines it."""
 
     event: Event
-    entry: Entry
-    umask: Entry | None = None
+    entry: Initializer
+    umask: Initializer | None = None
 
 
 class Unusable(NamedTuple):
@@ -26,7 +26,7 @@ class Unusable(NamedTuple):
     is_fault: bool = True  # False if it is meant to be used together with other unit masks
 
 
-def name_of(source: Source, values: Values, entry: Entry, field: str) -> str:
+def name_of(source: CFile, values: Values, entry: Initializer, field: str) -> str:
     if name := values.string(entry, field):
         return name
     raise InputError(source.path, f"an entry has no `.{field}`", entry.span.line)

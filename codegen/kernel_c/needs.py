@@ -18,8 +18,8 @@ FIRST_METRIC = 48  # INTEL_PMC_IDX_METRIC_BASE
 _ORDINARY_FLAGS = frozenset({"EXCL", "PEBS_LD_HSW", "PEBS_ST_HSW"})
 
 
-class Answer(NamedTuple):
-    """What a row of a constraint table gives."""
+class CounterMask(NamedTuple):
+    """The counters and flags that a row of a constraint table gives an event."""
 
     counters: int
     flags: tuple[str, ...] = ()  # the endings of PERF_X86_EVENT_* constants
@@ -29,14 +29,14 @@ class Answer(NamedTuple):
         return not _ORDINARY_FLAGS.issuperset(self.flags)
 
 
-class Demand(NamedTuple):
+class CounterNeed(NamedTuple):
     config: int
     event: Event
-    answer: Answer
+    mask: CounterMask
     allowed: int  # every counter that the vendor allows it, in some mode; 0 if the vendor does not list it
 
 
-class Demands:
+class CounterNeeds:
     def __init__(self, pmu: Pmu, unit: Unit, events: Sequence[Event]) -> None:
         self._pmu, self._unit = pmu, unit
         self._facts = data.toml("vendors/intel/core-driver.toml")
@@ -52,10 +52,10 @@ class Demands:
         self._shared = stated | _span(each.counters for each in events)
         self.general = self._shared | _span(each.counters_smt_off for each in events)
 
-    def counting(self) -> list[Demand]:
+    def counting(self) -> list[CounterNeed]:
         return [self._counting(config, event) for config, event in self._configs]
 
-    def sampling(self) -> list[Demand]:
+    def sampling(self) -> list[CounterNeed]:
         ways = [*self._configs, *self._ways(self._precise_cycles())]
         return [self._sampling(config, event) for config, event in ways if _has_pebs(event)]
 
@@ -78,23 +78,23 @@ class Demands:
             except EncodingError:
                 continue  # reported with the attributes
 
-    def _counting(self, config: int, event: Event) -> Demand:
+    def _counting(self, config: int, event: Event) -> CounterNeed:
         if (metric := topdown.metric_index(event)) is not None:
-            return Demand(config, event, Answer(1 << (FIRST_METRIC + metric)), 0)
+            return CounterNeed(config, event, CounterMask(1 << (FIRST_METRIC + metric)), 0)
         on = event.counters.mask if event.counters else self.general
         off = event.counters_smt_off.mask if event.counters_smt_off else on
         # One table serves both modes, as the kernel drops the counters that do not exist.
         only_without_smt = off & ~self._shared
         both = (on & off) | only_without_smt | (on & ~GENERAL)
-        return Demand(config, event, Answer(both, self._errata(event)), on | off)
+        return CounterNeed(config, event, CounterMask(both, self._errata(event)), on | off)
 
-    def _sampling(self, config: int, event: Event) -> Demand:
+    def _sampling(self, config: int, event: Event) -> CounterNeed:
         counters = event.precise_counters or event.counters
         allowed = counters.mask if counters else self._shared
         usable = allowed & self._pebs_limit.mask if self._pebs_limit else allowed
         rows = (row for row in self._flag_rows if event.data_address or not row.get("address"))
         flags = next((row["flags"] for row in rows if fits(row, events=event.name)), ())
-        return Demand(config, event, Answer(usable, (*flags, *self._errata(event))), allowed)
+        return CounterNeed(config, event, CounterMask(usable, (*flags, *self._errata(event))), allowed)
 
     def _errata(self, event: Event) -> tuple[str, ...]:
         return ("EXCL",) if event.encoding.event in self._exclusive else ()
