@@ -57,7 +57,7 @@ def manuals(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
         if pages and subprocess.run(python(_HAS_OUTLINE, manual), check=False).returncode == 0:
             peer = Work(scratch / "peer", [python(_PDFPLUMBER, manual, *map(str, pages))])
             ours, theirs = side_by_side([_ingest(manual, scratch), peer], rounds)
-            least = 2.5 if manual.name == A72 else 2
+            least = 4 if manual.name == A72 else 2
             yield Comparison(
                 f"Ingest {manual.stem}", f"pdfplumber on {len(pages)} pages", ours, theirs, least
             )

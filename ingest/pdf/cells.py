@@ -10,7 +10,7 @@ from evgen.ingest.pdf.footnotes import Footnotes
 from evgen.ingest.pdf.frames import Band, split, verticals_across
 from evgen.ingest.pdf.page import Line, Rule, to_lines, usual_size
 from evgen.ingest.pdf.paragraphs import paragraphs
-from evgen.ingest.pdf.rules import enclosed_boxes
+from evgen.ingest.pdf.rules import cells_in
 from evgen.ingest.pdf.table_part import TablePart, crosses
 from evgen.ingest.pdf.tolerances import SLACK
 from evgen.ingest.tables import numbers
@@ -25,16 +25,14 @@ def find_cells(table: TablePart, first_row: int, footnotes: Footnotes) -> list[C
     if not table.bands:
         return []
     cells = [_banner(table, band, row) for row, band in enumerate(table.banners, first_row)]
-    edges, box = sorted(table.edges), table.box._replace(top=table.bands[0].top)
-    levels = [*(band.top for band in table.bands), box.bottom]
-    horizontals = [Rule(level, box.x0, box.x1) for level in levels]
-    verticals = [Rule(edge, box.top, box.bottom) for edge in (box.x0, box.x1)]
-    for band, bottom in zip(table.bands, levels[1:], strict=True):
-        horizontals += _inner_rules(table, band)
-        verticals += [Rule(edge, band.top, bottom) for edge in edges[1:-1] if _parts(table, band, edge)]
+    edges, boxes = sorted(table.edges), []
+    bottoms = [*(band.top for band in table.bands[1:]), table.box.bottom]
+    for band, bottom in zip(table.bands, bottoms, strict=True):
+        parting = [edges[0], *(edge for edge in edges[1:-1] if _parts(table, band, edge)), edges[-1]]
+        boxes += cells_in(band.top, bottom, parting, _inner_rules(table, band))
     words = sorted((word for band in table.bands for line in band.lines for word in line.words), key=_height)
     size = usual_size(line for band in table.bands for line in band.lines)
-    boxes = sorted(enclosed_boxes(horizontals, verticals), key=lambda each: (each.top, each.x0))
+    boxes.sort(key=lambda each: (each.top, each.x0))
     row_at = _row_numbers(
         {level for each in boxes for level in (each.top, each.bottom)}, first_row + len(cells)
     )

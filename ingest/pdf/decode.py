@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice, pairwise, repeat
 from operator import sub
-from statistics import median
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -14,7 +13,7 @@ import pypdfium2.raw as raw
 from evgen.ingest.pdf import tolerances
 from evgen.ingest.pdf.objects import Drawn, Matrix, address_of, box_between, by_address, view_matrix
 from evgen.ingest.pdf.page import Page, Rule, Word
-from evgen.ingest.pdf.rules import merge_rules
+from evgen.ingest.pdf.rules import joined
 from evgen.ingest.tables.grid import Box
 
 # Typographic variants of plain text. PDFium reports a hyphen that ends a line as 0x02 or 0xfffe.
@@ -43,7 +42,7 @@ def decode(number: int, page: Any, text: Any, paths: list[Drawn]) -> Page:
             horizontals.append(Rule((top + bottom) / 2, x0, x1))
         elif bottom - top > tolerances.SHORTEST_RULE:
             verticals.append(Rule((x0 + x1) / 2, top, bottom))
-    return Page(number, size, words, merge_rules(horizontals, verticals))
+    return Page(number, size, words, (joined(horizontals), joined(verticals)))
 
 
 def _origins(text: int, count: int) -> tuple[list[float], list[float]]:
@@ -85,7 +84,8 @@ def _words(handle: Any, to_view: Matrix) -> Iterator[tuple[int, Word]]:
 
 def _without_watermarks(text: Any, words: dict[int, Word]) -> list[Word]:
     """A watermark in one of the page's own fonts is giant, and is pale or printed over other words."""
-    giant = tolerances.WATERMARK_SIZE * median(word.size for word in words.values()) if words else 0
+    sizes = sorted(word.size for word in words.values())
+    giant = tolerances.WATERMARK_SIZE * sizes[len(sizes) // 2] if sizes else 0
     small = [word for word in words.values() if word.size < giant]
     large = (each for each in words.items() if each[1].size >= giant)
     stamped = {
