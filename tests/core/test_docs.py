@@ -36,7 +36,17 @@ def check_session(session, folder, **variables):
         assert re.fullmatch(pattern, result.stdout, re.DOTALL), f"$ {command}\n{result.stdout}"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/new-core.md", "docs/keeping-in-sync.md", "docs/api.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/new-core.md",
+        "docs/keeping-in-sync.md",
+        "docs/api.md",
+        "docs/formats/manuals.md",
+        "docs/formats/spreadsheets.md",
+    ],
+)
 def test_a_page_shows_what_happens(tmp_path, page):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     assert {"console", "python"} & {kind for kind, _ in blocks(page)}
