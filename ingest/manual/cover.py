@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
-from evgen.ingest.pdf.page import Page
+from evgen.ingest.pdf.page import Line, Page
 from evgen.ingest.tables.text import one_line
 from evgen.model.naming import slug
 
@@ -65,7 +65,7 @@ def number_in(text: str) -> re.Match[str] | None:
 
 def title_on(page: Page, *, only_large: bool = False) -> str:
     """The large type on a title page; if it has none, the line that names a kind of document."""
-    lines = [line for line in page.lines if line.text]
+    lines = [line for line in map(_without_small_words, page.lines) if line.text]
     if not lines or any(topics.chapter_title.match(line.text) for line in lines[:4]):
         return ""
     smallest = max(_TITLE_SHARE * max(line.size for line in lines), _TITLE_SIZE)
@@ -77,6 +77,13 @@ def title_on(page: Page, *, only_large: bool = False) -> str:
         large
         if any(map(topics.document_title.search, large)) or not naming
         else dict.fromkeys([*large[:1], naming[0]])
+    )
+
+
+def _without_small_words(line: Line) -> Line:
+    """Small type beside a title, such as a reader's note, is no part of it."""
+    return Line(
+        (word for word in line.words if word.size > _TITLE_SHARE * line.size), line.baseline, line.size
     )
 
 

@@ -34,7 +34,7 @@ _MOST_SIDES = 6
 
 def decode(number: int, page: Any, text: Any, paths: list[Drawn]) -> Page:
     to_view = view_matrix(page)
-    words = _without_watermarks(text, dict(_words(text, to_view)))
+    words = _without_watermarks(text, dict(_words(text, to_view)), is_title_page=number == 1)
     size = raw.FPDF_GetPageWidthF(page), raw.FPDF_GetPageHeightF(page)
     horizontals, verticals = [], []
     for x0, top, x1, bottom in _strokes(paths, to_view):
@@ -82,11 +82,12 @@ def _words(handle: Any, to_view: Matrix) -> Iterator[tuple[int, Word]]:
             yield start, Word(x0, max(x0, x1), round((b + d) * across[start] + f, 1), size, word)
 
 
-def _without_watermarks(text: Any, words: dict[int, Word]) -> list[Word]:
+def _without_watermarks(text: Any, words: dict[int, Word], *, is_title_page: bool) -> list[Word]:
     """A watermark in one of the page's own fonts is giant, and is pale or printed over other words."""
     sizes = sorted(word.size for word in words.values())
     giant = tolerances.WATERMARK_SIZE * sizes[len(sizes) // 2] if sizes else 0
-    small = [word for word in words.values() if word.size < giant]
+    # A title is giant too, and a note may be printed over it.
+    small = [] if is_title_page else [word for word in words.values() if word.size < giant]
     large = (each for each in words.items() if each[1].size >= giant)
     stamped = {
         word.size for index, word in islice(large, _MOST_GIANTS) if _is_stamped(text, index, word, small)
@@ -134,7 +135,7 @@ def _sides(path: Drawn, to_view: Matrix) -> Iterator[Box]:
         if _is_thin(whole := Box(min(xs), min(ys), max(xs), max(ys))):
             yield whole
             continue
-        if not stroked.value and len(set(xs)) + len(set(ys)) > _MOST_SIDES:
+        if not stroked.value and len(set(map(round, xs))) + len(set(map(round, ys))) > _MOST_SIDES:
             continue  # a letter or a logo, not a shaded cell
         sides = (box_between(start, end) for start, end in pairwise(points))
         yield from (

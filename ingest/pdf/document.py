@@ -123,7 +123,9 @@ class Pdf:
 
     @cached_property
     def _habits(self) -> Habits:
-        samples = {min(_ORDINARY_PAGE, len(self.numbers)), len(self.numbers) // 2 + 1}
+        count = len(self.numbers)
+        early = min(_ORDINARY_PAGE, max(count - 1, 1))
+        samples = {early, min(max(count // 2 + 1, early + 1), count)}
         return common_habits([habits_of(self._open(number)[-1]) for number in sorted(samples)])
 
     def _open(self, number: int) -> tuple[Any, Any, list[Drawn], list[Layer]]:
@@ -134,7 +136,7 @@ class Pdf:
         objects = objects_of(page)
         texts = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
         shown = raw.FPDFPage_GetRotation(page)
-        if (turns := reading_direction(texts)) not in (None, shown):
+        if (turns := reading_direction(texts, shown)) != shown:
             raw.FPDFPage_SetRotation(page, turns)
             self.rotations[number] = 90 * ((turns - shown) % 4)
         text = raw.FPDFText_LoadPage(page)

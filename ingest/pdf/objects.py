@@ -13,6 +13,7 @@ from evgen.ingest.pdf import tolerances
 from evgen.ingest.tables.grid import Box
 
 _MAX_FORM_DEPTH = 8
+_MAJORITY = 3  # a stamp up the side of a sparse page must not turn it
 _SAMPLES = 15  # pieces of text that vote on which way a page reads
 
 
@@ -115,11 +116,12 @@ def _unfold(getter: str, parent: int, count: int, to_page: Matrix, depth: int) -
     return unfolded
 
 
-def reading_direction(texts: list[Drawn]) -> int | None:
-    """The clockwise quarter turns that set most of the text upright."""
+def reading_direction(texts: list[Drawn], shown: int) -> int:
+    """The clockwise quarter turns that set the text upright: those `shown`, unless most of it disagrees."""
     sample = texts[:: len(texts) // _SAMPLES + 1]
     votes = Counter(turns for each in sample if (turns := each.quarter_turns) is not None)
-    return votes.most_common(1)[0][0] if votes else None
+    others = (turns for turns, count in votes.most_common(1) if count > _MAJORITY * votes[shown])
+    return next(others, shown)
 
 
 def view_matrix(page: Any) -> Matrix:

@@ -190,8 +190,10 @@ def _is_added(layer: Layer, own: Layer, habits: Habits, *, is_over: bool) -> boo
         and habits.fonts.isdisjoint(layer.font_names)
     ):
         return True
-    if not layer.in_body or len(own.in_body) < _FEWEST_OWN_PIECES:
+    if len(own.in_body) < _FEWEST_OWN_PIECES:
         return False
+    if not layer.in_body:  # a running head, unless it is a font of the page's brought in once more
+        return is_over and is_standard and set(layer.font_names) <= set(own.font_names)
     return layer.covers(own) or (is_over and layer.is_prose and (layer.is_coloured or not layer.follows(own)))
 
 
@@ -218,7 +220,13 @@ def own_paths(page: Any, objects: list[Drawn], added: list[list[Drawn]]) -> list
 
 
 def _frames(shape: Box, text: Box) -> bool:
-    return shape.x0 <= text.x0 + 1 < shape.x1 and shape.top <= (text.top + text.bottom) / 2 <= shape.bottom
+    """Whether the text starts at the shape's top, on the left or in the middle."""
+    is_inside = (
+        shape.x0 <= text.x0 + 1 and text.x1 - 1 <= shape.x1 and shape.top <= text.top + 1 < shape.bottom
+    )
+    is_centred = abs(shape.x0 + shape.x1 - text.x0 - text.x1) < tolerances.NOTE_PADDING
+    is_close = is_centred or text.x0 - shape.x0 < tolerances.NOTE_PADDING
+    return is_inside and is_close and text.top - shape.top < tolerances.NOTE_PADDING
 
 
 def _overlap(one: Box, other: Box) -> bool:

@@ -8,6 +8,7 @@ INSET = 2  # from a column's edge to its text, where only the text shows the edg
 WIDEST_PADDING = 12  # between a cell's text and the end of its rule
 RIGHT_PADDING = 14  # that a full line may leave in its cell
 DEEPEST_INDENT = 20  # of rows under a heading
+NOTE_PADDING = 30  # between an added note and its frame
 NARROWEST_TABLE = 90
 THICKEST_RULE = 3.2
 SHORTEST_RULE = 4

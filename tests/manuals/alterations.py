@@ -113,16 +113,23 @@ def turned(document, pages, chance):
     return document
 
 
+def reopened(document):
+    """Imported pages lean on their source until they are saved, and PDFium crashes if it is closed before."""
+    document.save(content := io.BytesIO())
+    document.close()
+    return pypdfium2.PdfDocument(content.getvalue())
+
+
 def two_to_a_sheet(document, chance):
     width, height = document.get_page_size(0)
     sheet = chance.choice([(2 * width, height), (height, width)])
-    return pypdfium2.PdfDocument(raw.FPDF_ImportNPagesToOne(document, *sheet, 2, 1))
+    return reopened(pypdfium2.PdfDocument(raw.FPDF_ImportNPagesToOne(document, *sheet, 2, 1)))
 
 
 def extract(document, pages):
     copy = pypdfium2.PdfDocument.new()
     copy.import_pages(document, [page - 1 for page in pages])
-    return copy
+    return reopened(copy)
 
 
 def without_page(document, page, chance):
@@ -135,4 +142,4 @@ def without_page(document, page, chance):
 
 def bundled(first, second):
     first.import_pages(second)
-    return first
+    return reopened(first)
