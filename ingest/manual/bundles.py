@@ -10,7 +10,7 @@ from evgen.ingest.pdf.document import Pdf
 from evgen.model.naming import slug
 
 _FRONT_PAGES = 6  # that may repeat the title, or stand before it
-_FRONT_MATTER = 40  # pages that the outline may leave out at either end
+FRONT_MATTER = 40  # pages that the outline may leave out at either end
 _LONGEST_TITLE_PAGE = 1200  # characters
 _LAST_SECTION = 0.15  # the share of a document that its last bookmark may stand for
 
@@ -20,11 +20,13 @@ def is_outline_of_all(pdf: Pdf) -> bool:
     if not pdf.outline:
         return False
     first, last = pdf.page_of(pdf.outline[0]), pdf.page_of(pdf.outline[-1])
-    unlisted = max(_FRONT_MATTER, _LAST_SECTION * len(pdf.numbers))
-    if not first or not last or first > _FRONT_MATTER or len(pdf.numbers) - last > unlisted:
+    unlisted = max(FRONT_MATTER, _LAST_SECTION * len(pdf.numbers))
+    if not first or not last or first > FRONT_MATTER or len(pdf.numbers) - last > unlisted:
+        return False
+    if sum(each.level < 2 and bool(topics.first_chapter.match(each.title)) for each in pdf.outline) > 1:
         return False
     openings = (each for each in pdf.outline if each.level < 2 and topics.front_matter.fullmatch(each.title))
-    return all((pdf.page_of(each) or 0) <= _FRONT_MATTER for each in openings)
+    return all((pdf.page_of(each) or 0) <= FRONT_MATTER for each in openings)
 
 
 def cover_before(pdf: Pdf, page: int) -> Cover:

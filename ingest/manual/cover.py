@@ -83,7 +83,9 @@ def title_on(page: Page, *, only_large: bool = False) -> str:
 def _without_small_words(line: Line) -> Line:
     """Small type beside a title, such as a reader's note, is no part of it."""
     return Line(
-        (word for word in line.words if word.size > _TITLE_SHARE * line.size), line.baseline, line.size
+        (word for word in line.words if word.size > _TITLE_SHARE * line.size or not word.text.strip("®™TM")),
+        line.baseline,
+        line.size,
     )
 
 

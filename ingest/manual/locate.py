@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from evgen.ingest.manual.bundles import is_outline_of_all
+from evgen.ingest.manual.bundles import FRONT_MATTER, is_outline_of_all
 from evgen.ingest.manual.candidates import Candidate, to_candidates
 from evgen.ingest.manual.event_headings import may_hold_headings
 from evgen.ingest.manual.evidence import Confidence, Verdict, choose, judge
+from evgen.ingest.manual.paging import pages_before_the_first
 from evgen.ingest.manual.recount import unread_tables
 from evgen.ingest.manual.sections import read_sections
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
@@ -103,8 +104,13 @@ def _by_outline(pdf: Pdf, title: str) -> Search | None:
         return None
     is_sure = any(judge(each, title).confidence == Confidence.SURE for each in chosen)
     rest = sorted(pages.difference(*(each.pages for each in tables)))
-    is_all = is_sure and not sections_on(pdf, rest, chosen, tables)
-    return Search(sorted(pages), tables, chosen, rejected, [], is_outlined=True) if is_all else None
+    if not is_sure or sections_on(pdf, rest, chosen, tables):
+        return None
+    # Before the page that is printed as 1 may stand a preface, or another document.
+    front = range(1, pages_before_the_first(pdf, chosen[0].pages[0]) + 1)
+    if len(front) > FRONT_MATTER:
+        return None
+    return Search(sorted({*front, *pages}), tables, chosen, rejected, [], is_outlined=True)
 
 
 def _outlined_pages(pdf: Pdf) -> Iterator[int]:

@@ -57,6 +57,12 @@ def missing_pages(pdf: Pdf, listings: list[Listing], *, has_cover: bool) -> Iter
         yield f"{problem}, so the end of the event list may be missing; {_REMEDY}", pages[-1], True
 
 
+def pages_before_the_first(pdf: Pdf, page: int) -> int:
+    """How many pages stand before the one that is printed as 1, judged by this page; 0 if it cannot tell."""
+    own = _own_number(pdf, page)
+    return max(page - own.number, 0) if own and not own.chapter else 0
+
+
 def _neighbours(pdf: Pdf, page: int, way: int) -> list[tuple[PageNumber, PageNumber, int]]:
     """The page's number, that of the nearest page one way that has it in the same place, and how far."""
     own = printed_numbers(pdf.page(page))

@@ -8,6 +8,7 @@ from evgen.ingest import manual as reader
 from evgen.system.errors import InputError
 from tests.manuals import alterations
 from tests.manuals.samples import HEADINGS, ROWS, WIDTHS, chapter, listed
+from tests.manuals.typesetter import Manual
 
 LONG = [[f"{code:#x}", f"EVENT_{code}", "It counts."] for code in range(140)]
 FORMS = {"hex": "{:#04x}", "decimal": "{}", "binary": "{:06b}"}
@@ -91,3 +92,15 @@ def test_the_second_of_two_manuals_can_be_read_by_its_pages(tmp_path):
         reader.read(path, ReadOptions())
     (snapshot,) = reader.read(path, ReadOptions("heron-3", (63, 64))).snapshots
     assert (snapshot.cpu.name, len(snapshot.events)) == ("Heron-3", 2)
+
+
+@pytest.mark.parametrize("first_chapter", ["1 Introduction", "Overview"])
+def test_an_outline_that_spans_two_manuals_does_not_hide_the_second(refuse, first_chapter):
+    manual = Manual().heading(first_chapter)
+    for _ in range(60):
+        manual.text("Nothing.").new_page()
+    manual.start_again("Heron-3 Core<br/>Technical Reference Manual").heading(first_chapter)
+    manual.heading("PMU events").table("Table 7-1 PMU events", HEADINGS, ROWS, WIDTHS).new_page().heading(
+        "Debug"
+    )
+    assert "a second document starts here" in refuse(manual).problem

@@ -132,6 +132,13 @@ class Manual:
         )
         return self
 
+    def start_again(self, title):
+        """Another title page, from which the pages are numbered anew."""
+        cover = self._paragraph(title, 24, bold=True)
+        cover.restarts = True
+        self._story += [Spacer(0, 80), cover, PageBreak()]
+        return self
+
     def space(self, points):
         self._story.append(Spacer(0, points))
         return self
@@ -147,6 +154,8 @@ class Manual:
         )
 
         def bookmark(flowable):
+            if hasattr(flowable, "restarts"):
+                document.page = 1
             if self.style.outline and hasattr(flowable, "level"):
                 document.canv.bookmarkPage(str(id(flowable)))
                 document.canv.addOutlineEntry(flowable.getPlainText(), str(id(flowable)), flowable.level)
