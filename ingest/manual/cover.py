@@ -6,11 +6,14 @@ from typing import NamedTuple
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.page import Line, Page
+from evgen.ingest.pdf.tolerances import MARGIN
 from evgen.ingest.tables.text import one_line
 from evgen.model.naming import slug
 
 _FRONT_PAGES = 3
 _TITLE_SHARE = 0.55  # of the largest type on the page
+_OPENING_LINES = 4  # among which a chapter announces itself
+_TITLE_LINES = 6  # at most
 _TITLE_SIZE = 12.5  # points
 
 
@@ -66,13 +69,18 @@ def number_in(text: str) -> re.Match[str] | None:
 def title_on(page: Page, *, only_large: bool = False) -> str:
     """The large type on a title page; if it has none, the line that names a kind of document."""
     lines = [line for line in map(_without_small_words, page.lines) if line.text]
-    if not lines or any(topics.chapter_title.match(line.text) for line in lines[:4]):
+    opening = [line for line in lines if line.baseline > MARGIN * page.height][:_OPENING_LINES]
+    if not lines or any(topics.chapter_title.match(line.text) for line in opening):
         return ""
     smallest = max(_TITLE_SHARE * max(line.size for line in lines), _TITLE_SIZE)
     large = [line.text for line in lines if line.size > smallest and not topics.not_title.search(line.text)][
         :6
     ]
-    naming = [line.text for line in lines[:8] if not only_large and topics.document_title.search(line.text)]
+    naming = [
+        line.text
+        for line in lines[: 2 * _OPENING_LINES]
+        if not only_large and topics.document_title.search(line.text)
+    ]
     return one_line(
         large
         if any(map(topics.document_title.search, large)) or not naming

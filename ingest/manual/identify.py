@@ -34,7 +34,9 @@ def check_subject(pdf: Pdf, cover: Cover) -> None:
 def identify(pdf: Pdf, cover: Cover, listings: list[Listing], pmu: str | None) -> Subject:
     """The CPU, with only such ids as the document states. `pmu` overrides the document's name for it."""
     list_pages = pages_of(listings)
-    titled = (_shown_product(pdf, title) for title in (cover.title, pdf.metadata("Title")))
+    # The file's own record of its title is often just the name of the file that it was made from.
+    recorded = pdf.metadata("Title") if topics.kind_of_reference.search(pdf.metadata("Title")) else ""
+    titled = (_shown_product(pdf, title) for title in (cover.title, recorded))
     name = next(filter(None, titled), "") or _most_named(pdf, list_pages)
     if topics.general_document.search(cover.title):
         name = ""
