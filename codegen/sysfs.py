@@ -9,6 +9,7 @@ from evgen.codegen.attributes import Device, check_driver_known, devices, file_n
 from evgen.formats.sysfs import CPUS, DEVICES, PMU_ID_FILE
 from evgen.model import Pmu, Unit
 from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
 from evgen.vendors import vendor_of
 
 # No kernel assigns so high a type, so an event opened by mistake fails instead of counting something else.
@@ -21,7 +22,11 @@ def check_applies(pmu: Pmu) -> None:
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     found, omitted = devices(pmu)
-    files = {PMU_ID_FILE: pmu.id} | dict(_cpu_files(pmu))
+    files = {
+        PMU_ID_FILE: pmu.id
+        if vendor_of(pmu.cpu).is_told_by_devices
+        else f"{pmu.id} {slug(pmu.cpu.architecture)}"
+    } | dict(_cpu_files(pmu))
     for number, device in enumerate(found, FIRST_TYPE):
         folder = f"{DEVICES}/{_device_name(device.unit)}"
         files |= {f"{folder}/{path}": text for path, text in _device_files(device, number)}
@@ -63,6 +68,8 @@ def _device_files(device: Device, number: int) -> Iterator[tuple[str, str]]:
     yield "type", str(number)
     # perf tells a core PMU from the others by which of these two it has.
     yield "cpus" if device.unit.kind == "core" else "cpumask", "0"
+    if re.fullmatch(r"[\w.-]+", device.unit.compat or "", re.ASCII):  # a pattern gives no one value
+        yield "identifier", device.unit.compat or ""
     for term, field in device.unit.format.items():
         yield f"format/{file_name(term)}", field
     for attribute in device.attributes:

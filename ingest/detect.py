@@ -29,6 +29,11 @@ class Source(Record, frozen=True):
     format: str
     alone: bool  # named by the user, rather than met in a tree
 
+    def size(self) -> int:
+        """In bytes, as a measure of the work."""
+        files = inputs.visible(self.path) if self.path.is_dir() else [self.path]
+        return sum(each.stat().st_size for each in files if each.is_file())
+
 
 class _TreeReader(Protocol):
     def find(self, folder: Path) -> Iterable[Path | NoEventsError]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from evgen.formats.table import FORMATS
 from evgen.ingest import Input, Reading, ReadOptions, read, reader
 from evgen.ingest.detect import Source, find_sources
-from evgen.model import PMU_ID, Cpu, Snapshot
+from evgen.model import PMU_ID, Cpu, Event, Snapshot
 from evgen.system.errors import EvgenError, InputError, NoEventsError
 from evgen.system.workers import Progress, run_all
 from evgen.vendors import cpu_named
@@ -50,7 +50,7 @@ def read_inputs(
     """Call `use` on every snapshot, in the worker that read it: snapshots are slow to send back."""
     planned = [each for given in inputs for each in _plan(given)]
     jobs = [each for each in planned if isinstance(each, _Job)]
-    sizes = [job.source.path.stat().st_size for job in jobs]
+    sizes = [job.source.size() for job in jobs]
     parts = run_all(partial(_read, use), jobs, sizes, progress)
     passed_over = [each for each in planned if isinstance(each, NoEventsError)]
     passed_over += [each for part in parts for each in part.passed_over]
@@ -118,8 +118,17 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
     return replace(
         snapshot,
         document=replace(snapshot.document, facts_only=True),
-        events=tuple(replace(event, summary="", description="", notes=()) for event in snapshot.events),
+        events=tuple(map(_without_prose, snapshot.events)),
     )
+
+
+def _without_prose(event: Event) -> Event:
+    entry = event.perf_entry
+    # A key that evgen does not know may be a misspelt description.
+    kept = entry and replace(
+        entry, carried={key: text for key, text in entry.carried.items() if " " not in str(text)}
+    )
+    return replace(event, summary="", description="", notes=(), perf_entry=kept)
 
 
 def _pmu_id(name: str | None) -> str | None:

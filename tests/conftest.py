@@ -35,6 +35,12 @@ def consumers():
     return folder_from("EVGEN_CONSUMERS", "the Debian packages that .ci/prepare-consumers installs")
 
 
+@pytest.fixture(scope="session")
+def current(consumers):
+    """The newest Linux that Debian's backports have: linux/ and headers/. It moves, so assert no counts."""
+    return (consumers / "current").resolve(strict=True)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))

@@ -1,14 +1,15 @@
 """The `perf-json` target: a tree shaped like the kernel's tools/perf/pmu-events/arch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
 from evgen.codegen import EmitOptions, Output, Speller
-from evgen.codegen.perf_json.mapfile import HEADER, folder, rows
-from evgen.codegen.perf_json.selection import select, unit_obstacle
+from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, source_of
+from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
+from evgen.codegen.perf_json.texts import name_of
 from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
@@ -31,6 +32,8 @@ __all__ = [
 def check_applies(pmu: Pmu) -> None:
     cpu = pmu.cpu
     vendor_of(cpu).perf_architecture(cpu)
+    if not (source_of(pmu) or vendor_of(cpu).by_number or any(unit.format for unit in pmu.units.values())):
+        raise NotApplicableError("evgen does not know that Linux's driver takes these numbers as they are")
     if cpu.id.replace("-", "_").rpartition("_")[2] == "sys":
         raise NotApplicableError("jevents.py takes a folder whose name ends in `sys` for a system's tables")
     obstacles = [unit_obstacle(cpu, unit) for unit in pmu.units.values()]
@@ -42,7 +45,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
     files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topic_files(pmu, events).items()}
-    return Output(files, omitted, {f"{architecture}/mapfile.csv": rows(pmu)})
+    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
 def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
@@ -57,7 +60,7 @@ def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | Non
 def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> dict[str, str]:
     """The entry of one event that `select` keeps."""
     ((only,),) = style_of(pmu.cpu).tables(pmu, [event], standard).values()
-    return cast(dict[str, str], msgspec.to_builtins(only))
+    return dict(only)
 
 
 def topic(pmu: Pmu, event: Event) -> str:
@@ -65,7 +68,7 @@ def topic(pmu: Pmu, event: Event) -> str:
 
 
 def join(path: str, rows: Sequence[str]) -> str:
-    return "".join(f"{row}\n" for row in (HEADER, *rows))
+    return "".join(f"{row}\n" for row in (HEADER, *in_order(rows)))
 
 
 def speller(pmu: Pmu) -> Speller:
@@ -76,7 +79,7 @@ def speller(pmu: Pmu) -> Speller:
 
 def _command(pmu: Pmu, event: Event) -> str:
     unit = pmu.units[event.unit]
-    names = [event_name(name).lower() for name in (event.leader, event.name) if name]
+    names = [event_name(name).lower() for name in (event.leader, name_of(event, pmu.cpu)) if name]
     if unit.kind == "core" and unit.name != "cpu":  # the other kind of core may have the same name
         names = [f"{unit.name}/{name}/" for name in names]
     selector = f"'{{{','.join(names)}}}'" if event.leader else names[0]

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
+from evgen.codegen.perf_json import texts
 from evgen.codegen.perf_json.topics import first_fit
 from evgen.formats import perf
 from evgen.formats.perf import words
@@ -22,15 +20,6 @@ _DECIMAL_TERMS = frozenset({"any", "cmask", "edge", "inv"})
 _MSR_INDEX = {term: f"0x{index:X}" for index, term in perf.MSR_TERMS.items()}
 # The codes that Linux pairs with the second offcore MSR (extra_regs in arch/x86/events/intel/core.c).
 _SECOND_OFFCORE = frozenset({(0xBB, 1), (0x2B, 1), (0xB7, 2)})
-_OTHER_X86_KEYS = """BriefDescription Counter Data_LA Deprecated Errata EventCode EventName Experimental
-    ExtSel Filter MSRIndex MSRValue PEBS PerPkg PublicDescription SampleAfterValue Unit"""
-# The x86 tables have their keys in alphabetical order. A struct keeps them so at no cost per event.
-_X86Entry = msgspec.defstruct(
-    "X86Entry",
-    [(key, Any, None) for key in sorted([*perf.TERMS, *_OTHER_X86_KEYS.split()])],
-    omit_defaults=True,
-    gc=False,
-)
 
 
 def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
@@ -39,13 +28,15 @@ def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None
     unit_of = attrgetter("unit")
     for name, of_unit in groupby(sorted(events, key=unit_of), unit_of):
         unit = pmu.units[name]
-        key, is_uncore = unit_key(unit), unit.kind == "uncore"
+        label = unit_key(unit)
         for event in of_unit:
-            found[topic(pmu, event)].append(_entry(event, key, is_uncore))
-    return {name: sorted(table, key=attrgetter("EventName")) for name, table in found.items()}
+            found[topic(pmu, event)].append(_entry(event, unit, label))
+    return {name: sorted(table, key=itemgetter("EventName")) for name, table in found.items()}
 
 
 def topic(pmu: Pmu, event: Event) -> str:
+    if event.perf_entry:
+        return texts.topic(event.perf_entry)
     if pmu.units[event.unit].kind == "uncore":
         return "uncore-" + first_fit("x86-uncore", event.unit)
     return first_fit("x86-core", event.name)
@@ -55,41 +46,41 @@ def unit_obstacle(unit: Unit) -> str | None:
     return None
 
 
-def _entry(event: Event, unit: str | None, uncore: bool) -> msgspec.Struct:
-    """`unit` is the value of the `Unit` key. No key is written as zero, since jevents.py acts on "0"."""
+def _entry(event: Event, unit: Unit, label: str | None) -> dict[str, str]:
     name, encoding, counters = words.event_name(event.name), event.encoding, event.counters
-    if counters is not None and not uncore and counters.dedicated:
+    is_uncore = unit.kind == "uncore"
+    if counters is not None and not is_uncore and counters.dedicated:
         encoding = perf.pseudo_code(name) or encoding
-    brief = words.description(event.summary) or name
-    text = event.description and words.description(event.description)
-    return replace(
-        _encoding_keys(encoding, event.alternatives),
-        BriefDescription=brief,
-        Counter=counters and _counters(counters, uncore),
-        Data_LA="1" if event.data_address else None,
-        Deprecated="1" if event.state == "deprecated" else None,
-        Errata=words.errata(event.errata) if event.errata else None,
-        EventName=name,
-        Experimental="1" if event.experimental else None,
-        PEBS=perf.PEBS.get(event.precise),
-        PerPkg="1" if uncore else None,
-        PublicDescription=text if text and text != brief else None,
-        SampleAfterValue=str(event.period) if event.period else None,
-        Unit=unit,
-    )
+    brief, public = texts.descriptions(event, name)
+    keys: dict[str, Any] = {
+        "BriefDescription": brief,
+        "Counter": counters and _counters(counters, is_uncore),
+        "EventName": name,
+        "PublicDescription": public,
+        "Unit": label,
+        **texts.further_keys(event, unit),
+        **_encoding_keys(encoding, event.alternatives),
+    }
+    return {key: value for key in sorted(keys) if (value := keys[key]) not in (None, "")}
 
 
 def unit_key(unit: Unit) -> str | None:
     """The `Unit` that selects an x86 unit's kernel PMU, spelled as the kernel's tables spell it."""
     if unit.kind == "core":
         return None if unit.name == "cpu" else unit.name
+    if (
+        unit.label
+        and perf.pmu_of(unit.label) != f"uncore_{unit.name}"
+        and perf.unit_of(unit.label).name == unit.name
+    ):
+        return unit.label
     if "free_running" in unit.name or unit.name[-1].isdigit():
         return unit.name
     return unit.label if unit.label and unit.label.lower() == unit.name else unit.name.upper()
 
 
 @lru_cache(maxsize=1 << 15)
-def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> msgspec.Struct:
+def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> dict[str, str]:
     terms = encoding.terms
     extension, code = divmod(terms.pop("event", 0), 0x100)
     keys = {}
@@ -107,8 +98,8 @@ def _encoding_keys(encoding: Encoding, alternatives: tuple[Encoding, ...]) -> ms
             keys["MSRIndex"] = _msr_index(term, (encoding, *alternatives))
             keys["MSRValue"] = f"0x{terms.pop(term):X}"
     if terms:
-        keys["Filter"] = _filter(terms)
-    return _X86Entry(**keys)
+        keys["Filter"] = texts.filter_of(terms)
+    return keys
 
 
 def _msr_index(term: str, encodings: tuple[Encoding, ...]) -> str:
@@ -116,11 +107,6 @@ def _msr_index(term: str, encodings: tuple[Encoding, ...]) -> str:
         return _MSR_INDEX[term]
     indexes = ["0x1a7" if (each.event, each.umask) in _SECOND_OFFCORE else "0x1a6" for each in encodings]
     return ",".join(dict.fromkeys(indexes))
-
-
-def _filter(terms: Mapping[str, int]) -> str:
-    """Terms with no key of their own; jevents.py hands `Filter` to perf as it stands."""
-    return ",".join([f"{term}={value:#x}" for term, value in terms.items() if term != "event"])
 
 
 @lru_cache(maxsize=1024)

@@ -1,51 +1,73 @@
-"""Events as objects of perf's JSON, in the key order of the kernel's Arm tables."""
+"""Events as objects of perf's JSON, in the key order of the kernel's Arm tables. It suits any vendor."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
+from evgen.codegen.perf_json import texts
 from evgen.codegen.perf_json.topics import first_fit
 from evgen.formats import perf
 from evgen.formats.perf import words
 from evgen.model import Event, Pmu, Unit
+from evgen.model.encoding import Encoding
 from evgen.vendors import vendor_of
 
 
 def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None) -> dict[str, list[Any]]:
-    """The entries by topic."""
     if standard is None:
         standard = perf.standard_events(vendor_of(pmu.cpu).perf_architecture(pmu.cpu))
     found = defaultdict(list)
     for event in sorted(events, key=attrgetter("code", "name")):
-        found[topic(pmu, event)].append(_entry(event, standard))
+        found[topic(pmu, event)].append(_entry(pmu, event, standard))
     return found
 
 
 def topic(pmu: Pmu, event: Event) -> str:
-    return first_fit("arm", event.name)
+    if event.perf_entry:
+        return texts.topic(event.perf_entry)
+    is_core = pmu.units[event.unit].kind == "core"
+    return first_fit("arm", event.name) if is_core else f"uncore-{event.unit.replace('_', '-')}"
 
 
 def unit_obstacle(unit: Unit) -> str | None:
-    if (unit.kind, unit.name) != ("core", "cpu"):
-        return "jevents.py has no `Unit` that selects this block's PMU; use the sysfs or kernel-c target"
+    if unit.name != "cpu" and perf.label_of(unit) is None:
+        return "no source says by which `Unit` perf's tables select this block"
     return None
 
 
-def _entry(event: Event, standard: Mapping[str, int]) -> dict[str, str]:
-    name, text = words.event_name(event.name), words.description(event.text)
-    if standard.get(name.upper()) == event.code and len(event.encoding) == 1:
-        keys = {"ArchStdEvent": name.upper(), "PublicDescription": text}
-    else:
-        brief = words.description(event.summary) or name
+def _entry(pmu: Pmu, event: Event, standard: Mapping[str, int]) -> dict[str, str]:
+    name, unit, source = texts.name_of(event, pmu.cpu), pmu.units[event.unit], event.perf_entry
+    brief, public = texts.descriptions(event, name)
+    is_standard = unit.name == "cpu" and event.encoding == Encoding(event=standard.get(name.upper(), -1))
+    keys: dict[str, Any]
+    if is_standard and source is None:
+        keys = {"ArchStdEvent": name.upper(), "PublicDescription": words.description(event.text)}
+    elif is_standard and source and source.inherited is not None:
         keys = {
-            "PublicDescription": text if text != brief else "",
-            "EventCode": f"0x{event.code:02X}",
+            "ArchStdEvent": name.upper(),
+            "BriefDescription": None if "summary" in source.inherited else brief,
+            "PublicDescription": None if "description" in source.inherited else public,
+        }
+    else:
+        selector, others = _encoding_keys(event.encoding)
+        keys = {
+            "PublicDescription": public,
+            **selector,
             "EventName": name,
             "BriefDescription": brief,
-            "Filter": ",".join(
-                f"{term}={value:#x}" for term, value in event.encoding.items() if term != "event"
-            ),
+            **others,
         }
-    keys |= {"Errata": words.errata(event.errata), "Deprecated": "1" if event.state == "deprecated" else ""}
-    return {key: value for key, value in keys.items() if value}
+    keys |= {"Unit": perf.label_of(unit), **texts.further_keys(event, unit)}
+    return {key: value for key, value in keys.items() if value not in (None, "")}
+
+
+def _encoding_keys(encoding: Encoding) -> tuple[dict[str, str], dict[str, str]]:
+    """The key that selects the event, and the others."""
+    terms = encoding.terms
+    key, term = next(
+        ((key, term) for key, term in perf.SELECTORS.items() if term in terms), ("EventCode", "event")
+    )
+    selector = {key: f"0x{terms.pop(term, 0):02X}"}
+    others = {key: f"{terms.pop(term):#x}" for key, term in perf.TERMS.items() if term in terms}
+    return selector, others | {"Filter": texts.filter_of(terms)}

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Mapping
 
 from evgen.codegen import Omission
 from evgen.codegen.perf_json.styles import style_of
+from evgen.codegen.perf_json.texts import name_of
 from evgen.formats import perf
-from evgen.formats.perf.words import event_name
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
 from evgen.vendors import vendor_of
 
 # Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
-_UNKNOWN_LAYOUT = dict.fromkeys(("event", *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63")
+_UNKNOWN_LAYOUT = dict.fromkeys(
+    ("event", *perf.SELECTORS.values(), *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63"
+)
+_NO_MSR = "jevents.py of Linux 6.12 stops at its `MSRIndex`"
 _NO_EXTSEL = "written, but perf refuses it: the driver of Linux 6.12 has no bit for `ExtSel` in this unit"
 
 
@@ -31,6 +34,16 @@ def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
     return kept, omitted
 
 
+def not_emitted(pmu: Pmu) -> list[Omission]:
+    """The entries of perf's own tables that the merge keeps from every target."""
+    causes = {"trace-only": "only the trace unit sees it", "unimplemented": "the CPU does not implement it"}
+    return [
+        Omission(event.name, cause)
+        for event in pmu.events
+        if event.perf_entry and (cause := event.withheld or causes.get(event.state))
+    ]
+
+
 def unit_obstacle(cpu: Cpu, unit: Unit) -> str | None:
     """Why no entry could reach the unit's kernel PMU."""
     if unit.kind == "spe":
@@ -46,7 +59,7 @@ def _select_in_unit(cpu: Cpu, events: list[Event], unit: Unit, omitted: list[Omi
     misfits = _misfits({event.encoding for event in events}, unit.format or _UNKNOWN_LAYOUT)
     owners: dict[str, Event] = {}
     for event in events:
-        name = event_name(event.name).lower()
+        name = name_of(event, cpu).lower()
         if misfits and event.encoding in misfits:
             # Such an entry is right, and safe: perf refuses it, and counts no other event for it.
             only_extsel = not misfit(vendor_of(cpu).without_extsel(event.encoding, unit), unit.format)
@@ -71,4 +84,9 @@ def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encodi
             union[term] = union.get(term, 0) | value
     if not misfit(Encoding(**union), fields):  # the usual case, settled by one trial
         return {}
-    return {each: cause for each in encodings if (cause := misfit(each, fields))}
+    later = set(perf.LATER_MSR_TERMS.values())
+    return {
+        each: _NO_MSR if later & each.keys() else cause
+        for each in encodings
+        if (cause := misfit(each, fields))
+    }

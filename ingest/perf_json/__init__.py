@@ -85,6 +85,8 @@ def _architecture(place: ModelFolder, rows: list[MapRow], tables: FolderEvents) 
     for vendor in VENDORS if rows else ():
         if re.match(vendor.perf_id, rows[0].cpu_id):
             return vendor.perf_architectures[-1]
+    if place.top and rows:
+        return slug(place.top.name) or "unknown"
     only_x86 = any("." in each.name or each.encoding.umask or each.counters for each in tables.events)
     return "x86" if only_x86 else "arm64"
 
@@ -121,6 +123,7 @@ def _document(place: ModelFolder, alone: Path | None, rows: list[MapRow], tables
         "GPL-2.0-only",
         sha256("".join(tables.digests).encode()),
         revision=(rows[0].version.removeprefix("v") or None) if rows else None,
+        location=place.name if place.top not in (None, place.folder) else None,
     )
 
 

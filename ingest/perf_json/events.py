@@ -3,38 +3,61 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from evgen.formats import perf
 from evgen.formats.perf.encodings import KEYS, encodings, number
-from evgen.model import Event, Origin, Unit
+from evgen.model import Event, Origin, PerfEntry, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 
+MODELLED = KEYS | {
+    "ArchStdEvent", "BriefDescription", "Compat", "Counter", "Data_LA", "Deprecated", "Errata", "EventName",
+    "Experimental", "PEBS", "PerPkg", "PublicDescription", "SampleAfterValue", "ScaleUnit", "Unit",
+}  # fmt: skip
 _FIXED = re.compile(r"fixed(?: counter (\d))?", re.IGNORECASE)
 _ARCHITECTURAL_FIXED = {0xC0: 0, 0x3C: 1}
 
 
-def event(values: Mapping[str, str], origin: Origin, standard: Event | None) -> Event:
-    """`standard` is the event that `ArchStdEvent` refers to. Raises MeaninglessError."""
+def event(values: Mapping[str, str], origin: Origin, standard: Event | None, compat: str | None) -> Event:
+    """`standard` is what `ArchStdEvent` refers to, and `compat` the unit's. Raises MeaninglessError."""
     own = _own_event(values, origin, values.get("EventName") or (standard.name if standard else ""))
+    repeats = not own.description and bool(values.get("PublicDescription", "").strip())
+    entry = PerfEntry(PurePosixPath(origin.document).stem, None, repeats, _carried(values, own, compat))
     if standard is None:
-        return own
+        return replace(own, perf_entry=entry)
+    own_texts = {"summary": own.summary, "description": own.description or repeats}
+    inherited = {key: getattr(standard, key) for key, text in own_texts.items() if not text}
+    if len(inherited) == len(own_texts) and standard.perf_entry:
+        entry = replace(entry, repeats=standard.perf_entry.repeats)
     return replace(
         own,
         encoding=perf.forced_encoding(own.name) or standard.encoding,
         alternatives=(),
         origins=(origin, *standard.origins),
-        summary=own.summary or standard.summary,
-        description=own.description or standard.description,
+        perf_entry=replace(entry, inherited=tuple(inherited)),
+        **inherited,
     )
+
+
+def _carried(values: Mapping[str, str], own: Event, compat: str | None) -> dict[str, str]:
+    """What the event and its unit do not tell. An empty value stands for a key that must be left out."""
+    carried = {key: values[key] for key in sorted(values.keys() - MODELLED)}
+    usual = {
+        "Compat": compat or "",
+        "PerPkg": "1" if perf.unit_of(values.get("Unit")).kind == "uncore" else "",
+        "Errata": ", ".join(own.errata),
+        "MSRIndex": values.get("MSRIndex", "") if "MSRValue" in values else "",
+    }
+    return carried | {key: values.get(key, "") for key in usual if values.get(key, "") != usual[key]}
 
 
 def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
     written = encodings(tuple([member for member in values.items() if member[0] in KEYS]))
     encoding = perf.forced_encoding(name) or written[0]
-    block = perf.unit(values.get("Unit"))
+    block = perf.unit_of(values.get("Unit"))
     summary = _prose(values.get("BriefDescription", ""))
     description = _prose(values.get("PublicDescription", ""))
     precise, period, errata = values.get("PEBS", "0"), values.get("SampleAfterValue"), values.get("Errata")
@@ -53,7 +76,7 @@ def _own_event(values: Mapping[str, str], origin: Origin, name: str) -> Event:
         data_address=values.get("Data_LA", "0") != "0",
         period=number("SampleAfterValue", period or "0") or None,
         errata=tuple(each.strip() for each in errata.split(",")) if errata else (),
-        experimental="Experimental" in values,
+        experimental=values.get("Experimental", "0") not in ("", "0"),
         scale=values.get("ScaleUnit"),
     )
 

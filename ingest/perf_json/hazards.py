@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from evgen.formats import perf
+from evgen.formats.perf.encodings import number
 
 Hazard = tuple[str, str]  # a rule of the audit, and the message
 
@@ -56,6 +57,8 @@ def _digit(text: str) -> Hazard | None:
 def _msr_index(text: str) -> Hazard | None:
     if re.match(r"\s*(0[xX])?0+\s*(,|$)", text):
         return "breaks-build", "of zero stops jevents.py; leave the key out"
+    if (index := number("MSRIndex", text.partition(",")[0] or "0")) in perf.LATER_MSR_TERMS:
+        return "breaks-build", f"{index:#x} stops jevents.py of Linux 6.12"
     return None
 
 

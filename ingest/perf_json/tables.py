@@ -1,6 +1,7 @@
 """The events of JSON tables, read past any faulty entry or file."""
 
 import codecs
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from evgen.vendors.arm import arch_events
 
 # What jevents.py accepts in place of a string. It ignores the type of any key that is not listed.
 _NEED_STRINGS = frozenset(
-    {"EventName", "EventCode", "ConfigCode", "EventidCode", "SampleAfterValue", "Errata", *perf.TERMS}
+    {"EventName", "EventCode", "SampleAfterValue", "Errata", *perf.SELECTORS, *perf.TERMS}
 )
 _TAKE_NUMBERS = frozenset({"ExtSel", "MSRValue"})
 _TAKE_NULL = frozenset(
@@ -66,14 +67,20 @@ class FolderEvents:
             self.problems.append(
                 Diagnostic("breaks-build", Place(path, 1), "jevents.py stops at a byte-order mark")
             )
+        passed_over = None
         for entry in json_file.parse(content, path).entries:
             if not self._is_event(entry.values, path):
+                passed_over = passed_over or Origin(document, line=entry.line)
                 continue
             for rule, message in self._add_entry(entry.values, Origin(document, line=entry.line)):
                 name = entry.values.get("EventName") or entry.values.get("ArchStdEvent")
                 self.problems.append(
                     Diagnostic(rule, Place(path, entry.line), message, str(name) if name else None)
                 )
+        if passed_over:
+            self.skipped.append(
+                Skipped("the start of a file's metrics or counter counts, which are not read", passed_over)
+            )
 
     def _is_event(self, values: Mapping[str, Any], path: Path) -> bool:
         if "MetricName" in values:
@@ -94,15 +101,15 @@ class FolderEvents:
                 self.skipped.append(Skipped("no EventName", origin))
                 return [("unusable", "the entry has no EventName, so perf drops it")]
             standard = self._resolve(values["ArchStdEvent"]) if values.get("ArchStdEvent") else None
-            self.events.append(events.event(values, origin, standard))
+            unit = perf.unit_of(values.get("Unit"))
+            unit = self.units.get(unit.name) or replace(unit, compat=values.get("Compat"))
+            self.events.append(events.event(values, origin, standard, unit.compat))
         except UnknownMsrError as error:
             self.skipped.append(Skipped(str(error), origin))
             return [("breaks-build", str(error))]
         except MeaninglessError as error:
             return [("unreadable", str(error))]
-        unit = perf.unit(values.get("Unit"))
-        if unit.name not in self.units:
-            self.units[unit.name] = replace(unit, compat=values.get("Compat"))
+        self.units[unit.name] = unit
         return [*faults, *hazards(values)]
 
     def _resolve(self, name: str) -> Event:
@@ -128,10 +135,14 @@ def _as_strings(values: Mapping[str, Any]) -> tuple[Mapping[str, str], list[Haza
     strings = {key: value for key, value in values.items() if key not in others}
     faults: list[Hazard] = []
     for key, value in others.items():
-        if isinstance(value, int):
+        if key not in events.MODELLED and type(value) in (int, float):
+            strings[key] = value  # carried as it is
+        elif isinstance(value, int):
             strings[key] = str(int(value))
             if key in _NEED_STRINGS or (key in _TAKE_NULL and value):
                 faults.append(("breaks-build", f"{key} must be a string, in quotes"))
         elif key in _NEED_STRINGS or (key in _TAKE_NULL and value is not None) or key in _TAKE_NUMBERS:
             raise MeaninglessError(f"{key} must be a string")
+        elif value is not None:
+            strings[key] = json.dumps(value)
     return strings, faults

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from evgen.formats.sysfs import CPUS, PMU_ID_FILE
 from evgen.ingest.sysfs import files
 from evgen.model import PMU_ID, Cpu, Unit
 from evgen.system.errors import InputError
-from evgen.vendors import VENDORS, known_cpu, vendor_of
+from evgen.vendors import VENDORS, known_cpu, of_architecture, vendor_of
 from evgen.vendors.base import Recognized
 
 _DEPTH = len(("bus", "event_source", "devices", "device"))
@@ -39,16 +41,21 @@ class Machine:
     def __init__(self, path: Path) -> None:
         above = Path(os.path.abspath(path)).parents[:_DEPTH]
         self._root = next((folder for folder in above if os.path.isdir(folder / CPUS)), None)
-        self.pmu_id = self.value(PMU_ID_FILE).lower()
+        self.pmu_id, _, self._architecture = self.value(PMU_ID_FILE).lower().partition(" ")
         if self._root and self.pmu_id and not re.fullmatch(PMU_ID, self.pmu_id):
             raise InputError(self._root / PMU_ID_FILE, "not a PMU id such as cortex-a72", 1)
 
     def identify(self, folder: Path, alone: bool) -> Identity | None:
         """None for a software PMU or an unknown device, unless it is read `alone`."""
         device = _Device(self, folder, alone)
-        found = next(filter(None, (vendor.recognize(device) for vendor in VENDORS)), None)
-        if found is None and (device.is_core or alone):
-            found = Recognized(None, Unit(kernel_name=device.name), "unknown", device.name)
+        vendors = [of_architecture(self._architecture)] if self._architecture else VENDORS
+        found = next(filter(None, (vendor.recognize(device) for vendor in vendors)), None)
+        if found is None and (device.is_core or alone or self._architecture):
+            unit = Unit(device.name, "uncore") if device.is_core is False else Unit()
+            family = self._architecture or device.name
+            found = Recognized(
+                None, replace(unit, kernel_name=device.name), self._architecture or "unknown", family
+            )
         if found is None:
             return None
         identity = Identity(None, found.unit, found, device.name)

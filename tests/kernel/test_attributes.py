@@ -154,7 +154,7 @@ def test_an_option_that_is_not_a_symbol_is_refused(options):
 @pytest.mark.parametrize("target", [kernel_c, sysfs])
 def test_a_pmu_without_a_known_driver_is_not_applicable(target):
     with pytest.raises(NotApplicableError):
-        target.check_applies(pmu([event("A", 1)], cpu=Cpu("power9", "POWER9", "ppc64")))
+        target.check_applies(pmu([event("A", 1)], cpu=Cpu("power7", "POWER7", "ppc64")))
 
 
 def test_the_command_passes_the_options_on(evgen, tmp_path):

@@ -36,10 +36,12 @@ def write(folder, pmus, **options):
 
 
 @pytest.fixture(scope="session")
-def everything(corpus, tmp_path_factory):
-    """The C of every PMU in the corpus's machine-readable sources."""
+def everything(corpus, consumers, tmp_path_factory):
+    """The C of every PMU in the corpus's machine-readable sources, and of some that only perf lists."""
     workspace = Workspace(tmp_path_factory.mktemp("workspace"))
     workspace.ingest([corpus / each for each in ("intel", "arm-data", "arm-telemetry", "gator")])
+    others = ("x86/amdzen4", "riscv", "powerpc/power10", "s390/cf_z16", "arm64/hisilicon", "arm64/arm/cmn")
+    workspace.ingest([consumers / "linux/tools/perf/pmu-events/arch" / each for each in others])
     pmus = []
     for each in workspace.pmus():
         try:

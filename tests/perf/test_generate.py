@@ -91,9 +91,9 @@ def test_a_core_without_an_id_gets_a_comment_for_a_row():
     ("cpu", "unit", "reason"),
     [
         ("cortex-m85", Unit(), "M-profile"),
-        ("dsu", Unit("dsu", "uncore"), "no `Unit`"),
+        ("dsu", Unit("dsu", "uncore"), "by which `Unit`"),
         (Cpu("spe", "SPE", "arm"), Unit("spe", "spe", version="v1"), "sample filters"),
-        (Cpu("power9", "POWER9", "ppc64"), Unit(), "Arm and Intel"),
+        (Cpu("power7", "POWER7", "ppc64"), Unit(), "takes these numbers as they are"),
         (Cpu("kite-sys", "Kite", "armv8-a"), Unit(), "`sys`"),
     ],
 )
@@ -175,7 +175,7 @@ def test_extsel_that_the_driver_lacks_is_written_and_reported():
     ("name", "encoding", "unit", "cause"),
     [
         ("A.WIDE", "event=0x1c0", "cpu", "`event` is wider"),
-        ("A.MSR", "event=0xd4,offmodule_rsp=1", "cpu", "no `offmodule_rsp` field"),
+        ("A.MSR", "event=0xd4,offmodule_rsp=1", "cpu", "stops at its `MSRIndex`"),
         ("UNC_NEW", "event=1,unknown_field=1", "new", "no `unknown_field` field"),
         ("INST_RETIRED.ANY_P", "event=0xc2", "cpu", "an encoding of its own"),
     ],

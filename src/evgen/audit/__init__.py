@@ -101,7 +101,7 @@ def _in_pmu(catalog: Catalog, pmu_id: str) -> list[Finding]:
 
 def _in_paths(paths: Sequence[Path], catalog: Catalog, pmu: str | None) -> list[Finding]:
     jobs = [job for path in paths for job in sources.jobs(path)]
-    parts = run_all(partial(_in_source, catalog, pmu), jobs, [sources.size(job) for job in jobs])
+    parts = run_all(partial(_in_source, catalog, pmu), jobs, [job.source.size() for job in jobs])
     fruitful = {job.given for job, part in zip(jobs, parts, strict=True) if part is not None}
     for path in paths:
         if path not in fruitful:

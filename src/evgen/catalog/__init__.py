@@ -11,8 +11,9 @@ from evgen.catalog.corrections import Corrections
 from evgen.catalog.merge import merge
 from evgen.catalog.merge.rank import ranked
 from evgen.catalog.settings import Config
-from evgen.catalog.sources_folder import CORRECTIONS, INPUTS, InputRecord
+from evgen.catalog.sources_folder import INPUTS, InputRecord
 from evgen.model import PMU_ID, Pmu, Record, Snapshot
+from evgen.model.event import CORRECTIONS
 from evgen.system import record_files
 from evgen.system.errors import EvgenError, unknown
 from evgen.system.transaction import Change

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from evgen.catalog import store
 from evgen.model import PMU_ID, Record
+from evgen.model.event import CORRECTIONS
 from evgen.system import inputs
 from evgen.system.errors import InputError
 
-CORRECTIONS = "corrections.toml"
 INPUTS = ".evgen-inputs"
 
 _BACKUP = re.compile(r"(~|\.(bak|old|orig|rej|off|disabled|md))$", re.IGNORECASE)

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from evgen.catalog.sources_folder import CORRECTIONS
 from evgen.cli.options import Directory, PmuId, Verbose, workspace
 from evgen.cli.terminal import count, note, say
 from evgen.codegen import TARGETS, EmitOptions
+from evgen.model.event import CORRECTIONS
 from evgen.sync.emitting import EmitResult
 from evgen.system.transaction import Change
 

@@ -20,7 +20,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 # What only two readings of one format can be expected to agree on.
 _FINE_POINTS = (
     "aliases", "alternatives", "counters", "counters_smt_off", "precise", "precise_counters", "data_address",
-    "period", "errata", "leader", "details", "notes", *LESSER_FIELDS,
+    "period", "errata", "leader", "details", "notes", "perf_entry", *LESSER_FIELDS,
 )  # fmt: skip
 
 

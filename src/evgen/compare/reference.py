@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from evgen.catalog.sources_folder import CORRECTIONS
 from evgen.formats.table import DEFAULT_RANK, VENDOR_KINDS, traits_of
 from evgen.model import Event, Origin, Pmu, Snapshot
+from evgen.model.event import was_corrected
 from evgen.model.naming import natural_key
 from evgen.vendors import vendor_of
 
@@ -79,7 +79,7 @@ def evidence(event: Event) -> Origin:
 
 
 def _correction(event: Event) -> Origin | None:
-    return event.origins[-1] if event.origins[-1].document.endswith(f"/{CORRECTIONS}") else None
+    return event.origins[-1] if was_corrected(event) else None
 
 
 def _precedences(

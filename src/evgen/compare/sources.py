@@ -1,6 +1,5 @@
 """From the user's paths to tables."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -81,12 +80,3 @@ def _read(source: Source, pmu: str | None) -> Loaded:
 
 def _serves(table: Table, pmu: str) -> bool:
     return any(listing.snapshot.cpu.id == pmu for listing in table.listings)
-
-
-def size(job: Job) -> int:
-    path = job.source.path
-    return (
-        sum(each.stat().st_size for each in os.scandir(path) if each.is_file())
-        if path.is_dir()
-        else path.stat().st_size
-    )

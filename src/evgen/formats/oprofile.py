@@ -9,7 +9,7 @@ from evgen.model import Cpu
 from evgen.model.counters import Counters
 from evgen.model.naming import slug
 from evgen.system import data
-from evgen.vendors import vendor_of
+from evgen.vendors import of_architecture, vendor_of
 from evgen.vendors.arm import cores
 
 MAX_COUNTER = 31
@@ -64,7 +64,7 @@ def folder_of(cpu: Cpu) -> str:
             return path
     if version := re.match(r"armv\d", cpu.architecture):
         return f"arm/{version[0]}-{cpu.id}"
-    top = next((top for top, word in ARCHITECTURES.items() if word == cpu.architecture), "other")
+    top = next((top for top, word in ARCHITECTURES.items() if _is_same(word, cpu)), "other")
     return f"{top}/{cpu.id.removeprefix(f'{cpu.architecture}-') or cpu.id}"
 
 
@@ -90,6 +90,14 @@ def from_counters(counters: Counters, cpu: Cpu) -> list[int]:
     if cycle is None:
         return list(counters.general)
     return sorted([each + (each >= cycle) for each in counters.general] + [cycle] * (0 in counters.fixed))
+
+
+def _is_same(architecture: str, cpu: Cpu) -> bool:
+    """A vendor may have several words for its architecture."""
+    vendor = vendor_of(cpu)
+    return architecture == cpu.architecture or (
+        vendor.title is not None and of_architecture(architecture) is vendor
+    )
 
 
 def _cpu(name: str, architecture: str) -> Cpu:

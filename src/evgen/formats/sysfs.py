@@ -8,7 +8,8 @@ CPUS = "devices/system/cpu"
 # A file in events/ with one of these endings describes another event.
 METADATA_SUFFIXES = (".scale", ".unit", ".per-pkg", ".snapshot")
 
-# evgen's own addition, at the top of the trees that it writes: nothing else in them names an Intel model.
+# evgen's own addition, at the top of the trees that it writes: the PMU's id and, where its devices do not
+# tell that, its architecture.
 PMU_ID_FILE = "evgen-pmu"
 
 

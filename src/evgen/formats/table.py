@@ -89,6 +89,7 @@ _ALL = (
         "perf-json",
         "perf_json",
         Traits(
+            numbers_releases=True,
             keeps_spelling=True,
             ends_name=r"[\s/,{}=:]",
             repeat_breaks="jevents.py",

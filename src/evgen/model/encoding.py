@@ -39,11 +39,14 @@ class Encoding(Mapping[str, int]):
 
     @property
     def code(self) -> int:
-        """The event number, whatever the driver calls it; for SPE, which has none, the filter value."""
+        """The event number, whatever the driver calls it; else SPE's filter value, or the whole `config`."""
         terms = self._terms
         if "event" in terms:
             return terms["event"]
-        return next((terms[name] for name in terms if name.endswith(_NUMBERS)), self.term("event_filter"))
+        return next(
+            (terms[name] for name in terms if name.endswith(_NUMBERS)),
+            self.term("event_filter") or self.term("config"),
+        )
 
     @property
     def umask(self) -> int:
@@ -92,7 +95,10 @@ class Encoding(Mapping[str, int]):
 def _in_order(*names: str) -> list[tuple[str, bool]]:
     """Each name, and whether it is written even when zero."""
     ordered = sorted(names, key=lambda name: (name != "event", name != "umask", name))
-    return [(name, name.endswith(_NUMBERS)) for name in ordered]
+    return [
+        (name, name.endswith(_NUMBERS) or (name.endswith("config") and "event" not in names))
+        for name in ordered
+    ]
 
 
 @lru_cache(maxsize=1 << 13)

@@ -11,6 +11,7 @@ from evgen.system.errors import place
 from evgen.system.records import Record
 
 State = Literal["ok", "unimplemented", "deprecated", "trace-only"]
+CORRECTIONS = "corrections.toml"  # in a PMU's folder of sources/
 LESSER_FIELDS = (
     "alias_of", "parameters", "modifier", "filter_register", "counters_by_way", "dedicated_counter",
     "experimental", "scale", "minimum_period", "bare_numbers",
@@ -27,6 +28,18 @@ class Origin(Record, frozen=True):
 
     def __str__(self) -> str:
         return place(self.document, self.line, self.page, self.pointer)
+
+
+class PerfEntry(Record, frozen=True):
+    """How one of perf's tables holds an event, so that it can be written back as it was."""
+
+    topic: str  # its file, without `.json`
+    # If it refers to a standard event: which of `summary` and `description` it takes from there.
+    inherited: tuple[str, ...] | None = None
+    repeats: bool = False  # its `PublicDescription` says the same as its `BriefDescription`
+    carried: Mapping[
+        str, str | int | float
+    ] = {}  # the keys that evgen does not model, or would write otherwise
 
 
 class Event(Record, frozen=True):
@@ -62,6 +75,7 @@ class Event(Record, frozen=True):
     scale: str | None = None  # what one count is worth, such as "64Bytes"
     minimum_period: int | None = None
     bare_numbers: Mapping[str, str] = {}  # by term: digits that were read as hex, and may be meant as decimal
+    perf_entry: PerfEntry | None = None
     details: Mapping[str, str] = {}  # further fields under the source's names; shown, but never acted on
     withheld: str = ""  # set by the merge: why an event that some source lists is not emitted
 
@@ -82,6 +96,10 @@ class Event(Record, frozen=True):
         """The rarer fields that are set, and the details, in words."""
         facts = [(name.replace("_", " "), getattr(self, name)) for name in LESSER_FIELDS]
         return [*((name, in_words(value)) for name, value in facts if value), *self.details.items()]
+
+
+def was_corrected(event: Event) -> bool:
+    return event.origins[-1].document.endswith(f"/{CORRECTIONS}")
 
 
 def in_words(value: object) -> str:

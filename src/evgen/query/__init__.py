@@ -50,8 +50,15 @@ def find(pmu: Pmu, name_or_code: str) -> list[Event]:
         spelling = vendor_of(pmu.cpu).spelling
         found = [event for event in pmu.events if spelling(event.name) == spelling(wanted)]
     if not found and number is not None:
-        found = [e for e in pmu.events if number in (e.code, (pmu.config(e) or [None])[0] or e.code)]
+        found = [event for event in pmu.events if number in _numbers(pmu, event, is_raw=wanted[0] == "R")]
     return [event for event in found if not event.withheld] or found
+
+
+def _numbers(pmu: Pmu, event: Event, *, is_raw: bool) -> tuple[int, ...]:
+    """perf's `r` stands for the whole of `config`; any other number may be just the event's."""
+    config = pmu.config(event)
+    whole = (config and config.config) or event.code
+    return (whole,) if is_raw else (whole, event.code)
 
 
 def _number(text: str) -> int | None:

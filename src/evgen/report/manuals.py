@@ -6,9 +6,10 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from evgen.catalog import Catalog, sources_folder
+from evgen.catalog import Catalog
 from evgen.formats.table import PDF_KINDS
 from evgen.model import Document
+from evgen.model.event import CORRECTIONS
 from evgen.system import cache, inputs
 from evgen.system.errors import InputError
 
@@ -16,7 +17,7 @@ from evgen.system.errors import InputError
 def cited_manuals(catalog: Catalog, pmu_id: str) -> list[Document]:
     folder = catalog.sources / pmu_id
     # Most PMUs are not worth loading to find out. One with corrections may have its parent's sources.
-    if not any(name.startswith((*PDF_KINDS, sources_folder.CORRECTIONS)) for name in os.listdir(folder)):
+    if not any(name.startswith((*PDF_KINDS, CORRECTIONS)) for name in os.listdir(folder)):
         return []
     return [each.document for each in catalog.load(pmu_id).sources if each.document.kind in PDF_KINDS]
 

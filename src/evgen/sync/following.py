@@ -17,6 +17,7 @@ from evgen.compare.differences import Difference, between
 from evgen.formats.table import PDF_KINDS
 from evgen.ingest import Input
 from evgen.model import Record, Snapshot
+from evgen.model.event import CORRECTIONS
 from evgen.sync import ingesting
 from evgen.sync.ingesting import IngestResult, Stored
 from evgen.system import inputs, record_files
@@ -119,7 +120,7 @@ def _entry(stored: Stored, old: Synced | None, manuals: _Manuals) -> Synced:
 def _edited(path: Path, manual: str | None) -> InputError:
     if manual:
         problem = f"was edited, and {manual} is not here to check it against; restore one of the two"
-        return InputError(path, f"{problem}, and put changes in {sources_folder.CORRECTIONS}")
+        return InputError(path, f"{problem}, and put changes in {CORRECTIONS}")
     return InputError(path, "no input gives this snapshot any more, but it was edited; move or delete it")
 
 

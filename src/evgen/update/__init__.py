@@ -7,7 +7,6 @@ from pathlib import Path
 
 from evgen.audit import Baseline
 from evgen.catalog import Catalog
-from evgen.compare import sources
 from evgen.model import Record
 from evgen.system import inputs
 from evgen.system.errors import EvgenError, InputError, unknown
@@ -81,7 +80,7 @@ def _edited(path: Path, plan: Plan) -> bytes:
 def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
     jobs = tables.jobs(request.tree)
     plan = Plan()
-    for part in run_all(partial(tables.plan, catalog, request), jobs, [sources.size(job) for job in jobs]):
+    for part in run_all(partial(tables.plan, catalog, request), jobs, [job.source.size() for job in jobs]):
         plan.absorb(part)
     homes = new_cpus.homes(request.tree, jobs)
     if not jobs and not homes:

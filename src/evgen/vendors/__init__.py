@@ -2,18 +2,26 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 
 from evgen.model import Cpu
-from evgen.vendors.amd import Amd
-from evgen.vendors.arm import Arm
 from evgen.vendors.base import Vendor
-from evgen.vendors.intel import Intel
 
-# The first that claims a CPU, a folder or a device has it. The last takes every other.
-VENDORS: tuple[Vendor, ...] = (Amd(), Intel(), Arm(), Vendor())
+# Each is a folder here with a `VENDOR`. The first that claims a CPU, a folder or a device has it.
+_FOLDERS = ("amd", "intel", "arm", "power", "riscv")
+VENDORS: tuple[Vendor, ...] = (*(import_module(f"{__name__}.{each}").VENDOR for each in _FOLDERS), Vendor())
 BY_NAME = {vendor.name: vendor for vendor in VENDORS}
 
-__all__ = ["BY_NAME", "VENDORS", "Vendor", "cpu_named", "known_cpu", "malformed_id", "vendor_of"]
+__all__ = [
+    "BY_NAME",
+    "VENDORS",
+    "Vendor",
+    "cpu_named",
+    "known_cpu",
+    "malformed_id",
+    "of_architecture",
+    "vendor_of",
+]
 
 
 def vendor_of(cpu: Cpu) -> Vendor:

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import ClassVar, NamedTuple, Protocol
+
+from msgspec.structs import replace
 
 from evgen.model import Cpu, Event, Origin, Pmu, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
+from evgen.model.naming import slug
 from evgen.model.traits import Traits
-from evgen.system.errors import NotApplicableError
+from evgen.system import data
 from evgen.vendors import drivers, matching
 from evgen.vendors.matching import Matcher, NameMatcher, Reference
 
@@ -66,7 +70,9 @@ class Recognized(NamedTuple):
 
 
 class Vendor:
-    name: ClassVar[str] = "other"  # of its folder, which may hold drivers.toml and generic-events.toml
+    name: ClassVar[str] = (
+        "other"  # of its folder, which may hold cpus.toml, drivers.toml and generic-events.toml
+    )
     title: ClassVar[str | None] = None
     architectures: ClassVar[str] = ".*"  # a pattern for `Cpu.architecture`
     usual_architecture: ClassVar[str] = "unknown"
@@ -81,16 +87,18 @@ class Vendor:
     )
     has_constraints: ClassVar[bool] = True  # its lists say which counters an event can use
     threads: ClassVar[int] = 1  # that share a core's counters; a tool may count those of all
+    is_told_by_devices: ClassVar[bool] = False  # `recognize` knows its PMUs in sysfs
     architecture_origin: ClassVar[Origin] = Origin("the architecture")
 
     perf_architectures: ClassVar[tuple[str, ...]] = ()  # its folders below pmu-events/arch
     perf_id: ClassVar[str] = "(?!)"  # a pattern for how its ids start in a mapfile
+    version_prefix: ClassVar[str] = "v"  # in its rows
 
     # CPUs
 
     def known(self) -> Mapping[str, Cpu]:
         """The CPUs that evgen knows without any source, by id."""
-        return {}
+        return _listed(self.name, self.usual_architecture)
 
     def by_name(self, name: str) -> Cpu | None:
         """A known CPU, under any of the names that sources have for it."""
@@ -115,8 +123,9 @@ class Vendor:
         return text
 
     def overlap(self, first: str, second: str) -> bool:
-        """Whether two CPU ids have a CPU in common."""
-        return first == second
+        """Whether two CPU ids may have a CPU in common. Patterns may, unless their beginnings differ."""
+        short, long = sorted((re.split(r"[^\w^-]", each)[0] for each in (first, second)), key=len)
+        return first == second or (long.startswith(short) and short not in (first, second))
 
     def owner_of(self, cpu_id: str) -> Cpu | None:
         known = self.known().values()
@@ -213,7 +222,7 @@ class Vendor:
 
     def unit_of_device(self, name: str, cpu: Cpu, guess: Unit) -> Unit:
         """The unit that a device is, once its CPU is known."""
-        return guess
+        return drivers.unit_called(self.name, cpu, name) or guess
 
     def sysfs_identity(self, cpu: Cpu) -> Mapping[str, str]:
         """The files below /sys/devices/system/cpu that tell which CPU it is."""
@@ -226,11 +235,14 @@ class Vendor:
 
     def cpus_of(self, folder: PerfFolder) -> list[Cpu]:
         """The CPUs that perf gives the folder's events to."""
-        return [Cpu(folder.id, folder.name, folder.architecture, None, tuple(folder.patterns))]
+        known = self.known().get(folder.id)
+        architecture = self.usual_architecture if self.title else folder.architecture
+        cpu = known or Cpu(folder.id, folder.name, architecture, folder.maker or self.title)
+        return [replace(cpu, cpu_ids=tuple(folder.patterns))]
 
     def perf_architecture(self, cpu: Cpu) -> str:
-        """Raises NotApplicableError if perf has no tables for such a CPU."""
-        raise NotApplicableError("evgen writes perf's tables for Arm and Intel CPUs only")
+        """The CPU's folder below pmu-events/arch. Raises NotApplicableError if it can have none."""
+        return self.perf_architectures[-1] if self.perf_architectures else slug(cpu.architecture) or "unknown"
 
     def perf_folder(self, cpu: Cpu) -> str:
         return cpu.id
@@ -254,6 +266,14 @@ class Vendor:
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         """What is wrong with the ids that lead to a folder."""
         return iter(())
+
+
+@cache
+def _listed(vendor: str, architecture: str) -> Mapping[str, Cpu]:
+    rows = data.optional_toml(f"vendors/{vendor}/cpus.toml")
+    return {
+        key: Cpu(key, row["name"], architecture, row["maker"], tuple(row["ids"])) for key, row in rows.items()
+    }
 
 
 # What perf's ids are made of. With one repetition and a few groups, a match cannot take long.

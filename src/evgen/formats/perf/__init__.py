@@ -26,6 +26,15 @@ TERMS = {
 }
 # The term that `MSRValue` fills, by `MSRIndex`. Any other index stops the script.
 MSR_TERMS = {0x1A6: "offcore_rsp", 0x1A7: "offcore_rsp", 0x3F6: "ldlat", 0x3F7: "frontend"}
+# Later releases take these too. They write `offcore_rsp` for them, which the driver calls otherwise.
+LATER_MSR_TERMS = dict.fromkeys(range(0x3E0, 0x3E4), "offmodule_rsp")
+# The keys that stand in for `EventCode`, the first of them winning, and their terms.
+SELECTORS = {
+    "ConfigCode": "config",
+    "EventidCode": "eventid",
+    "LegacyConfigCode": "legacy_hardware_config",
+    "LegacyCacheCode": "legacy_cache_config",
+}
 PEBS = {"able": "1", "only": "2"}
 
 DEFAULT_CORE = "default_core"
@@ -70,13 +79,23 @@ def pmu_of(unit: str | None) -> str:
 
 
 @lru_cache(maxsize=256)
-def unit(label: str | None) -> Unit:
+def unit_of(label: str | None) -> Unit:
     """The unit that a `Unit` key selects, under its kernel PMU's name."""
     pmu = pmu_of(label)
     name = re.sub(r"[^a-z0-9]+", "_", pmu.removeprefix("uncore_"))
     if pmu == DEFAULT_CORE or name in ("cpu", "core"):
         return Unit()
     return Unit(name, "core") if name in _CORE_PMUS else Unit(name, "uncore", label=label)
+
+
+def label_of(unit: Unit) -> str | None:
+    """The `Unit` that selects a unit's kernel PMU: the source's own, if jevents.py understands that."""
+    if unit.kind == "core" and unit.name == "cpu":
+        return None
+    if unit.label and unit_of(unit.label).name == unit.name:
+        return unit.label
+    known = {unit_of(label).name: label for label in (*_RENAMED_UNITS, *_LITERAL_UNITS)}
+    return known.get(unit.name) or next((e for e in _LITERAL_UNITS if e == unit.kernel_name), None)
 
 
 def forced_encoding(name: str) -> Encoding | None:

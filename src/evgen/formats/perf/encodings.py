@@ -8,9 +8,7 @@ from evgen.formats import perf
 from evgen.model.encoding import Encoding
 
 # An entry's encoding depends on these keys alone.
-KEYS = frozenset(
-    {"EventCode", "ExtSel", "ConfigCode", "EventidCode", "Filter", "MSRIndex", "MSRValue", *perf.TERMS}
-)
+KEYS = frozenset({"EventCode", "ExtSel", "Filter", "MSRIndex", "MSRValue", *perf.SELECTORS, *perf.TERMS})
 MAX_BITS = 64
 
 _NUMBER = re.compile(r"\s*(?:0[xX]([0-9a-fA-F]{1,32})|([0-9]{1,32}))\s*")
@@ -53,7 +51,7 @@ def encodings(members: tuple[tuple[str, str], ...]) -> tuple[Encoding, ...]:
 
 
 def _selectors(values: Mapping[str, str]) -> list[dict[str, int]]:
-    for key, term in (("ConfigCode", "config"), ("EventidCode", "eventid")):
+    for key, term in perf.SELECTORS.items():
         if key in values:
             return [{term: _code(key, values[key])}]
     extension = number("ExtSel", values.get("ExtSel", "0")) << 8
@@ -83,6 +81,6 @@ def _msr_terms(values: Mapping[str, str]) -> list[tuple[str, int]]:
     text = values.get("MSRIndex", "").partition(",")[0]
     if not text or not (index := number("MSRIndex", text)):
         return []
-    if index not in perf.MSR_TERMS:
+    if not (term := perf.MSR_TERMS.get(index) or perf.LATER_MSR_TERMS.get(index)):
         raise UnknownMsrError(f"jevents.py of Linux 6.12 stops at MSRIndex {index:#x}")
-    return [(perf.MSR_TERMS[index], number("MSRValue", values.get("MSRValue", "0")))]
+    return [(term, number("MSRValue", values.get("MSRValue", "0")))]

@@ -11,7 +11,8 @@ from evgen.system.errors import InputError, NoEventsError
 
 MAX_DEPTH = 3  # of a model's folder below its architecture's: vendor/model/sys
 
-ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86"})
+COMMON = "common"  # the events of every architecture, in a folder of the same name and with no mapfile
+ARCHITECTURES = frozenset({"arm", "arm64", "nds32", "powerpc", "riscv", "s390", "x86", COMMON})
 _NEAR_JSON = (".json", ".json.txt")
 
 
@@ -45,6 +46,8 @@ def locate(path: Path) -> ModelFolder:
 
 def _is_top(folder: Path) -> bool:
     # `arm` is also a vendor's folder below arm64, so only its mapfile tells.
+    if folder.name == COMMON:
+        return os.path.isdir(folder / COMMON)
     return folder.name in ARCHITECTURES - {"arm"} or os.path.isfile(folder / MAPFILE)
 
 

@@ -26,6 +26,12 @@ def description(text: str) -> str:
     return c_comment(text).replace("\\000", "\\ 000").replace("\\", "\\\\")
 
 
-def errata(names: tuple[str, ...]) -> str:
-    """Here jevents.py does not escape even quotes."""
-    return description(ascii_line(", ".join(names)).replace('"', "'"))
+def unchanged(text: str) -> str:
+    """Text from perf's own tables: its line ends and its letters stay, unless it could become code."""
+    is_tame = re.sub("[\r\n\t]", "", text).isprintable() and not _SPECIAL_IN_C.search(text)
+    return text if is_tame else description(text)
+
+
+def value(text: str) -> str:
+    """For a key whose value jevents.py copies into a C string without escaping even quotes."""
+    return description(ascii_line(text).replace('"', "'"))

@@ -101,7 +101,7 @@ class Placement:
 
 def unit_of(file: File, index: int) -> str:
     label = file.entries[index].values.get("Unit")
-    return perf.unit(label if isinstance(label, str) else None).name
+    return perf.unit_of(label if isinstance(label, str) else None).name
 
 
 def _likeness(event: Event, topic: str, other: Sibling) -> tuple[int, ...]:

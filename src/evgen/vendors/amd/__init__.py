@@ -1,17 +1,19 @@
-"""AMD's x86 processors."""
+"""AMD's x86 processors. A CPU id is a pattern for `AuthenticAMD-family-model`, the family in decimal."""
 
-from evgen.model import Cpu
+import re
+
 from evgen.vendors.base import PerfFolder, Vendor
 
 
 class Amd(Vendor):
     name, title = "amd", "AMD"
     architectures, usual_architecture = "amd|amd64", "amd64"
-    perf_architectures, perf_id = ("x86",), "AuthenticAMD"
+    perf_architectures, perf_id = ("x86",), "AuthenticAMD|HygonGenuine"
 
     def has_folder(self, folder: PerfFolder) -> bool:
-        is_own = folder.id.startswith("amd") or any(each.startswith(self.perf_id) for each in folder.patterns)
-        return is_own and super().has_folder(folder)
+        """Intel's folders lie beside AMD's."""
+        ids = [bool(re.match(self.perf_id, each)) for each in folder.patterns]
+        return super().has_folder(folder) and (all(ids) if ids else folder.id.startswith("amd"))
 
-    def cpus_of(self, folder: PerfFolder) -> list[Cpu]:
-        return [Cpu(folder.id, folder.name, self.usual_architecture, self.title, tuple(folder.patterns))]
+
+VENDOR = Amd()

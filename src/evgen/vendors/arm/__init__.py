@@ -22,6 +22,7 @@ class Arm(Vendor):
     architectures, usual_architecture, vague_architecture = "arm.*", "arm", "arm"
     id_name, id_form, any_id_suffices = "MIDR", r"0x[0-9a-f]{8}", True
     by_number, has_constraints = True, False
+    is_told_by_devices = True
     architecture_origin = matching.ARCHITECTURE
     perf_architectures, perf_id = ("arm", "arm64"), r"0x[0-9a-fA-F]{8,16}$"
 
@@ -166,3 +167,6 @@ class Arm(Vendor):
 
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         return mapfile.wrong_midrs(folder, rows)
+
+
+VENDOR = Arm()

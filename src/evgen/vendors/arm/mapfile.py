@@ -18,11 +18,13 @@ def served_cores(stranger: Cpu, ids: Sequence[str]) -> list[Cpu]:
     named = cores.by_name(stranger.name)
     owners = [named if named and each in named.cpu_ids else cores.by_midr(each) for each in midrs]
     known = {cpu.id: cpu for cpu in owners if cpu}
-    if known and (named is None or named.id in known):
-        return list(known.values())
-    own = named or stranger
     others = tuple(each for each, owner in zip(midrs, owners, strict=True) if owner is None)
-    return [replace(own, cpu_ids=others) if midrs else own, *known.values()]
+    if named and named.id in known:
+        known[named.id] = replace(named, cpu_ids=(*named.cpu_ids, *others))
+    elif not known or named or others:
+        own = named or stranger
+        return [replace(own, cpu_ids=others) if midrs else own, *known.values()]
+    return list(known.values())
 
 
 def wrong_midrs(folder: str, written: Mapping[str, Place]) -> Iterator[Diagnostic]:

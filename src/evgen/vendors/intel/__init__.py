@@ -27,6 +27,7 @@ class Intel(Vendor):
     name, title = "intel", "Intel"
     architectures = usual_architecture = "x86"
     threads = 2
+    is_told_by_devices = True
     architecture_origin = equivalents.ARCHITECTURE
     perf_architectures, perf_id = ("x86",), "GenuineIntel"
 
@@ -96,9 +97,6 @@ class Intel(Vendor):
         ids = tuple(one for each in folder.patterns for one in cpu_ids.each_model(each))
         return [replace(self.cpu(folder.id), cpu_ids=ids)]
 
-    def perf_architecture(self, cpu: Cpu) -> str:
-        return self.usual_architecture
-
     def perf_patterns(self, cpu: Cpu) -> list[str]:
         return cpu_ids.patterns(cpu.cpu_ids or self.cpu(cpu.id).cpu_ids)
 
@@ -116,3 +114,6 @@ class Intel(Vendor):
 @cache
 def _known() -> Mapping[str, Cpu]:
     return {pmu_id: model.cpu for pmu_id, model in models.known().items()}
+
+
+VENDOR = Intel()

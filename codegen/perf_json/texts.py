@@ -1,0 +1,63 @@
+"""What every vendor's entries have in common: names, descriptions and the lesser keys."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from evgen.formats import perf
+from evgen.formats.perf import words
+from evgen.model import Cpu, Event, PerfEntry, Unit
+from evgen.model.event import was_corrected
+from evgen.vendors import vendor_of
+
+
+def name_of(event: Event, cpu: Cpu) -> str:
+    """Users type the names of perf's tables, so one stays even where the architecture has another."""
+    if event.perf_entry and event.mnemonic and event.mnemonic != event.name and not was_corrected(event):
+        defined = vendor_of(cpu).named(event.name, cpu)
+        if defined and defined.code == event.code:
+            return words.event_name(event.mnemonic)
+    return words.event_name(event.name)
+
+
+def descriptions(event: Event, name: str) -> tuple[str | None, str | None]:
+    """`BriefDescription` and `PublicDescription`. Text from perf's tables goes back as it was."""
+    if event.perf_entry:
+        text = event.text if event.perf_entry.repeats else event.description
+        return words.unchanged(event.summary) or None, words.unchanged(text) or None
+    brief = words.description(event.summary) or name
+    text = event.description and words.description(event.description)
+    return brief, text if text and text != brief else None
+
+
+def further_keys(event: Event, unit: Unit) -> dict[str, Any]:
+    """The keys beside the name, the text, the unit and the encoding. jevents.py acts even on a "0"."""
+    keys: dict[str, Any] = {
+        "Errata": ", ".join(event.errata),
+        "Deprecated": "1" * (event.state == "deprecated"),
+        "SampleAfterValue": str(event.period or ""),
+        "PEBS": perf.PEBS.get(event.precise, ""),
+        "Data_LA": "1" * event.data_address,
+        "Experimental": "1" * event.experimental,
+        "ScaleUnit": event.scale or "",
+        "PerPkg": "1" * (unit.kind == "uncore"),
+        "Compat": unit.compat or "",
+    }
+    if event.perf_entry:
+        keys |= event.perf_entry.carried
+        if was_corrected(event):
+            keys.pop("MSRIndex", None)  # carried only where it had no value
+    return {
+        key: words.value(each) if isinstance(each, str) else each for key, each in keys.items() if each != ""
+    }
+
+
+def filter_of(terms: Mapping[str, int]) -> str:
+    """Terms with no key of their own; jevents.py hands `Filter` to perf as it stands."""
+    return ",".join([f"{term}={value:#x}" for term, value in terms.items()])
+
+
+def topic(entry: PerfEntry) -> str:
+    """The source's topic, as a name that is safe for a file and for the C string that it becomes."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "-", entry.topic)[:100]
+    return "other" if not name or name.endswith("metricgroups") else name

@@ -1,0 +1,12 @@
+"""IBM's POWER processors. A CPU id is a pattern for the PVR, such as `0x004e[[:xdigit:]]{4}`."""
+
+from evgen.vendors.base import Vendor
+
+
+class Power(Vendor):
+    name, title, id_name = "power", "IBM", "PVR"
+    architectures, usual_architecture = "powerpc|ppc64", "powerpc"
+    perf_architectures, perf_id, version_prefix = ("powerpc",), r"0x00[0-9a-f\[\]]+\[\[:xdigit:\]\]", ""
+
+
+VENDOR = Power()

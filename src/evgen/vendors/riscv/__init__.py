@@ -1,0 +1,20 @@
+"""RISC-V cores. A CPU id is a pattern for `mvendorid-marchid-mimpid`, each in hex."""
+
+import re
+
+from evgen.model import Cpu
+from evgen.model.naming import slug
+from evgen.vendors.base import Vendor
+
+
+class RiscV(Vendor):
+    name, title = "riscv", "RISC-V"
+    architectures = usual_architecture = "riscv"
+    perf_architectures, perf_id = ("riscv",), r"0x[0-9a-f]+-0x"
+
+    def perf_folder(self, cpu: Cpu) -> str:
+        """Below its maker's, which the kernel spells as one word: `thead`, `sifive`."""
+        return f"{re.sub('-', '', slug(cpu.vendor or '')) or 'riscv'}/{cpu.id}"
+
+
+VENDOR = RiscV()
