@@ -8,7 +8,7 @@ from evgen.model import Cpu
 from evgen.vendors.base import Vendor
 
 # Each is a folder here with a `VENDOR`. The first that claims a CPU, a folder or a device has it.
-_FOLDERS = ("amd", "intel", "arm", "power", "riscv")
+_FOLDERS = ("amd", "intel", "arm", "power", "riscv", "s390")
 VENDORS: tuple[Vendor, ...] = (*(import_module(f"{__name__}.{each}").VENDOR for each in _FOLDERS), Vendor())
 BY_NAME = {vendor.name: vendor for vendor in VENDORS}
 
