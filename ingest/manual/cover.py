@@ -73,7 +73,9 @@ def title_on(page: Page, *, only_large: bool = False) -> str:
     if not lines or any(topics.chapter_title.match(line.text) for line in opening):
         return ""
     smallest = max(_TITLE_SHARE * max(line.size for line in lines), _TITLE_SIZE)
-    large = [line.text for line in lines if line.size > smallest and not topics.not_title.search(line.text)][:_TITLE_LINES]
+    large = [line.text for line in lines if line.size > smallest and not topics.not_title.search(line.text)][
+        :_TITLE_LINES
+    ]
     naming = [
         line.text
         for line in lines[: 2 * _OPENING_LINES]
