@@ -52,16 +52,20 @@ def _entry(event: Event, unit: Unit, label: str | None) -> dict[str, str]:
     if counters is not None and not is_uncore and counters.dedicated:
         encoding = perf.pseudo_code(name) or encoding
     brief, public = texts.descriptions(event, name)
-    keys: dict[str, Any] = {
-        "BriefDescription": brief,
-        "Counter": counters and _counters(counters, is_uncore),
+    keys = {
         "EventName": name,
-        "PublicDescription": public,
-        "Unit": label,
         **texts.further_keys(event, unit),
         **_encoding_keys(encoding, event.alternatives),
     }
-    return {key: value for key in sorted(keys) if (value := keys[key]) not in (None, "")}
+    if brief:
+        keys["BriefDescription"] = brief
+    if public:
+        keys["PublicDescription"] = public
+    if counters and (listed := _counters(counters, is_uncore)):
+        keys["Counter"] = listed
+    if label:
+        keys["Unit"] = label
+    return dict(sorted(keys.items()))
 
 
 def unit_key(unit: Unit) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from evgen.formats import perf
@@ -30,23 +31,39 @@ def descriptions(event: Event, name: str) -> tuple[str | None, str | None]:
     return brief, text if text and text != brief else None
 
 
-def further_keys(event: Event, unit: Unit) -> dict[str, Any]:
+def further_keys(event: Event, unit: Unit) -> Mapping[str, Any]:
     """The keys beside the name, the text, the unit and the encoding. jevents.py acts even on a "0"."""
-    keys: dict[str, Any] = {
-        "Errata": ", ".join(event.errata),
-        "Deprecated": "1" * (event.state == "deprecated"),
-        "SampleAfterValue": str(event.period or ""),
-        "PEBS": perf.PEBS.get(event.precise, ""),
-        "Data_LA": "1" * event.data_address,
-        "Experimental": "1" * event.experimental,
-        "ScaleUnit": event.scale or "",
-        "PerPkg": "1" * (unit.kind == "uncore"),
-        "Compat": unit.compat or "",
-    }
-    if event.perf_entry:
-        keys |= event.perf_entry.carried
-        if was_corrected(event):
-            keys.pop("MSRIndex", None)  # carried only where it had no value
+    facts = event.errata, event.state, event.period, event.precise, event.data_address, event.experimental
+    keys = _modelled_keys(*facts, event.scale, unit.kind, unit.compat)
+    if not (event.perf_entry and event.perf_entry.carried):
+        return keys
+    carried = dict(event.perf_entry.carried)
+    if was_corrected(event):
+        carried.pop("MSRIndex", None)  # carried only where it had no value
+    return _as_written({**keys, **carried})
+
+
+@lru_cache(maxsize=1 << 10)  # tens of thousands of events have a few hundred mixtures of these
+def _modelled_keys(
+    errata: tuple[str, ...], state: str, period: int | None, precise: str, data_address: bool,
+    experimental: bool, scale: str | None, kind: str, compat: str | None,
+) -> Mapping[str, Any]:  # fmt: skip
+    return _as_written(
+        {
+            "Errata": ", ".join(errata),
+            "Deprecated": "1" * (state == "deprecated"),
+            "SampleAfterValue": str(period or ""),
+            "PEBS": perf.PEBS.get(precise, ""),
+            "Data_LA": "1" * data_address,
+            "Experimental": "1" * experimental,
+            "ScaleUnit": scale or "",
+            "PerPkg": "1" * (kind == "uncore"),
+            "Compat": compat or "",
+        }
+    )
+
+
+def _as_written(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: words.value(each) if isinstance(each, str) else each for key, each in keys.items() if each != ""
     }

@@ -1,5 +1,6 @@
 """Spreading independent jobs over the machine's cores."""
 
+import gc
 import os
 import signal
 import threading
@@ -14,6 +15,8 @@ Progress = Callable[[int, int], None]  # called with the jobs done and their tot
 
 # Below about this much input, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20
+# A worker makes many objects and few cycles. At Python's default, collecting takes a sixth of its time.
+_OBJECTS_PER_COLLECTION = 100_000
 _WATCHER = "evgen-watcher"  # a worker's second thread, which only waits
 
 
@@ -76,5 +79,6 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=follow_parent, name=_WATCHER, daemon=True).start()
