@@ -27,9 +27,12 @@ __all__ = ["find", "read"]
 def read(path: Path, options: ReadOptions) -> Reading:
     """An audit reads one file of a model with its siblings, as it may repeat a name of theirs."""
     place = locate(path)
-    files, in_model = table_files(place.folder), place.top not in (None, place.folder)
+    in_model = place.top not in (None, place.folder)
     alone = None if path.is_dir() or (options.audit and in_model) else place.folder / path.name
-    own, shared = [alone] if alone else files, table_files(place.top) if place.top and in_model else []
+    own, shared = (
+        [alone] if alone else table_files(place.folder),
+        table_files(place.top) if place.top and in_model else [],
+    )
     standard = FolderEvents(shared, place) if shared else None
     tables = FolderEvents(own, place, standard)
     every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
@@ -51,7 +54,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
             *faults.in_mapfile(place, rows, cpu),
             *(e for each in own + shared for e in faults.in_text(each)),
         ]
-        whole = not damage and (path.is_dir() or len(files) == 1)
+        whole = not damage and (path.is_dir() or len(table_files(place.folder)) == 1)
         return Reading(
             snapshots, found, [_table(alone or place.folder, place, rows, snapshots, whole)] if cpu else ()
         )

@@ -44,7 +44,7 @@ def event(values: Mapping[str, str], origin: Origin, standard: Event | None, com
 
 def _carried(values: Mapping[str, str], own: Event, compat: str | None) -> dict[str, str]:
     """What the event and its unit do not tell. An empty value stands for a key that must be left out."""
-    carried = {key: values[key] for key in sorted(values.keys() - MODELLED)}
+    carried = {key: values[key] for key in sorted(values.keys() - MODELLED) if "Metric" not in key}
     usual = {
         "Compat": compat or "",
         "PerPkg": "1" if perf.unit_of(values.get("Unit")).kind == "uncore" else "",

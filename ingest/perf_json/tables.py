@@ -69,8 +69,10 @@ class FolderEvents:
             )
         passed_over = None
         for entry in json_file.parse(content, path).entries:
-            if not self._is_event(entry.values, path):
+            is_event = self._is_event(entry.values, path)
+            if not is_event or "MetricExpr" in entry.values:
                 passed_over = passed_over or Origin(document, line=entry.line)
+            if not is_event:
                 continue
             for rule, message in self._add_entry(entry.values, Origin(document, line=entry.line)):
                 name = entry.values.get("EventName") or entry.values.get("ArchStdEvent")
@@ -79,7 +81,10 @@ class FolderEvents:
                 )
         if passed_over:
             self.skipped.append(
-                Skipped("the start of a file's metrics or counter counts, which are not read", passed_over)
+                Skipped(
+                    "metrics or counter counts, which evgen does not read (one record for each file)",
+                    passed_over,
+                )
             )
 
     def _is_event(self, values: Mapping[str, Any], path: Path) -> bool:

@@ -157,3 +157,11 @@ def test_each_field_stands_so_in_its_drivers_source(consumers, pmu_id, unit, sou
     fields = vendor_of(cpu).with_driver(cpu, unit).format
     theirs = set(re.findall(r'(\w+),\s*"(config\d?:[\d,-]+)"', (consumers / "linux" / source).read_text()))
     assert fields and set(fields.items()) <= theirs
+
+
+def test_a_pattern_keeps_its_backslashes_and_a_lone_file_needs_no_usual_name(tmp_path):
+    entry = {"EventName": "A", "EventCode": "0x01", "Unit": "imx8_ddr", "Compat": "v1\\\\.[0-9]"}
+    workspace = tree(tmp_path, "arm64/acme/soc/sys", None, entry)
+    assert written(workspace, "arm64/acme/soc/sys/pipeline.json") == [entry]
+    write(tmp_path, {"loose/LIST.JSON": json.dumps([ZEN])})
+    assert workspace.ingest(tmp_path / "loose/LIST.JSON", pmu="wren").stored[0].events == 1

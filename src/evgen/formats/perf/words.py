@@ -34,4 +34,5 @@ def unchanged(text: str) -> str:
 
 def value(text: str) -> str:
     """For a key whose value jevents.py copies into a C string without escaping even quotes."""
-    return description(ascii_line(text).replace('"', "'"))
+    parts = ascii_line(text).replace('"', "'").split("\\\\")  # these backslashes are doubled for C already
+    return "\\\\".join(map(description, parts))
