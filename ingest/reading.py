@@ -24,6 +24,7 @@ class Readings(NamedTuple, Generic[Result]):
     results: Sequence[Result] = ()
     passed_over: Sequence[NoEventsError] = ()  # files in a tree that list no events
     warnings: Sequence[str] = ()
+    rejected: Sequence[InputError] = ()  # tables that are not the event list
 
 
 class Found(NamedTuple):
@@ -66,6 +67,7 @@ def read_inputs(
         [each for part in parts for each in part.results],
         passed_over,
         list(dict.fromkeys(each for part in parts for each in part.warnings)),
+        [each for part in parts for each in part.rejected],
     )
 
 
@@ -77,9 +79,12 @@ def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
     for source in sources:
         if pages and not FORMATS[source.format].traits.typeset:
             raise InputError(source.path, "--pages applies to PDF manuals only")
+        if given.tables and not FORMATS[source.format].has_tables:
+            raise InputError(source.path, "tables can be stated for PDF manuals and spreadsheets only")
         reader(source.format)  # imported once here rather than in every worker
         # For one source the id says what it describes. Among many it only chooses.
-        yield _Job(source, given, ReadOptions(pmu_id if len(sources) == 1 else None, pages), pmu_id)
+        options = ReadOptions(pmu_id if len(sources) == 1 else None, pages, tables=given.tables)
+        yield _Job(source, given, options, pmu_id)
 
 
 def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
@@ -95,7 +100,7 @@ def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
             renamed_from = next((each.cpu for each in unaided if _is_same_list(each, snapshot)), None)
             kept = _facts_only(snapshot) if job.given.facts_only else snapshot
             results.append(use(Found(job.source, kept, renamed_from)))
-    return Readings(results, (), reading.warnings if results else ())
+    return Readings(results, (), reading.warnings if results else (), reading.rejected)
 
 
 def _read_as_named(job: _Job) -> tuple[Reading, Sequence[Snapshot]]:
@@ -117,7 +122,7 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
     """Numbers, mnemonics and origins, without the vendor's prose."""
     return replace(
         snapshot,
-        document=replace(snapshot.document, facts_only=True),
+        document=replace(snapshot.document, facts_only=True, notes=()),
         events=tuple(map(_without_prose, snapshot.events)),
     )
 

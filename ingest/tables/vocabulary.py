@@ -31,6 +31,10 @@ class Vocabulary:
             re.sub(r"@(\w+)@", lambda m: f"(?:{self._expand(m[1])})", each) for each in self._entries[key]
         ]
 
+    def pairs(self, key: str) -> list[tuple[str, str]]:
+        """The alternatives of a key that are each written `one => other`."""
+        return [each.partition(" => ")[::2] for each in self.alternatives(key)]
+
     def _expand(self, key: str) -> str:
         return "|".join(self.alternatives(key))
 
@@ -41,3 +45,8 @@ words = Vocabulary(Path(__file__).parent)
 def is_mnemonic(text: str) -> bool:
     """Whether the text is a name for programs, such as `L1D_CACHE`, `CHAIN` or `read_hit`, and not a word."""
     return bool(words.identifier.fullmatch(text)) and ("_" in text or text.isupper()) and text[-1] not in ".-"
+
+
+def is_reserved(text: str) -> bool:
+    """Whether the text says that a number selects no event."""
+    return bool(words.reserved.fullmatch(text))

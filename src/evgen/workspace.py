@@ -15,6 +15,7 @@ from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.ingest import Input
 from evgen.model import Event, Pmu
+from evgen.model.table_spec import TableSpec
 from evgen.system.errors import EvgenError, InputError, unknown
 
 if TYPE_CHECKING:
@@ -63,13 +64,15 @@ class Workspace:
         format: str | None = None,
         pages: str | None = None,
         facts_only: bool = False,
+        tables: Iterable[TableSpec] = (),
         progress: Progress | None = None,
     ) -> IngestResult:
         """Read files or whole trees into `sources/`."""
         from evgen.sync.ingesting import ingest
         from evgen.system.transaction import transaction
 
-        inputs = [Input(path, pmu, format, pages, facts_only) for path in _paths(paths)]
+        stated = tuple(tables)
+        inputs = [Input(path, pmu, format, pages, facts_only, stated) for path in _paths(paths)]
         with transaction(self.root) as changes:
             return ingest(inputs, self.catalog, changes, progress)
 

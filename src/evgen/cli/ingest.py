@@ -2,17 +2,22 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from evgen.cli.options import Directory, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.formats.table import FORMATS
+from evgen.model.table_spec import from_options
 from evgen.sync.ingesting import IngestResult, Stored
 from evgen.vendors import vendor_of
 
 _MOST_IN_FULL = 4
+
+
+def _stated(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="What a refusal asks for")
 
 
 def ingest_command(
@@ -33,6 +38,17 @@ def ingest_command(
     facts_only: Annotated[
         bool, typer.Option("--facts-only", help="Keep numbers, mnemonics and origins, but no vendor's prose.")
     ] = False,
+    table: Annotated[
+        list[str] | None, _stated("NAME", "A table or sheet that lists events, such as 11-5.")
+    ] = None,
+    columns: Annotated[list[str] | None, _stated("ROLE,...", "Each column's role, from the left.")] = None,
+    radix: Annotated[list[int] | None, _stated("N", "Of numbers with no prefix: 2, 8, 10 or 16.")] = None,
+    unit: Annotated[list[str] | None, _stated("NAME", "The unit that counts the table's events.")] = None,
+    counters: Annotated[list[str] | None, _stated("LIST", "The counters that can count them.")] = None,
+    terms: Annotated[
+        list[str] | None, _stated("T=V,...", "The rest of their selector, such as type=5.")
+    ] = None,
+    skip: Annotated[list[str] | None, _stated("TEXT", "Leave out rows that have this for a number.")] = None,
     verbose: Verbose = False,
     directory: Directory = None,
 ) -> None:
@@ -40,15 +56,30 @@ def ingest_command(
 
     evgen works out the format and the PMU from the content. Either every file is stored or none is.
 
+    If it cannot make out a table of a PDF or a spreadsheet, state the table. Give each such option once
+    for all tables, or once for each --table.
+
     \b
     Examples:
       evgen ingest a72_trm.pdf
       evgen ingest --facts-only manuals/
       evgen ingest perfmon/ oprofile/events/
+      evgen ingest events.csv --pmu kestrel-2
+      evgen ingest mesh.pdf --table 6-1 --unit hnf --terms type=5
     """
+    roles = [tuple(map(str.strip, each.split(","))) for each in columns or ()]
+    tables = from_options(
+        skip or (), name=table, columns=roles, radix=radix, unit=unit, counters=counters, terms=terms
+    )
     with progress_bar("Reading") as progress:
         result = workspace().ingest(
-            paths, pmu=pmu, format=format, pages=pages, facts_only=facts_only, progress=progress
+            paths,
+            pmu=pmu,
+            format=format,
+            pages=pages,
+            facts_only=facts_only,
+            tables=tables,
+            progress=progress,
         )
     if len(result.stored) <= _MOST_IN_FULL:
         for stored in result.stored:
@@ -88,6 +119,8 @@ def report_skips(result: IngestResult, verbose: bool) -> None:
         note(f"skipped {passed_over}")
     records = list(dict.fromkeys(each for stored in result.stored for each in stored.skipped))
     if verbose:
+        for rejected in result.rejected:
+            note(f"skipped {rejected}")
         for record in records:
             note(f"skipped {record.origin}: {record.reason}")
     else:

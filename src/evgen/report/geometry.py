@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,17 +14,11 @@ from evgen.system.errors import InputError
 
 def geometry_of(pdf: Path, snapshot: Snapshot) -> Geometry:
     """Its rows hold the snapshot's own events, as far as they are found."""
-    cited = [event.origins[0].page or 1 for event in snapshot.events] or [1]
-    best = Geometry({}, [])
-    # A snapshot does not say whether it was made with --pages. Its last row may end a page after it starts.
-    for pages in (None, (min(cited), max(cited) + 1), (min(cited), max(cited))):
-        with suppress(InputError):
-            seen = confined(pdf, partial(geometry, pdf, ReadOptions(snapshot.cpu.id, pages)))
-            found = _matched(seen, snapshot)
-            best = max(best, found, key=lambda each: len(each.rows))
-        if len(best.rows) == len(snapshot.events):
-            break
-    return best
+    options = ReadOptions(snapshot.cpu.id, snapshot.document.pages, tables=snapshot.document.tables)
+    try:
+        return _matched(confined(pdf, partial(geometry, pdf, options)), snapshot)
+    except InputError:
+        return Geometry({}, [])
 
 
 def _matched(found: Geometry, snapshot: Snapshot) -> Geometry:

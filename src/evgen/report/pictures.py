@@ -47,6 +47,7 @@ class Sheet(NamedTuple):
     height: float
     cells: Sequence[Frame]
     marks: list[Mark]
+    rotation: int = 0  # degrees clockwise that set its text upright
 
 
 class Manual(NamedTuple):
@@ -65,9 +66,15 @@ def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
     cited.update(each.origin.page or 0 for each in snapshot.skipped)
     sheets = {
         number: Sheet(
-            number, f"{stem}-{number}.png", round(width, 1), round(height, 1), [*map(_frame, cells)], []
+            number,
+            f"{stem}-{number}.png",
+            round(width, 1),
+            round(height, 1),
+            [*map(_frame, cells)],
+            [],
+            rotation,
         )
-        for number, (width, height, cells) in sorted(found.pages.items())
+        for number, (width, height, rotation, cells) in sorted(found.pages.items())
         if number in cited
     }
     rows = defaultdict(list)
@@ -95,7 +102,7 @@ def draw(pdf: Path, sheets: Sequence[Sheet]) -> dict[str, bytes]:
             scale = min(PIXELS_PER_POINT, MAX_PIXELS_A_SIDE / max(sheet.width, sheet.height))
             with (
                 closing(document[sheet.number - 1]) as page,
-                closing(page.render(scale, grayscale=True, may_draw_forms=False)) as bitmap,
+                closing(page.render(scale, sheet.rotation, grayscale=True, may_draw_forms=False)) as bitmap,
             ):
                 image = bitmap.to_pil().point(nearest)
             image.putpalette(palette)

@@ -62,6 +62,16 @@ class Device(Protocol):
         """A file below /sys/devices/system/cpu, or nothing."""
 
 
+class Manual(Protocol):
+    """The text of a PDF."""
+
+    numbers: range  # of its pages
+
+    def prose(self, number: int) -> str: ...
+
+    def pages_titled(self, title: re.Pattern[str]) -> Iterator[int]: ...
+
+
 class Recognized(NamedTuple):
     cpu: Cpu | None  # None where only the user can tell
     unit: Unit
@@ -182,6 +192,24 @@ class Vendor:
 
     def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
         return NameMatcher(traits, snapshot, reference)
+
+    # Manuals
+
+    def stated_architecture(self, text: str) -> str | None:
+        """The version of the architecture that a manual's introduction gives its core."""
+        return None
+
+    def stated_ids(self, manual: Manual) -> Iterator[str]:
+        """Each CPU id that a core's manual states, the likeliest first."""
+        return iter(())
+
+    def standard_event(self, name: str) -> ArchEvent | None:
+        """The event that any version of the architecture calls so, for a list whose CPU is not yet known."""
+        return None
+
+    def is_cycle_pseudo_code(self, code: int, cpu: Cpu) -> bool:
+        """Whether a manual may give this number for the dedicated cycle counter."""
+        return False
 
     # Linux's drivers
 

@@ -10,8 +10,8 @@ from evgen.model.naming import slug
 from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.system.errors import NotApplicableError
-from evgen.vendors.arm import arch_events, cores, driver, mapfile, matching, names
-from evgen.vendors.base import ArchEvent, Device, Fault, PerfFolder, Recognized, Vendor
+from evgen.vendors.arm import arch_events, cores, driver, manuals, mapfile, matching, names
+from evgen.vendors.base import ArchEvent, Device, Fault, Manual, PerfFolder, Recognized, Vendor
 from evgen.vendors.matching import Matcher, Reference
 
 _PMCEID_RANGES = (range(0x40), range(0x4000, 0x4040))
@@ -116,6 +116,18 @@ class Arm(Vendor):
 
     def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
         return matching.NumberMatcher(traits, snapshot, reference)
+
+    def stated_architecture(self, text: str) -> str | None:
+        return manuals.stated_architecture(text)
+
+    def stated_ids(self, manual: Manual) -> Iterator[str]:
+        return manuals.stated_midrs(manual)
+
+    def standard_event(self, name: str) -> ArchEvent | None:
+        return arch_events.named(name)
+
+    def is_cycle_pseudo_code(self, code: int, cpu: Cpu) -> bool:
+        return code == arch_events.CYCLE_COUNTER_PSEUDO_CODE and bool(arch_events.pmu_version(cpu))
 
     def general_counters(self, cpu: Cpu, unit: Unit) -> int | None:
         known = (int(count) for count, *pmu_ids in data.rows("vendors/arm/counters.txt") if cpu.id in pmu_ids)
