@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
+from evgen.formats import releases
 from evgen.model import Event, Pmu, Record
 from evgen.system.errors import EvgenError, unknown
 
@@ -14,10 +15,10 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "kernel-c": Target("kernel_c", ("guard", "prefix", "architectural_only")),
-    "libpfm": Target("libpfm"),
-    "perf-json": Target("perf_json"),
-    "sysfs": Target("sysfs"),
+    "kernel-c": Target("kernel_c", ("guard", "prefix", "architectural_only", "linux")),
+    "libpfm": Target("libpfm", ("libpfm",)),
+    "perf-json": Target("perf_json", ("linux",)),
+    "sysfs": Target("sysfs", ("linux",)),
     "gator": Target("gator"),
     "oprofile": Target("oprofile"),
 }
@@ -34,6 +35,8 @@ class EmitOptions(Record, frozen=True, rename="kebab"):
     guard: str | None = None  # a Kconfig symbol to wrap the tables in
     prefix: str | None = None  # the start of every C symbol
     architectural_only: bool = False  # leave out implementation-defined events
+    linux: str | None = None  # the release to write for; by default, every supported one
+    libpfm: str | None = None  # likewise
 
     def given(self) -> dict[str, Any]:
         """The options that are set, by field."""
@@ -44,6 +47,10 @@ class EmitOptions(Record, frozen=True, rename="kebab"):
         return EmitOptions(
             **{key: value for key, value in self.given().items() if key in TARGETS[target].options}
         )
+
+    def check_releases(self) -> None:
+        releases.chosen("linux", self.linux)
+        releases.chosen("libpfm", self.libpfm)
 
     def stray(self, targets: Sequence[str]) -> str | None:
         """The complaint about an option that none of the targets takes."""
@@ -66,6 +73,15 @@ class Output(Record, frozen=True):
     files: Mapping[str, str]  # path below the target's folder -> text
     omitted: Sequence[Omission] = ()
     shared: Mapping[str, Sequence[str]] = {}  # its rows of files that all PMUs share, such as a mapfile
+    notes: Sequence[str] = ()  # what the user must know of the files, such as a part that no source supplies
+
+
+def no_counter_count(pmu: Pmu) -> str:
+    """Says that the number of counters is unknown, with the correction that supplies it."""
+    return (
+        f"no source gives the number of {pmu.id}'s counters; "
+        f"write `counters = N` under `[pmu]` in sources/{pmu.id}/corrections.toml"
+    )
 
 
 Speller = Callable[[Event], str | None]  # None for an event that is left out

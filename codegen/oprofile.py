@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen import EmitOptions, Omission, Output, no_counter_count
 from evgen.codegen.banner import banner
 from evgen.formats import identity, oprofile
 from evgen.formats.text import ascii_line, identifier
-from evgen.model import Event, Pmu, Unit
+from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
@@ -18,7 +18,6 @@ from evgen.vendors import vendor_of
 MAX_MASK_ENTRIES = 30  # as many as the longest mask that oprofile ships, so its parser has room for them
 # The shortest sampling periods that oprofile is to allow, where the sources suggest none.
 MINIMUM, MINIMUM_FOR_CYCLES = 500, 100_000
-ASSUMED_COUNTERS = 6  # for lists on Armv7 and before; oprofile ignores counters that a core lacks
 
 _FLAGS = ("inv", "edge", "any")
 _TERMS = frozenset({"event", "umask", "cmask", *_FLAGS})
@@ -94,12 +93,21 @@ def _obstacle(pmu: Pmu, event: Event) -> str | None:
         return f"oprofile cannot set `{others[0]}`"
     if unit.format and pmu.config(event) is None:
         return "its encoding does not fit the kernel driver's fields"
+    if _needs_count(pmu.cpu, event) and not vendor_of(pmu.cpu).general_counters(pmu.cpu, unit):
+        return f"its line must list the counters, and {no_counter_count(pmu)}"
     if oprofile.dialect(pmu.cpu).one_register:
         if event.encoding.umask > 0xFF:
             return "oprofile cannot set the extended umask"
         if event.leader or (event.counters and event.counters.dedicated and event.code == 0):
             return "only a fixed counter counts it, and oprofile uses the general ones"
     return None
+
+
+def _needs_count(cpu: Cpu, event: Event) -> bool:
+    """Where the cycle counter has a number, "any counter" must be spelled out as all the others."""
+    return oprofile.cycle_counter(cpu) is not None and not (
+        event.counters and oprofile.from_counters(event.counters, cpu)
+    )
 
 
 class _Table:
@@ -161,7 +169,7 @@ class _Table:
             oprofile.cycle_counter(self.cpu) is not None if dialect.omits_counters else bool(self._general)
         )
         if not numbers and needs_list:
-            every = Counters(range(min(self._general or ASSUMED_COUNTERS, oprofile.MAX_COUNTER)))
+            every = Counters(range(min(self._general or 0, oprofile.MAX_COUNTER)))
             numbers = oprofile.from_counters(every, self.cpu)
         return ",".join(map(str, numbers)) or None
 

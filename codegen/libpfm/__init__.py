@@ -3,21 +3,21 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from evgen.codegen import EmitOptions, Omission, Output, Speller
+from evgen.codegen import EmitOptions, Omission, Output, Speller, no_counter_count
 from evgen.codegen.banner import banner
 from evgen.codegen.libpfm import arm, intel, new_core
 from evgen.codegen.libpfm.arm import arm_code, arm_entry
 from evgen.codegen.libpfm.intel import counter_mask, intel_entry, umask_fields
 from evgen.codegen.libpfm.intel_names import Member, families, obstacle
-from evgen.codegen.libpfm.new_core import registrations, source_name
+from evgen.codegen.libpfm.new_core import descriptor_name, detection, enum_name, title
 from evgen.codegen.libpfm.table import PfmEntry, PfmTable, comment, description
-from evgen.formats import libpfm
+from evgen.formats import libpfm, releases
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
 from evgen.vendors import vendor_of
 
-# Beside the target itself, single entries and registrations, for edits to an existing library.
+# Beside the target itself, single entries and a new core's parts, for edits to an existing library.
 __all__ = [
     "Member",
     "PfmEntry",
@@ -26,14 +26,17 @@ __all__ = [
     "check_applies",
     "counter_mask",
     "description",
+    "descriptor_name",
+    "detection",
+    "enum_name",
     "families",
     "generate",
+    "header_text",
     "intel_entry",
-    "new_pmu_files",
     "obstacle",
-    "registrations",
-    "source_name",
     "speller",
+    "tables",
+    "title",
     "umask_fields",
 ]  # fmt: skip
 
@@ -41,7 +44,7 @@ __all__ = [
 class _Layout(NamedTuple):
     lay_out: Callable[[Pmu, libpfm.Names, Sequence[Event]], PfmTable]
     template: str
-    new_pmu: Callable[[Pmu, libpfm.Names, Sequence[str]], dict[str, str]] | None = None  # its further files
+    new_pmu: Callable[..., dict[str, str]] | None = None  # the further files of a core that a release lacks
     makers: tuple[str | None, ...] | None = None  # if it suits only some makers' CPUs
 
 
@@ -57,7 +60,7 @@ def check_applies(pmu: Pmu) -> None:
 
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
-    files = {}
+    files, notes, wanted = {}, [], releases.chosen("libpfm", options.libpfm)
     omitted = [
         Omission(event.name, "libpfm4 tables are generated for core events only")
         for event in pmu.emitted()
@@ -69,16 +72,19 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         omitted += table.omitted
         if not table.entries:
             continue
-        layout = _LAYOUTS[names.vendor]
-        files[names.header] = render(layout.template, opening=comment(opening + _advice(names)), table=table)
-        if layout.new_pmu and not names.stock_array:
-            files |= layout.new_pmu(pmu, names, opening)
-    return Output(files, omitted)
+        files[names.header] = header_text(table, opening + _advice(names, wanted[-1]))
+        lacking = [each for each in wanted if not names.stock_in(each)]
+        if lacking and (new_pmu := _LAYOUTS[names.vendor].new_pmu):
+            if counters := vendor_of(pmu.cpu).general_counters(pmu.cpu, pmu.units[names.unit]):
+                files |= new_pmu(pmu.cpu, names, counters, opening, lacking)
+            else:
+                notes.append(f"the descriptor is left out, as {no_counter_count(pmu)}")
+    return Output(files, omitted, notes=notes)
 
 
-def new_pmu_files(pmu: Pmu, names: libpfm.Names) -> dict[str, str]:
-    """What a core that the library lacks needs beside its table."""
-    return new_core.files(pmu, names, banner(pmu, "libpfm", EmitOptions()))
+def header_text(table: PfmTable, opening: Sequence[str]) -> str:
+    """`opening` holds the lines of its first comment."""
+    return render(_LAYOUTS[table.names.vendor].template, opening=comment(opening), table=table)
 
 
 def speller(pmu: Pmu) -> Speller:
@@ -107,15 +113,16 @@ def _core_events(pmu: Pmu) -> dict[str, list[Event]]:
     return units
 
 
-def _advice(names: libpfm.Names) -> list[str]:
+def _advice(names: libpfm.Names, release: releases.Release) -> list[str]:
     """What to know before using a table of a CPU that shares one in libpfm4."""
-    if names.stock_array not in (None, names.array):
+    if names.stock_in(release) not in (None, names.array):
         return [
             "",
             f"libpfm4 serves this CPU from {names.stock_array}. To use this table instead, include",
             f'it beside that one and point .pe and .pme_count of the PMU "{names.pmu}" at it.',
         ]
-    others = {each.pmu_id for each in libpfm.known() if each.stock_array == names.array} - {names.pmu_id}
+    others = {each.pmu_id for each in libpfm.known() if each.stock_in(release) == names.array}
+    others.discard(names.pmu_id)
     if not others:
         return []
     return [

@@ -1,14 +1,15 @@
 """What an Arm core that libpfm4 lacks needs beside its table: a descriptor, detection and registration."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgen.codegen.libpfm.table import comment
 from evgen.formats.libpfm import Names
+from evgen.formats.releases import Release
 from evgen.formats.text import c_comment, c_string
-from evgen.model import Cpu, Pmu
+from evgen.model import Cpu
 from evgen.system.rendering import render
-from evgen.vendors import vendor_of
 from evgen.vendors.arm import cores
 
 
@@ -34,28 +35,47 @@ class Registration(NamedTuple):
         return None
 
 
-def files(pmu: Pmu, names: Names, banner: Sequence[str]) -> dict[str, str]:
-    """The source file that goes in lib/, and the instructions."""
+def files(
+    cpu: Cpu, names: Names, counters: int, banner: Sequence[str], lacking: Sequence[Release]
+) -> dict[str, str]:
+    """The source file that goes in lib/, and the instructions, for the releases that lack the core."""
     source = source_name(names)
+    styles = dict.fromkeys(each["arm-detection"] for each in lacking)
     return {
         source: render(
             "libpfm/arm_pmu.c.j2",
             opening=comment(banner),
             names=names,
             detect=f"pfm_arm_detect_{names.stem.removeprefix('arm_')}",
-            description=c_string(_title(pmu.cpu)),
-            enum=_enum(names),
-            cpu_ids=[cores.split_midr(each) for each in pmu.cpu.cpu_ids],
-            counters=vendor_of(pmu.cpu).general_counters(pmu.cpu, pmu.units[names.unit]),
+            detection={style: detection(cpu, names, style) for style in styles},
+            description=c_string(title(cpu)),
+            descriptor=descriptor_name(names),
+            enum=enum_name(names),
+            counters=counters,
         ),
         names.header.removesuffix("events.h") + "register.txt": render(
             "libpfm/arm_register.txt.j2",
             banner=banner,
             names=names,
             source=source,
-            registrations=registrations(pmu.cpu, names),
+            versions=[each["version"] for each in lacking],
+            registrations=registrations(cpu, names),
         ),
     }
+
+
+def detection(cpu: Cpu, names: Names, style: str) -> str:
+    """The body of the function that detects the core; `style` is an `arm-detection` of releases.toml."""
+    if not cpu.cpu_ids:
+        advice = f"No source gives the core's MIDR. Select it with LIBPFM_FORCE_PMU={names.pmu}."
+        return f"\t/* {advice} */\n\treturn PFM_ERR_NOTSUPP;\n"
+    version = re.match(r"armv(\d)", cpu.architecture)
+    return render(
+        f"libpfm/arm_detect_{style}.j2",
+        title=c_comment(title(cpu)),
+        version=version and version[1],
+        cpu_ids=[(f"{maker:#04x}", f"{part:#05x}") for maker, part in map(cores.split_midr, cpu.cpu_ids)],
+    )
 
 
 def source_name(names: Names) -> str:
@@ -63,11 +83,11 @@ def source_name(names: Names) -> str:
 
 
 def registrations(cpu: Cpu, names: Names) -> list[Registration]:
-    support = f"{names.stem}_support"
+    support = descriptor_name(names)
     lines = [
         Registration(
             "include/perfmon/pfmlib.h",
-            f"\t{_enum(names)},\t\t/* {c_comment(_title(cpu))} */\n",
+            f"\t{enum_name(names)},\t\t/* {c_comment(title(cpu))} */\n",
             before="/* MUST ADD NEW PMU MODELS HERE",
         ),
         Registration("lib/pfmlib_priv.h", f"extern pfmlib_pmu_t {support};\n", "extern pfmlib_pmu_t arm_"),
@@ -94,9 +114,13 @@ def registrations(cpu: Cpu, names: Names) -> list[Registration]:
     return sorted(lines, key=lambda line: line.file)
 
 
-def _enum(names: Names) -> str:
-    return f"PFM_PMU_{names.stem.upper()}"
+def descriptor_name(names: Names) -> str:
+    return f"{names.symbols or names.stem}_support"
 
 
-def _title(cpu: Cpu) -> str:
+def enum_name(names: Names) -> str:
+    return f"PFM_PMU_{min(names.stem, names.symbols or names.stem, key=len).upper()}"
+
+
+def title(cpu: Cpu) -> str:
     return f"{cpu.vendor} {cpu.name}" if cpu.vendor else cpu.name

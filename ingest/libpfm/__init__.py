@@ -1,7 +1,7 @@
 """Reads libpfm4's event headers for Arm and Intel cores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from evgen.formats.c_source import MAX_SOURCE_BYTES, CFile, CompileError, Variable
 from evgen.formats.libpfm import Names, descriptors
 from evgen.formats.libpfm.descriptors import Descriptor
-from evgen.formats.libpfm.events import DefinedEvent, Unusable
+from evgen.formats.libpfm.events import DefinedEvent, Encoded, Unusable
 from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
@@ -23,7 +23,7 @@ from evgen.system import inputs
 from evgen.system.errors import NoEventsError
 from evgen.vendors import vendor_of
 
-__all__ = ["CpuArray", "Header", "read", "read_header", "reread"]
+__all__ = ["CpuArray", "Header", "encoders", "read", "read_header", "reread"]
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
@@ -103,6 +103,25 @@ def reread(header: Header, content: bytes) -> list[list[Event]]:
         list(_view(source, source.variables[name], each, intel_tables).snapshot.events)
         for name, each in served
     ]
+
+
+def encoders(header: Header, content: bytes) -> dict[str, Callable[[Sequence[str]], Encoded | None]]:
+    """By the name before `::`: how the library would encode events if the header had this content."""
+    source = CFile(header.source.path, content)
+    document = _document(source.path)
+    intel_tables = intel.IntelReader(source, document)
+    views = {view.array.name: view for view in header.views}
+    found = {}
+    for each in (one for file in descriptors.sources_of(source.path) for one in descriptors.read(file)):
+        if (view := views.get(each.array)) is None:
+            continue
+        array = source.variables[each.array]
+        if array.type == "arm_entry_t":
+            rows = arm.rows(source, array, view.snapshot.cpu, document)
+            found[each.pmu] = arm.encoder([row.event for row in rows if isinstance(row, DefinedEvent)])
+        else:
+            found[each.pmu] = intel_tables.encoder(array, each.enum)
+    return found
 
 
 def _table(path: Path, line: int, views: Sequence[CpuArray]) -> Table:

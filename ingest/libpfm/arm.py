@@ -1,10 +1,10 @@
 """The events of an `arm_entry_t` table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from evgen.formats.c_source import CFile, Variable
 from evgen.formats.c_values import Values
-from evgen.formats.libpfm.events import DefinedEvent, Unusable, name_fault, name_of, one_line
+from evgen.formats.libpfm.events import DefinedEvent, Encoded, Unusable, name_fault, name_of, one_line
 from evgen.model import Cpu, Event, Origin
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -40,3 +40,11 @@ def rows(source: CFile, array: Variable, cpu: Cpu, document: str) -> Iterator[De
             alias_of=equiv or None,
         )
         yield DefinedEvent(event, entry)
+
+
+def encoder(events: Sequence[Event]) -> Callable[[Sequence[str]], Encoded | None]:
+    """Encodes an entry's name with any modifiers; None if the table lacks it."""
+    first = {
+        each.name.upper(): Encoded((each.code,), (each.alias_of or each.name,)) for each in reversed(events)
+    }
+    return lambda words: first.get(words[0].upper())

@@ -1,12 +1,12 @@
 """The events of an `intel_x86_entry_t` table: one for each unit mask, or for an entry that has none."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from evgen.formats import libpfm
 from evgen.formats.c_source import CFile, Initializer, Variable, text
 from evgen.formats.c_values import Values
 from evgen.formats.libpfm import intel_encoder as encoder
-from evgen.formats.libpfm.events import DefinedEvent, Unusable, name_fault, name_of, one_line
+from evgen.formats.libpfm.events import DefinedEvent, Encoded, Unusable, name_fault, name_of, one_line
 from evgen.formats.libpfm.intel_encoder import Family, Flag, Result, Umask, Umasks
 from evgen.model import Event, Origin, Unit
 from evgen.model.counters import Counters
@@ -42,6 +42,28 @@ class IntelReader:
                 yield self._row(family, None, first, unit)
             for umask in family.umasks.all:
                 yield self._row(family, umask, first, unit)
+
+    def encoder(self, array: Variable, enum: str) -> Callable[[Sequence[str]], Encoded | None]:
+        """Encodes an entry's name with any unit masks and modifiers; None if the library refuses them."""
+        entries = (each for each in self._source.entries(array) if _is_for(each, "model", enum))
+        families = [self._family(each, enum)[0] for each in entries]
+        first = {family.name.upper(): family for family in reversed(families)}
+
+        def encode(words: Sequence[str]) -> Encoded | None:
+            family = first.get(words[0].upper())
+            if family and family.equiv:
+                words = [*encoder.split_attributes(family.equiv), *words[1:]]
+                family = first.get(words[0].upper())
+            if family is None:
+                return None
+            try:
+                result = encoder.encode(family, words[1:])
+            except encoder.RefusedError:
+                return None
+            names = (family.name, *(each.name for each in result.umasks))
+            return Encoded((result.register, *result.extra.values()), names)
+
+        return encode
 
     def _row(
         self, family: Family, umask: Umask | None, first: Mapping[str, Family], unit: Unit

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.formats import libpfm
+from evgen.formats import libpfm, releases
 from evgen.formats.c_source import CFile, Variable
 from evgen.formats.libpfm import Names
 from evgen.formats.libpfm.descriptors import Descriptor
@@ -40,7 +40,9 @@ def served_by(
             cpu = _cpu(names.pmu_id, vendor, [*cpu_ids, *(earlier.cpu.cpu_ids if earlier else ())])
             found[cpu.id] = earlier._replace(cpu=cpu) if earlier else Served(cpu, names, descriptor)
     if not users:
-        known = [each for each in libpfm.known() if array.name in (each.array, each.stock_array)]
+        # Without the library's code its release is unknown, so only what every release shares counts.
+        oldest = releases.known("libpfm")[0]
+        known = [each for each in libpfm.known() if array.name in (each.array, each.stock_in(oldest))]
         for names in known or [_guess(array.name.removesuffix("_pe"), vendor)]:
             found.setdefault(names.pmu_id, Served(_cpu(names.pmu_id, vendor), names, None))
     # A generated header that has replaced one of libpfm4's serves all the CPUs that that one did.
@@ -63,7 +65,9 @@ def _narrowed(found: dict[str, Served], pmu_id: str) -> dict[str, Served]:
 def _shares(descriptor: Descriptor, vendor: Vendor) -> list[tuple[Names, list[str]]]:
     """The PMUs that one descriptor stands for, each with its part of the CPU ids."""
     known = [each for each in libpfm.known() if each.pmu == descriptor.pmu and each.vendor == vendor.name]
-    main, *others = known or [_guess(descriptor.pmu or descriptor.array.removesuffix("_pe"), vendor)]
+    main, *others = known or [
+        _guess(descriptor.pmu or descriptor.array.removesuffix("_pe"), vendor, descriptor.cpu_ids)
+    ]
     shares = [
         (names, [each for each in descriptor.cpu_ids if int(each.split("-")[2], 16) in names.models])
         for names in others
@@ -73,9 +77,11 @@ def _shares(descriptor: Descriptor, vendor: Vendor) -> list[tuple[Names, list[st
     return [(main, rest), *((names, cpu_ids) for names, cpu_ids in shares if cpu_ids)]
 
 
-def _guess(stem: str, vendor: Vendor) -> Names:
+def _guess(stem: str, vendor: Vendor, cpu_ids: Collection[str] = ()) -> Names:
+    """A known name comes before the CPU ids, so that a wrong id is filed where an audit finds it."""
     name, unit = libpfm.guess_pmu(stem)
-    known = vendor.by_name(name)
+    known = vendor.by_name(name) or vendor.known().get(name)
+    known = known or next(filter(None, map(vendor.owner_of, cpu_ids)), None)
     return libpfm.names(known or _cpu(slug(name) or "unnamed", vendor), unit)
 
 

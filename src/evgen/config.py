@@ -9,7 +9,7 @@ from evgen.catalog.settings import Config
 from evgen.codegen import TARGETS
 from evgen.formats.table import DEFAULT_RANK, FORMATS
 from evgen.system import inputs, toml_files
-from evgen.system.errors import InputError, unknown
+from evgen.system.errors import EvgenError, InputError, unknown
 
 FILE_NAME = "evgen.toml"
 
@@ -40,4 +40,9 @@ def load(root: Path) -> Config:
     for target, line in zip_longest(config.targets, toml_files.table_lines(text, "target")):
         if target and (stray := target.stray([target.name])):
             raise InputError(path, stray, line)
+        try:
+            if target:
+                target.check_releases()
+        except EvgenError as error:
+            raise InputError(path, str(error), line) from None
     return config

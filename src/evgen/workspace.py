@@ -198,6 +198,7 @@ class Workspace:
         reword: bool = False,
         counters: bool = False,
         baseline: StrPath | None = None,
+        patches: StrPath | None = None,
     ) -> UpdateResult:
         """Make the smallest edit that brings a Linux or libpfm4 tree into line with the workspace."""
         from evgen.update import update
@@ -213,6 +214,7 @@ class Workspace:
             rename=rename,
             reword=reword,
             counters=counters,
+            patches=None if patches is None else Path(patches),
             baseline=self._baseline(baseline),
         )
 

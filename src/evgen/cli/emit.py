@@ -43,6 +43,13 @@ def emit_command(
     architectural_only: Annotated[
         bool, typer.Option("--architectural-only", help="kernel-c: leave out implementation-defined events.")
     ] = False,
+    linux: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="kernel-c, perf-json, sysfs: write for this release, as 7.3."),
+    ] = None,
+    libpfm: Annotated[
+        str | None, typer.Option(metavar="VERSION", help="libpfm: write for this release, 4.13 or 2026.")
+    ] = None,
     verbose: Verbose = False,
     directory: Directory = None,
 ) -> None:
@@ -57,7 +64,7 @@ def emit_command(
       evgen emit -t libpfm -t perf-json --pmu cortex-a72
       evgen emit -t kernel-c --guard CONFIG_PMU_EVENT_NAMES --out /tmp/tables
     """
-    options = EmitOptions(guard, prefix, architectural_only)
+    options = EmitOptions(guard, prefix, architectural_only, linux, libpfm)
     here = workspace()
     result = here.emit(target, pmu=pmu, out=out, options=None if options == EmitOptions() else options)
     files = [each for each in result.changes if each.action != "removed" and not is_record(each)]
@@ -97,6 +104,8 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
             inapplicable[each.target, each.not_applicable].append(each.pmu)
         for omission in each.omitted:
             omitted[each.target, omission.cause].append(f"{each.pmu} {omission.event}")
+        for text in each.notes:
+            note(f"{each.target}: {text}")
     for (target, reason), pmus in inapplicable.items():
         which = ", ".join(pmus) if verbose or len(pmus) <= 3 else count(len(pmus), "PMU")
         note(f"{target}: does not apply to {which}: {reason}")

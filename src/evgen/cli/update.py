@@ -9,7 +9,7 @@ import typer
 
 from evgen.cli.options import Directory, PmuId, Verbose, workspace
 from evgen.cli.terminal import count, note, say
-from evgen.update import LeftAlone, UpdateResult
+from evgen.update import LeftAlone, UpdateResult, describe
 
 _MOST_NAMES = 4
 
@@ -18,6 +18,10 @@ def update_command(
     tree: Annotated[Path, typer.Argument(metavar="TREE", help="A Linux or libpfm4 tree, or a part of one.")],
     pmu: PmuId = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the patch, and write nothing.")] = False,
+    patches: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a series for `git am`, and leave the tree alone."),
+    ] = None,
     fix_only: Annotated[bool, typer.Option("--fix-only", help="Correct encodings, and add nothing.")] = False,
     events: Annotated[
         list[str] | None,
@@ -48,6 +52,7 @@ def update_command(
     Examples:
       evgen update ~/libpfm4 --pmu sapphirerapids --fix-only
       evgen update ~/linux --pmu neoverse-n2 --dry-run > n2.patch
+      evgen update ~/linux --pmu neoverse-n3 --patches outgoing
     """
     result = workspace().update(
         tree,
@@ -60,14 +65,24 @@ def update_command(
         rename=rename,
         reword=reword,
         baseline=baseline,
+        patches=patches,
     )
-    if result.message:
+    if patches:
+        for path in result.patches:
+            say(str(path))
+    elif result.message:
         say(result.message if dry_run else result.message.rstrip())
     if dry_run:
         _print_patch(result.patch)
+    for change in result.changes if verbose else ():
+        note(f"{change.action}: {change.file}: {describe(change)}")
+    for warning in result.warnings if verbose else result.warnings[:_MOST_NAMES]:
+        note(f"warning: {warning}")
+    if not verbose and (rest := len(result.warnings[_MOST_NAMES:])):
+        note(f"warning: and {rest} more (-v prints them)")
     for line in _left_alone(result.left_alone, verbose):
         note(line)
-    note(_summary(result, dry_run))
+    note(_summary(result, dry_run or patches is not None))
     if any(each.unparsed for each in result.left_alone):
         raise typer.Exit(1)
 

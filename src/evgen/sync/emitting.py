@@ -37,6 +37,7 @@ class Emitted(Record, frozen=True):
     not_applicable: str | None = None
     contradictions: Sequence[Contradiction] = ()  # if any, the PMU was skipped
     share: Share | None = None
+    notes: Sequence[str] = ()
 
 
 class EmitResult(Record, frozen=True):
@@ -84,6 +85,7 @@ def _emit_pmu(
 
 def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:
     module, options = generator(plan.target), plan.pmus[pmu.id]
+    options.check_releases()
     emitted = partial(Emitted, plan.target, pmu.id, plan.folder.path)
     try:
         module.check_applies(pmu)
@@ -94,7 +96,8 @@ def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:
         return emitted(not_applicable=str(reason))
     names = sorted(output.files)
     changes = [transaction.write(plan.folder.file(name), output.files[name].encode()) for name in names]
-    return emitted(changes, output.omitted, share=Share(names, output.shared, msgspec.to_builtins(options)))
+    share = Share(names, output.shared, msgspec.to_builtins(options))
+    return emitted(changes, output.omitted, share=share, notes=output.notes)
 
 
 def _settle(

@@ -13,11 +13,12 @@ from evgen.system import inputs
 from evgen.system.errors import EvgenError, InputError, unknown
 from evgen.system.transaction import transaction
 from evgen.system.workers import run_all
-from evgen.update import edits, message, new_cpus, tables
+from evgen.update import edits, message, new_cpus, series, tables
+from evgen.update.message import describe
 from evgen.update.perf import standard
 from evgen.update.plan import Action, Change, LeftAlone, Plan, Request, event_key
 
-__all__ = ["Change", "LeftAlone", "UpdateResult", "update"]
+__all__ = ["Change", "LeftAlone", "UpdateResult", "describe", "update"]
 
 
 class UpdateResult(Record, frozen=True):
@@ -28,6 +29,8 @@ class UpdateResult(Record, frozen=True):
     files: Sequence[str]  # those that the patch touches
     lines_added: int
     lines_removed: int
+    warnings: Sequence[str] = ()  # about what the patch does
+    patches: Sequence[Path] = ()  # the series, if one was asked for
 
 
 def update(
@@ -43,8 +46,11 @@ def update(
     rename: bool = False,
     reword: bool = False,
     baseline: Path | None = None,
+    patches: Path | None = None,
 ) -> UpdateResult:
-    """Every edit is made or, on any error, none."""
+    """Every edit is made or, on any error, none. With `patches`, a series goes there instead."""
+    if dry_run and patches:
+        raise EvgenError("--dry-run prints one patch and --patches writes a series; choose one")
     ids = catalog.chosen(None)
     if not tree.exists():
         raise InputError(tree, "no such file or folder")
@@ -63,8 +69,10 @@ def update(
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
         baseline=Baseline(baseline) if baseline else None,
     )
-    if dry_run:
-        return _result(_plan(tree, catalog, request), request)
+    if dry_run or patches:
+        plan = _plan(tree, catalog, request)
+        written = series.write(series.ordered(plan, request), plan, request, patches) if patches else ()
+        return _result(plan, request, written)
     with transaction(request.root) as writer:
         plan = _plan(tree, catalog, request)
         writer.commit([writer.write(path, _edited(path, plan)) for path in sorted(plan.edits)])
@@ -95,19 +103,21 @@ def _plan(tree: Path, catalog: Catalog, request: Request) -> Plan:
     return plan
 
 
-def _result(plan: Plan, request: Request) -> UpdateResult:
+def _result(plan: Plan, request: Request, patches: Sequence[Path] = ()) -> UpdateResult:
     paths = sorted(plan.edits)
     diffs = [
         list(edits.patch(os.fsencode(request.name(path)), plan.originals[path], plan.edits[path]))
         for path in paths
     ]
-    marks = b"".join([line[:1] for lines in diffs for line in lines[2:]])
+    counts = [edits.counted(lines) for lines in diffs]
     return UpdateResult(
         patch=b"".join([line for lines in diffs for line in lines]),
-        message=message.draft(plan.changes, plan.titles),
+        message=message.draft(series.ordered(plan, request), plan),
         changes=plan.changes,
         left_alone=list(dict.fromkeys(plan.left_alone)),
         files=[request.name(path) for path in paths],
-        lines_added=marks.count(b"+"),
-        lines_removed=marks.count(b"-"),
+        lines_added=sum(added for added, _ in counts),
+        lines_removed=sum(removed for _, removed in counts),
+        warnings=plan.warnings,
+        patches=patches,
     )

@@ -1,7 +1,9 @@
 """Replacements of byte ranges in a file, and the patch that makes the same change."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 CONTEXT_LINES = 3
@@ -29,6 +31,23 @@ def apply(content: bytes, edits: Iterable[Edit]) -> bytes:
         parts += [content[position:start], text]
         position = end
     return b"".join([*parts, content[position:]])
+
+
+def after(earlier: Iterable[Edit], edits: Iterable[Edit]) -> list[Edit]:
+    """The edits, moved so that they apply to the file that `earlier` has already changed."""
+    done = _ordered(earlier)
+    shifts = [0, *accumulate(len(each.text) - (each.end - each.start) for each in done)]
+    found = []
+    for start, end, text in edits:
+        shift = shifts[bisect_right(done, (start, end), key=lambda each: (each.start, each.end))]
+        found.append(Edit(start + shift, end + shift, text))
+    return found
+
+
+def counted(diff: Sequence[bytes]) -> tuple[int, int]:
+    """The lines that one file's patch adds, and those that it removes."""
+    marks = b"".join([line[:1] for line in diff[2:]])
+    return marks.count(b"+"), marks.count(b"-")
 
 
 def newline_of(content: bytes) -> bytes:

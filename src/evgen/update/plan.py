@@ -1,7 +1,7 @@
 """What an update is asked to do, what it means to do, and what it has done."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,12 +9,14 @@ from typing import Literal, NamedTuple
 from evgen.audit import Baseline
 from evgen.compare.encodings import spelled
 from evgen.compare.reference import evidence
-from evgen.model import Event, Origin, Pmu, Record
+from evgen.model import Cpu, Document, Event, Origin, Pmu, Record
 from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit
 
 Action = Literal["fix", "move", "constrain", "add", "remove", "rename", "reword", "add-cpu"]
+# Those who take a patch. Within Linux, a series has them in this order.
+Area = Literal["binding", "driver", "perf-standard", "perf", "libpfm4"]
 
 
 class Change(Record, frozen=True):
@@ -108,6 +110,20 @@ class StandardEvent(NamedTuple):
     summary: str
 
 
+class Commit(NamedTuple):
+    """The part of a plan that makes one patch of a series."""
+
+    area: Area
+    edits: Mapping[Path, Sequence[Edit]]
+    changes: Sequence[Change]
+    version: str | None = None  # the vendor's release that the table now follows
+
+
+def cited(document: Document) -> str:
+    revision = document.revision or ""
+    return document.title + ("" if revision in document.title else f", {revision}")
+
+
 @dataclass
 class Plan:
     """Edits to files as they are now. Those of different tables never overlap."""
@@ -120,11 +136,22 @@ class Plan:
     served: dict[Path, set[str]] = field(default_factory=dict)  # each table's CPUs
     matched: set[str] = field(default_factory=set)  # those of the request's events that exist
     titles: dict[str, str] = field(default_factory=dict)  # of the documents in `changes`
+    cpus: dict[str, Cpu] = field(default_factory=dict)  # those that `changes` name
+    commits: list[Commit] = field(default_factory=list)  # `edits` and `changes` again, divided into patches
+    warnings: list[str] = field(default_factory=list)  # about what the edits do
+    _open: dict[Path, list[Edit]] = field(default_factory=dict)  # the edits that no commit has yet
+    _committed: int = 0  # the number of changes that one has
 
     def edit(self, path: Path, original: bytes | None, edits: Iterable[Edit]) -> None:
         if edits := list(edits):
             self.edits.setdefault(path, []).extend(edits)
             self.originals.setdefault(path, original)
+            self._open.setdefault(path, []).extend(edits)
+
+    def end_commit(self, area: Area, version: str | None = None) -> None:
+        """All since the last call makes one patch."""
+        self.commits.append(Commit(area, self._open, self.changes[self._committed :], version))
+        self._open, self._committed = {}, len(self.changes)
 
     def create(self, path: Path, content: bytes) -> None:
         self.edit(path, None, [Edit(0, 0, content)])
@@ -145,14 +172,19 @@ class Plan:
         self.cite(pmu)
 
     def cite(self, pmu: Pmu) -> None:
+        self.cpus[pmu.id] = pmu.cpu
         for source in reversed(pmu.sources):
-            title, revision = source.document.title, source.document.revision or ""
-            title += "" if revision in title else f", {revision}"
+            title = cited(source.document)
             self.titles.update({each.origins[0].document: title for each in source.events[:1]})
 
     def absorb(self, other: "Plan") -> None:
         for path, edits in other.edits.items():
-            self.edit(path, other.originals[path], edits)
+            self.edits.setdefault(path, []).extend(edits)
+            self.originals.setdefault(path, other.originals[path])
+        self.commits += other.commits
+        self._committed += len(other.changes)
+        self.warnings += other.warnings
+        self.cpus |= other.cpus
         self.standard += other.standard
         self.changes += other.changes
         self.left_alone += other.left_alone

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from evgen.formats import releases
 from evgen.model import Cpu
 from evgen.system import data
 from evgen.vendors import vendor_of
@@ -26,15 +27,21 @@ class Names(NamedTuple):
     header: str
     array: str
     modifiers: str | None  # the macro for `modmsk`, without its `_ATTRS`
-    stock_array: str | None = None  # the array that serves the CPU in libpfm4 4.13
+    stock_array: str | None = None  # the array that serves the CPU in libpfm4
     architecture: str | None = None  # of a core that evgen does not otherwise know
     edge_needs_cmask: bool = False
     models: frozenset[int] = frozenset()  # its share of a descriptor that detects several PMUs
+    since: str = "4.13"  # the first release with `stock_array`
+    symbols: str | None = None  # the start of its descriptor's name, where that is not `stem`
 
     @property
     def stem(self) -> str:
         """The start of the table's C symbols, such as `arm_n1`."""
         return self.array.removesuffix("_pe")
+
+    def stock_in(self, release: releases.Release) -> str | None:
+        """The array that serves the CPU in a release."""
+        return self.stock_array if releases.is_since(release["version"], self.since) else None
 
 
 @cache
@@ -45,13 +52,16 @@ def known() -> tuple[Names, ...]:
     )
     return (
         *(
-            Names("arm", pmu_id, "cpu", pmu, header, array, modifiers or None, array, architecture or None)
-            for pmu_id, pmu, header, array, modifiers, architecture in arm_rows
+            Names("arm", pmu_id, "cpu", pmu, header, array, modifiers or None, shared or array)._replace(
+                architecture=architecture or None, since=since, symbols=symbols or None
+            )
+            for pmu_id, pmu, header, array, modifiers, architecture, since, shared, symbols in arm_rows
         ),
         *(
             _intel(pmu_id, unit, table, modifiers)._replace(
                 pmu=pmu,
-                stock_array=f"intel_{stock}_pe" if stock else None,
+                stock_array=f"intel_{stock.partition('@')[0]}_pe" if stock else None,
+                since=stock.partition("@")[2] or "4.13",
                 edge_needs_cmask=bool(edge),
                 models=frozenset(int(model, 16) for model in models.split(",") if model),
             )
@@ -74,6 +84,7 @@ def guess_pmu(stem: str) -> tuple[str, str]:
     """The PMU id and the unit behind an unknown table's or descriptor's name: the inverse of `names`."""
     if stem.startswith("arm_"):
         word = re.sub(r"^ac(?=\d)", "cortex_a", stem.removeprefix("arm_"))
+        word = re.sub(r"^(?=x\d)", "cortex_", word)
         return re.sub(r"^(?=[env]\d(ae)?$)", "neoverse_", word).replace("_", "-"), "cpu"
     match = _HYBRID_TABLE.fullmatch(stem.removeprefix("intel_"))
     return (match[1].replace("_", "-"), match[2] or "cpu") if match else (stem, "cpu")

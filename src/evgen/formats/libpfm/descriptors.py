@@ -16,6 +16,8 @@ _ARM_ID_PARTS = {
     "pfm_arm_cfg.part": "part",
     ".impl": "implementer",
     ".part": "part",
+    "attr.impl": "implementer",
+    "attr.part": "part",
 }
 _STEPPING_TESTS = {"<": int.__lt__, "<=": int.__le__, ">": int.__gt__, ">=": int.__ge__, "==": int.__eq__}
 
@@ -24,6 +26,7 @@ class Descriptor(NamedTuple):
     """One `pfmlib_pmu_t`."""
 
     path: Path
+    symbol: str  # the variable's name
     entry: Initializer  # with the places of `num_cntrs` and the other fields
     pmu: str
     array: str
@@ -61,6 +64,7 @@ def read(path: Path) -> list[Descriptor]:
         found.append(
             Descriptor(
                 path,
+                variable.name,
                 entry,
                 pmu=values.string(entry, "name"),
                 array=words.get("pe", ""),
@@ -78,7 +82,7 @@ def _arm_ids(source: CFile, values: Values, detect: Node | None) -> dict[str, in
     """Each part number that the function compares with, under the implementer that it last compared with."""
     numbers = []
     for node in descendants(detect) if detect else ():
-        if node.type == "initializer_pair" or text(node.child_by_field_name("operator")) == "==":
+        if node.type == "initializer_pair" or text(node.child_by_field_name("operator")) in ("==", "="):
             left, *_, right = operands(node)
             if (kind := _ARM_ID_PARTS.get(text(left))) and right.type == "number_literal":
                 numbers.append((kind, values.evaluate(right), source.span(right).line))

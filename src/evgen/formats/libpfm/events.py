@@ -26,6 +26,13 @@ class Unusable(NamedTuple):
     is_fault: bool = True  # False if it is meant to be used together with other unit masks
 
 
+class Encoded(NamedTuple):
+    """What the library makes of an event string."""
+
+    codes: tuple[int, ...]  # without the bits that select privilege levels
+    names: tuple[str, ...]  # of the entry and the unit masks, with aliases resolved
+
+
 def name_of(source: CFile, values: Values, entry: Initializer, field: str) -> str:
     if name := values.string(entry, field):
         return name

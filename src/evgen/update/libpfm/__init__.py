@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import Header, read_header
 from evgen.update.edits import Edit
-from evgen.update.libpfm import aliases, proof
+from evgen.update.libpfm import aliases, proof, vectors
 from evgen.update.libpfm.arm import ArmEditor
 from evgen.update.libpfm.arrays import Arrays
 from evgen.update.libpfm.intel import IntelEditor
@@ -35,10 +35,12 @@ def edit(
     if unmet := [each for each in proposals if aliases.is_alias_fix(each) and not outcome.holds(each)]:
         found, granted, refused = _settle(header, [*direct, *aliases.resolved(header, unmet)], request)
     plan.edit(path, header.source.content, found)
+    vectors.mend(header, found, request, plan)
     for proposal in granted:
         plan.grant(request, proposal, path)
     for proposal, reason in refused:
         plan.leave(request, proposal.place, proposal.event.name, reason)
+    plan.end_commit("libpfm4")
 
 
 def _settle(header: Header, proposals: Sequence[Proposal], request: Request) -> _Attempt:

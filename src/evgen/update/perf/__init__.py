@@ -9,7 +9,9 @@ from evgen.codegen.perf_json import entry, topic
 from evgen.formats.perf import standard_events, tree, words
 from evgen.ingest import ReadOptions
 from evgen.model import Cpu, Event
+from evgen.model.encoding import misfit
 from evgen.update import edits
+from evgen.update.perf import version
 from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import Placement, Sibling
@@ -29,6 +31,7 @@ def edit(
         try:
             if changed := getattr(model, proposal.action)(proposal):
                 plan.grant(request, proposal, changed)
+                plan.warnings += _refusal(proposal)
         except CannotError as reason:
             plan.leave(request, proposal.place, proposal.event.name, reason)
     for file in model.files.values():
@@ -36,6 +39,17 @@ def edit(
             plan.create(file.path, edits.apply(file.content, file.edits()))
         else:
             plan.edit(file.path, file.content, file.edits())
+    plan.end_commit("perf", version.bump(path, proposals[0].pmu, request, plan))
+
+
+def _refusal(proposal: Proposal) -> list[str]:
+    """Warns of an encoding that is the vendor's, but that the kernel's driver has no bits for."""
+    unit = proposal.pmu.units.get(proposal.truth.unit)
+    if proposal.action not in ("fix", "move", "add") or not (unit and unit.format):
+        return []
+    problem = misfit(proposal.expected, unit.format)
+    where = f"{proposal.pmu.id}: perf will refuse {proposal.event.name} until the {unit.kernel_name} driver changes"
+    return [f"{where}: {problem}"] if problem else []
 
 
 class _Model:
@@ -93,6 +107,7 @@ class _Model:
         pmu, event = proposal.pmu, self._placement.respelled(proposal.truth)
         name = self._free_name(event)
         kin = self._placement.kin(pmu, event)
+        kin = kin if kin and not kin.file.is_for_metrics else None
         file = kin.file if kin else self._topic_file(f"{topic(pmu, event)}.json")
         self._request.check_writable(file.path)
         self._named[event.unit, name.upper()] = []
@@ -165,6 +180,8 @@ class _Model:
                 raise CannotError(f"{name} is not a file")
             line = edits.newline_of(next(iter(self.files.values())).content)
             self.files[path] = File(path, b"[%s]%s" % (line, line))
+        if self.files[path].is_for_metrics:
+            raise CannotError(f"{name} is for metrics")
         return self.files[path]
 
     @cached_property

@@ -47,6 +47,10 @@ class File:
     def events(self) -> Sequence[int]:
         return [index for index in range(len(self.entries)) if self.name(index)]
 
+    @property
+    def is_for_metrics(self) -> bool:
+        return "metric" in self.path.stem.lower()
+
     def nearest_event(self, index: int) -> int | None:
         middle = bisect_left(self.events, index)
         return min(self.events[max(middle - 1, 0) : middle + 1], key=lambda e: abs(e - index), default=None)

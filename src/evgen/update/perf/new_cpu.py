@@ -13,6 +13,7 @@ from evgen.model import Cpu, Pmu
 from evgen.model.diagnostic import Place
 from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
+from evgen.update import arm_driver
 from evgen.update.edits import Edit, newline_of
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
@@ -62,6 +63,7 @@ class Architecture:
             if pmu.id not in plan.served.get(folder, ()):
                 raise CannotError(f"{request.name(folder)} is in use for another CPU")
             plan.add_cpu(request, pmu, self.path, ())
+            plan.end_commit("perf")
             return
         events, omitted = perf_json.select(pmu)
         if not events:
@@ -74,6 +76,8 @@ class Architecture:
         plan.add_cpu(request, pmu, folder, events)
         for each in omitted:
             plan.leave(request, Place(folder), each.event, each.cause)
+        plan.end_commit("perf")
+        arm_driver.register(self._top, pmu, request, plan)
 
     @cached_property
     def _content(self) -> bytes:

@@ -67,3 +67,4 @@ def settle(plan: Plan) -> None:
                 values = {"PublicDescription": summary} | values
             file.records.insert(after, file.write(values, like), code)
         plan.edit(path, file.content, file.edits())
+    plan.end_commit("perf-standard")

@@ -56,7 +56,9 @@ def architectural_number(entry: Event, cpu: Cpu) -> int | None:
     owner = None if entry.derived or is_cycle_pseudo_code(entry, cpu) else arch_events.named(entry.name)
     if owner is None or owner.code == entry.code or owner.code not in (defined := defined_events(cpu)):
         return None
-    is_certain = entry.code in defined or owner.recommended or owner.code <= _LAST_OF_ARMV8_0
+    # A declared alias keeps a name that users type, and a core need not have a later event of that name.
+    is_stray = entry.code in defined and entry.alias_of is None
+    is_certain = is_stray or owner.recommended or owner.code <= _LAST_OF_ARMV8_0
     return owner.code if is_certain else None
 
 
@@ -122,7 +124,17 @@ class NumberMatcher(Matcher):
         if self.traits.typeset or unit is None or unit.kind != "core":
             return None
         code = architectural_number(entry, self.pmu.cpu)
-        return None if code is None else overruled(entry, Encoding(event=code), ARCHITECTURE)
+        if code is None or self._is_printed(entry):
+            return None
+        return overruled(entry, Encoding(event=code), ARCHITECTURE)
+
+    def _is_printed(self, entry: Event) -> bool:
+        """Whether a higher source has the entry's name at its number, whatever evgen calls that event."""
+        return (name_key(entry.name), entry.encoding) in self._printed
+
+    @cached_property
+    def _printed(self) -> set[tuple[str, Encoding]]:
+        return {(name_key(e.name), e.encoding) for source in self.reference.above for e in source.events}
 
     def _by_number(self, entry: Event) -> Match:
         found = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))

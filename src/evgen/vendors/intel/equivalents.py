@@ -106,5 +106,5 @@ def equivalents(
             frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
         )
     for row in data.toml("vendors/intel/equivalents.toml")["also-right"]:
-        if row["event"] == truth.name and fits(row, pmus=pmu_id):
+        if row["event"] == truth.name and fits(row, pmus=pmu_id) and pmu_id not in row.get("except", ()):
             yield Encoding.parse(row["encoding"])
