@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evgen.codegen import Omission
+from evgen.formats import releases
 from evgen.formats.sysfs import METADATA_SUFFIXES
 from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
@@ -49,12 +50,14 @@ def offered(pmu: Pmu) -> list[Event]:
     return vendor_of(pmu.cpu).with_driver_events(pmu).emitted()
 
 
-def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Device], list[Omission]]:
+def devices(
+    pmu: Pmu, events: Iterable[Event] | None = None, linux: str | None = None
+) -> tuple[list[Device], list[Omission]]:
     """Each unit that has a driver, with the attributes of `events` (or of all), and what is left out."""
     usable: dict[str, list[Event]] = {name: [] for name in pmu.units}
-    omitted = []
+    omitted, release = [], releases.linux_for(pmu.id, linux)
     for event in offered(pmu) if events is None else events:
-        if cause := _obstacle(pmu, event):
+        if cause := _obstacle(pmu, event, release):
             omitted.append(Omission(event.name, cause))
         else:
             usable[event.unit].append(event)
@@ -69,13 +72,18 @@ def devices(pmu: Pmu, events: Iterable[Event] | None = None) -> tuple[list[Devic
     return found, omitted
 
 
-def _obstacle(pmu: Pmu, event: Event) -> str | None:
+def _obstacle(pmu: Pmu, event: Event, release: releases.Release) -> str | None:
     """Why the kernel's driver cannot offer the event, whatever its name."""
     unit = pmu.units[event.unit]
     if not unit.format:
         return "the kernel's bit layout for its unit is unknown"
     if cause := misfit(event.encoding, unit.format):
         return cause
+    if unit.kind == "spe" and (masks := release.get("spe-filters")):
+        version = unit.version or "v1"
+        bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
+        if bits & ~int(masks.get(version) or [*masks.values()][-1], 16):
+            return f"Linux {release['version']} rejects its filter bit on SPE {version}; see --linux"
     return vendor_of(pmu.cpu).driver_obstacle(event, pmu)
 
 

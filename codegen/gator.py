@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from evgen.codegen import EmitOptions, Omission, Output
+from evgen.codegen import EmitOptions, Omission, Output, no_counter_count
 from evgen.codegen.banner import banner
 from evgen.formats import identity
 from evgen.formats.text import ascii_line, identifier
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.naming import slug
+from evgen.system import data
 from evgen.system.errors import NotApplicableError
 from evgen.system.rendering import render
 from evgen.vendors import vendor_of
 from evgen.vendors.arm import Arm, arch_events, cores
-
-# gator needs a count, but only to limit how many events a user may pick; perf shares out the real counters.
-ASSUMED_COUNTERS = 6
 
 _VERSION = re.compile(r"armv(\d)(?:\.\d+)?(?:-([arm]))?")
 
@@ -45,21 +44,28 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         if event.counters and not event.counters.dedicated:
             omitted.append(Omission(event.name, "written without its counter list, which gator cannot hold"))
     counters = vendor_of(pmu.cpu).general_counters(pmu.cpu, unit)
+    kept = next((source.markup for source in pmu.sources if source.markup), ())
     values = {
         "title": ascii_line(pmu.cpu.name) or pmu.id,
         "set_name": _set_name(pmu.cpu),
-        "counters": counters or ASSUMED_COUNTERS,
+        "counters": counters,
     }
     events = render(
         "gator/events.xml.j2",
+        ascii_line=ascii_line,
         identity=None if counters and cores.by_id(pmu.id) else identity.comment(pmu.cpu, unit),
         banner=_comment_lines(pmu, options),
-        counters_assumed=not counters,
+        spe=[each for each in kept if each.tag == "spe"],
         rows=sorted(rows, key=lambda row: not row.is_cycle_counter),
         **values,
     )
-    shared = {"pmus.xml": [_pmus_entry(pmu.cpu, unit, values)]} if pmu.cpu.cpu_ids else {}
-    return Output({f"events-{_label(pmu.cpu)}.xml": events}, omitted, shared)
+    files = {f"events-{_own_names().get(pmu.id, ['', _label(pmu.cpu)])[1]}.xml": events}
+    if not counters:
+        note = f"<counter_set> and the entry in pmus.xml are left out, as {no_counter_count(pmu)}"
+        return Output(files, omitted, notes=[note])
+    extras = next((each.attributes for each in kept if each.tag == "pmu"), {})
+    entry = _pmus_entry(pmu.cpu, unit, values | {"extras": extras})
+    return Output(files, omitted, {"pmus.xml": [entry]} if pmu.cpu.cpu_ids else {})
 
 
 def join(path: str, rows: Sequence[str]) -> str:
@@ -107,7 +113,15 @@ def _profile(cpu: Cpu) -> str | None:
     return match[1] + (match[2] or "a") if match else None
 
 
+@cache
+def _own_names() -> dict[str, list[str]]:
+    """gator's counter set and file for the cores that break its pattern."""
+    return {pmu_id: names for pmu_id, *names in data.rows("formats/gator.txt")}
+
+
 def _set_name(cpu: Cpu) -> str:
+    if cpu.id in _own_names():
+        return _own_names()[cpu.id][0]
     profile = _profile(cpu)
     prefix = f"ARMv{profile.removesuffix('a').upper()}" if profile else "ARM"
     return f"{prefix}_{identifier(_label(cpu))}"
@@ -117,6 +131,7 @@ def _pmus_entry(cpu: Cpu, unit: Unit, values: dict[str, object]) -> str:
     parts = [cores.split_midr(cpu_id) for cpu_id in cpu.cpu_ids]
     return render(
         "gator/pmu.xml.j2",
+        ascii_line=ascii_line,
         kernel_name=unit.kernel_name or values["set_name"],
         cpu_ids=[f"{implementer << 12 | part:#07x}" for implementer, part in parts],
         profile=_profile(cpu) or "8a",

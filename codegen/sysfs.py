@@ -20,7 +20,7 @@ def check_applies(pmu: Pmu) -> None:
 
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
-    found, omitted = devices(pmu)
+    found, omitted = devices(pmu, linux=options.linux)
     files = {PMU_ID_FILE: pmu.id} | dict(_cpu_files(pmu))
     for number, device in enumerate(found, FIRST_TYPE):
         folder = f"{DEVICES}/{_device_name(device.unit)}"

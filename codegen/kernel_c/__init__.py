@@ -1,9 +1,11 @@
-"""C for the Linux kernel's PMU drivers. Each file compiles alone, and a driver may link or include it."""
+"""C for the Linux kernel's PMU drivers. A driver may link or include each file, which has a header beside it."""
+
+import re
 
 from evgen.codegen import EmitOptions, Omission, Output
 from evgen.codegen.attributes import Device, check_driver_known, devices, offered
 from evgen.codegen.banner import banner
-from evgen.codegen.kernel_c import names
+from evgen.codegen.kernel_c import names, pmuv3
 from evgen.codegen.kernel_c.constraint_text import rows_text
 from evgen.codegen.kernel_c.constraints import MatchMask, counter_table, pebs_table
 from evgen.codegen.kernel_c.groups import groups
@@ -14,6 +16,9 @@ from evgen.codegen.kernel_c.styles import is_x86_core, style_of
 from evgen.model import Event, Pmu
 from evgen.system.rendering import render
 from evgen.vendors import vendor_of
+
+# The start of a definition that is not static, up to the end of its declarator.
+_EXPORT = re.compile(r"^((?:const|struct) [^=(;]*?)(?: __read_mostly)? = \{$", re.MULTILINE)
 
 
 def check_applies(pmu: Pmu) -> None:
@@ -27,7 +32,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         for each in offered(pmu)
         if not options.architectural_only or vendor_of(pmu.cpu).is_architectural(each, pmu)
     ]
-    found, omitted = devices(pmu, events)
+    found, omitted = devices(pmu, events, options.linux)
     writer = _Writer(pmu, options)
     uncore = [device for device in found if device.unit.kind == "uncore"]
     if uncore:
@@ -39,7 +44,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
             omitted += writer.maps(device, events)
         if is_x86_core(pmu, device.unit):
             omitted += writer.constraints(device)
-    return Output(writer.files, omitted)
+    return Output(writer.files | writer.headers(), omitted)
 
 
 class _Writer:
@@ -49,11 +54,14 @@ class _Writer:
         self.pmu, self.options = pmu, options
         self.suffixes = names.unit_suffixes(pmu)
         self.files: dict[str, str] = {}
+        self._texts: dict[str, str] = {}  # all the C that each header serves
+        self._banner = opening_comment(banner(pmu, "kernel-c", options, has_prose=False))
 
     def events(self, suffix: str, found: list[Device]) -> None:
         private_formats = len(found) > 1 or self.options.prefix is not None
         self._write(
-            f"{suffix}_events",
+            suffix,
+            "events",
             "events.c.j2",
             units=[groups(self.pmu, device, self._prefix(device), private_formats) for device in found],
             x86_core=is_x86_core(self.pmu, found[0].unit),
@@ -64,7 +72,8 @@ class _Writer:
         hardware, cache, omitted = maps(self.pmu, device.unit, events)
         if (template := style_of(self.pmu).maps) and (hardware or cache):
             self._write(
-                f"{self.suffixes[device.unit.name]}_maps",
+                self.suffixes[device.unit.name],
+                "maps",
                 template,
                 prefix=self._prefix(device),
                 hardware=hardware,
@@ -81,7 +90,8 @@ class _Writer:
         counting = counter_table(needs.counting(), needs.general)
         sampling = pebs_table(needs.sampling(), needs.without_pebs())
         self._write(
-            f"{self.suffixes[device.unit.name]}_constraints",
+            self.suffixes[device.unit.name],
+            "constraints",
             "constraints.c.j2",
             prefix=self._prefix(device),
             counting=rows_text(counting),
@@ -103,7 +113,22 @@ class _Writer:
         start = self.options.prefix.removesuffix("_") if self.options.prefix else names.stem(self.pmu)
         return start + self.suffixes[device.unit.name]
 
-    def _write(self, ending: str, template: str, **values: object) -> None:
-        comment = opening_comment(banner(self.pmu, "kernel-c", self.options))
-        path = f"{self.pmu.id}/{names.stem(self.pmu)}{ending}.c"
-        self.files[path] = render(f"kernel-c/{template}", banner=comment, **values)
+    def _write(self, suffix: str, kind: str, template: str, **values: object) -> None:
+        stem = names.stem(self.pmu) + suffix
+        text = render(f"kernel-c/{template}", banner=self._banner, header=f"{stem}.h", **values)
+        self.files[f"{self.pmu.id}/{stem}_{kind}.c"] = text
+        self._texts[stem] = self._texts.get(stem, "") + text.partition("\n */\n")[2]
+
+    def headers(self) -> dict[str, str]:
+        """One for each unit's files, which declares all that those export."""
+        return {
+            f"{self.pmu.id}/{stem}.h": render(
+                "kernel-c/header.h.j2",
+                banner=self._banner,
+                guard="_".join(filter(None, ("__EVGEN", self.options.prefix, stem, "H"))).upper(),
+                exports=_EXPORT.findall(text),
+                has_constraints="\nstruct event_constraint " in text,
+                numbers=pmuv3.numbers(text),
+            )
+            for stem, text in self._texts.items()
+        }

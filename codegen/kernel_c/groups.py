@@ -1,9 +1,11 @@
 """A unit's `events` and `format` attribute groups, in the style of its driver."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from evgen.codegen.attributes import Attribute, Device, file_name
+from evgen.codegen.kernel_c import pmuv3
 from evgen.codegen.kernel_c.layout import call
 from evgen.codegen.kernel_c.names import distinct, survives_preprocessor
 from evgen.codegen.kernel_c.styles import is_x86_core, style_of
@@ -33,18 +35,19 @@ class Groups(NamedTuple):
 
 def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Groups:
     """`private_formats` avoids PMU_FORMAT_ATTR, whose symbols take no prefix and so occur once per file."""
-    define = _string_event
+    define: Callable[[Attribute, str, str], Definition] = _string_event
+    digits = None
     if is_x86_core(pmu, device.unit):
         define = _x86_event
     elif _has_plain_numbers(pmu, device):
-        define = _numbered_event
+        define = partial(_numbered_event, pmu)
+        digits = vendor_of(pmu.cpu).event_digits(pmu.cpu, device.unit)
     symbols = distinct(identifier(each.name) for each in device.attributes)
     events = [
         define(attribute, prefix, symbol)._replace(comment=_comment(attribute))
         for attribute, symbol in zip(device.attributes, symbols, strict=True)
     ]
     formats = [_format(term, field, prefix, private_formats) for term, field in device.unit.format.items()]
-    digits = vendor_of(pmu.cpu).event_digits(pmu.cpu, device.unit) if define is _numbered_event else None
     return Groups(prefix, digits, events, formats)
 
 
@@ -60,9 +63,9 @@ def _comment(attribute: Attribute) -> str:
     return c_comment(f"Counts only in a group led by {file_name(leader)}.") if leader else ""
 
 
-def _numbered_event(attribute: Attribute, prefix: str, symbol: str) -> Definition:
+def _numbered_event(pmu: Pmu, attribute: Attribute, prefix: str, symbol: str) -> Definition:
     variable, show = f"{prefix}_attr_{symbol}", f"{prefix}_events_show"
-    number = attribute.value.removeprefix("event=")
+    number = pmuv3.macro(pmu, attribute.event) or attribute.value.removeprefix("event=")
     if not survives_preprocessor(attribute.name):
         return _struct(attribute.name, variable, show, f".id = {number}")
     return Definition(call("PMU_EVENT_ATTR", attribute.name, variable, number, show), _pointer(variable))

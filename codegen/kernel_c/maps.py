@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evgen.codegen import Omission
+from evgen.codegen.kernel_c import pmuv3
 from evgen.codegen.kernel_c.layout import comment
 from evgen.codegen.kernel_c.styles import style_of
 from evgen.model import Event, Pmu, Unit
@@ -43,5 +44,6 @@ def maps(pmu: Pmu, unit: Unit, events: Sequence[Event]) -> Maps:
             table, index = result.hardware, f"[PERF_COUNT_HW_{generic_events.HARDWARE[mapping.generic]}]"
         text = f"{'Loose fit: ' * mapping.loose}{mapping.event.name} {mapping.reason}."
         extra = f"{config.config1:#x}" if config.config1 else None
-        table.append(MapEntry(comment(text), index, f"{config.config:#06x}", extra))
+        number = pmuv3.macro(pmu, mapping.event) or f"{config.config:#06x}"
+        table.append(MapEntry(comment(text), index, number, extra))
     return result

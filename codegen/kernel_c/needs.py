@@ -10,7 +10,7 @@ from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding, EncodingError, pack, parse_field
 from evgen.system import data
 from evgen.system.data import fits
-from evgen.vendors.intel import topdown
+from evgen.vendors.intel import equivalents, topdown
 
 GENERAL = 0xFFFF_FFFF  # the general counters' part of a mask
 FIRST_FIXED = 32
@@ -53,7 +53,17 @@ class CounterNeeds:
         self.general = self._shared | _span(each.counters_smt_off for each in events)
 
     def counting(self) -> list[CounterNeed]:
-        return [self._counting(config, event) for config, event in self._configs]
+        return [self._counting(config, event) for config, event in (*self._configs, *self._pseudo_codes())]
+
+    def _pseudo_codes(self) -> Iterator[tuple[int, Event]]:
+        if not fits(self._facts["pseudo-codes"], pmus=self._pmu.id):
+            return
+        listed = {config for config, _ in self._configs}
+        for _, event in self._configs:
+            for encoding in equivalents.pseudo_codes(event):
+                if (config := encoding.umask << 8) not in listed and not event.leader:
+                    listed.add(config)
+                    yield config, replace(event, name=f"pseudo {event.name}", encoding=encoding)
 
     def sampling(self) -> list[CounterNeed]:
         ways = [*self._configs, *self._ways(self._precise_cycles())]

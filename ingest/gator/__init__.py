@@ -63,7 +63,7 @@ class _Source:
             users = pmus.users(name, categories[0], entries.get(name.lower(), ()))
             count = counts[name].number("count") if name in counts else None
             if self.stated and len(sets) == 1:
-                count = self.stated.unit.counters  # where evgen's comment has none, the set's is only assumed
+                count = self.stated.unit.counters  # older files assumed one where the comment has none
                 users = [self.stated, *(each for each in users[1:] if each.cpu.id != self.stated.cpu.id)]
             self._stated[slug(name)] = categories[-1], counts.get(name), entries.get(name.lower(), ())
             rules = pmus.rules_for(name)
@@ -74,7 +74,10 @@ class _Source:
             for user in users:
                 general = rules.get("counters", user.unit.counters or count)
                 counted = replace(user, unit=replace(user.unit, counters=general, fixed_counters=fixed))
-                group.append(self._snapshot(name, counted, events, skipped))
+                # The file's SPE descriptions go with one core, so that a generated folder has each once.
+                own = self.descriptions.own.values() if not group and len(sets) == 1 else ()
+                kept = [*pmus.extras(user.cpu, entries.get(name.lower(), ())), *(each.kept() for each in own)]
+                group.append(replace(self._snapshot(name, counted, events, skipped), markup=tuple(kept)))
             yield group
 
     def spe_snapshots(self) -> Iterator[list[Snapshot]]:

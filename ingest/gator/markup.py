@@ -10,6 +10,7 @@ from lxml import etree
 
 from evgen.model import Origin
 from evgen.model.diagnostic import Place
+from evgen.model.pmu import XML_NAME, Markup
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_bytes
 
@@ -56,6 +57,13 @@ class Element:
         if not match:
             raise self.error(f"{name}={self.get(name)!r} is not a number such as 0x1b or 27")
         return int(match[1], 16) if match[1] else int(match[2], 8) if match[2] else int(match[3])
+
+    def kept(self, *attributes: str) -> Markup:
+        """The element whole, for a snapshot; or, with `attributes`, nothing of it but those."""
+        own = {key: self.get(key) for key in self.attributes if key in attributes or not attributes}
+        if odd := next((name for name in (self.tag, *own) if not re.fullmatch(XML_NAME, name)), None):
+            raise self.error(f"evgen cannot keep the name {odd!r}")
+        return Markup(self.tag, own, () if attributes else tuple(each.kept() for each in self.children))
 
     def find(self, *tags: str) -> Iterator["Element"]:
         """The outermost elements below this one that have one of the tags."""

@@ -13,6 +13,7 @@ from evgen.ingest.gator.markup import Element, load
 from evgen.ingest.inspection import Listing
 from evgen.model import Cpu, Snapshot, Unit
 from evgen.model.naming import slug
+from evgen.model.pmu import Markup
 from evgen.system import data
 from evgen.vendors.arm import cores
 
@@ -65,6 +66,12 @@ def listing(snapshot: Snapshot, entries: Sequence[Element], counter_set: Element
                 cpu_ids[midr] = element.place
                 counted = entry if entry.get("pmnc_counters") else counted
     return Listing(snapshot, cpu_ids, counted.place if counted else None)
+
+
+def extras(cpu: Cpu, entries: Sequence[Element]) -> list[Markup]:
+    """What the core's entry says beyond its ids and counters."""
+    own = (each for each in entries if each.tag == "pmu" and _listed_core(each).cpu.id == cpu.id)
+    return [kept for each in own if (kept := each.kept("dt_name", "spe", "spe_version")).attributes][:1]
 
 
 def _stated_ids(entry: Element) -> list[tuple[Element, str]]:

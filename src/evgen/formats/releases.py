@@ -30,6 +30,14 @@ def chosen(consumer: Consumer, version: str | None) -> Sequence[Release]:
     return earlier[-1:]
 
 
+def linux_for(pmu_id: str, version: str | None) -> Release:
+    """The oldest release that a PMU's files must suit."""
+    wanted = chosen("linux", version)[0]
+    later = (each for each in known("linux") if is_since(each["version"], wanted["version"]))
+    firsts = (each for each in later if data.fits({"pmus": each.get("new-pmus", ())}, pmus=pmu_id))
+    return next(firsts, wanted)
+
+
 def is_since(version: str, first: str) -> bool:
     """Whether a release is `first` or a later one. Text that is no version is neither."""
     return _number(version) >= _number(first)

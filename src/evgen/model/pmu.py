@@ -12,6 +12,7 @@ from evgen.system.records import Record
 
 SNAPSHOT_VERSION = 2
 PMU_ID = r"^[a-z0-9][a-z0-9_-]{0,79}$"
+XML_NAME = r"^[A-Za-z_][A-Za-z0-9_.-]*$"
 
 
 class Unit(Record, frozen=True):
@@ -63,6 +64,14 @@ class Skipped(Record, frozen=True):
     code: str | None = None  # the number or range that it covers, such as "0xc6"
 
 
+class Markup(Record, frozen=True):
+    """An XML element that evgen does not interpret, and writes back into its source's own format."""
+
+    tag: Annotated[str, Meta(pattern=XML_NAME)]
+    attributes: Mapping[Annotated[str, Meta(pattern=XML_NAME)], str] = {}
+    children: tuple["Markup", ...] = ()
+
+
 class Snapshot(Record, frozen=True, kw_only=True, omit_defaults=True):
     """What one document says about one PMU."""
 
@@ -72,6 +81,7 @@ class Snapshot(Record, frozen=True, kw_only=True, omit_defaults=True):
     units: tuple[Unit, ...]
     events: tuple[Event, ...]
     skipped: tuple[Skipped, ...] = ()
+    markup: tuple[Markup, ...] = ()
 
 
 class Contradiction(Record, frozen=True):

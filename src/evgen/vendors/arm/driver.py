@@ -16,12 +16,7 @@ _HIDDEN_BY_PMUV3 = {
     0x1E: "CHAIN means nothing alone, so the PMUv3 driver hides it",
 }
 
-# The filter bits that drivers/perf/arm_spe_pmu.c accepts in Linux 6.12. It treats later versions as v1p2.
-SPE_IMPLEMENTATION_BITS = 0xFFFF_0000_FF00_F000
-_SPE_V1 = SPE_IMPLEMENTATION_BITS | 1 << 1 | 1 << 3 | 1 << 5 | 1 << 7
-_SPE_V1P1 = _SPE_V1 | 1 << 11 | 1 << 17 | 1 << 18
-_SPE_V1P2 = _SPE_V1P1 | 1 << 6
-_SPE_BITS = {None: _SPE_V1, "v1": _SPE_V1, "v1p1": _SPE_V1P1}
+SPE_IMPLEMENTATION_BITS = 0xFFFF_0000_FF00_F000  # the filter bits that each core may define
 
 
 def is_pmuv3(cpu: Cpu, unit: Unit) -> bool:
@@ -30,10 +25,6 @@ def is_pmuv3(cpu: Cpu, unit: Unit) -> bool:
 
 def obstacle(event: Event, pmu: Pmu) -> str | None:
     unit = pmu.units[event.unit]
-    if unit.kind == "spe":
-        bits = event.encoding.term("event_filter") | event.encoding.term("inv_event_filter")
-        if bits & ~_SPE_BITS.get(unit.version, _SPE_V1P2):
-            return f"Linux 6.12 rejects its filter bit on SPE {unit.version or 'v1'}"
     return _HIDDEN_BY_PMUV3.get(event.code) if is_pmuv3(pmu.cpu, unit) else None
 
 
