@@ -1,4 +1,4 @@
-"""C for the Linux kernel's PMU drivers. A driver may link or include each file, which has a header beside it."""
+"""C for the Linux kernel's PMU drivers. A driver may link or include each file."""
 
 import re
 

@@ -63,7 +63,7 @@ def families(pmu: Pmu, names: Names, events: Sequence[Event]) -> tuple[list[Fami
 def obstacle(event: Event, config: Config | None, names: Names) -> str | None:
     """Why libpfm4 cannot encode the event, if it cannot."""
     terms = event.encoding
-    if config is None or config.config2 or config.config3:
+    if config is None or config.config2 or config.config3 or "offmodule_rsp" in terms:
         return "libpfm4 has no field for a part of the encoding"
     if sum(term in terms for term in (*_MSR_FLAGS, "ldlat")) > 1:
         return "libpfm4 sets only one extra MSR for an event"

@@ -70,7 +70,7 @@ class _Source:
             unit = vendor_of(users[0].cpu).with_driver(users[0].cpu, users[0].unit)
             events, skipped = counter_sets.read_events(categories, unit, rules)
             fixed = len({each.dedicated_counter for each in events} - {None}) or None
-            group = []
+            group: list[Snapshot] = []
             for user in users:
                 general = rules.get("counters", user.unit.counters or count)
                 counted = replace(user, unit=replace(user.unit, counters=general, fixed_counters=fixed))

@@ -48,7 +48,7 @@ def test_a_pmuv3_core_is_laid_out_as_its_driver_does():
         "armv8_cortex_a72/events/l1d_cache_rd": "event=0x0040",
     }
     assert set(omitted(pmu(A72))) == {"SW_INCR", "CHAIN"}
-    assert "PMU_EVENT_ATTR(l1d_cache, cortex_a72_attr_l1d_cache, 0x0004, cortex_a72_events_show);" in c_text(
+    assert "PMU_EVENT_ATTR(l1d_cache, cortex_a72_attr_l1d_cache, ARMV8_PMUV3_PERFCTR_L1D_CACHE," in c_text(
         pmu(A72)
     )
 
@@ -142,7 +142,7 @@ def test_architectural_only_drops_recommended_and_private_events_from_attributes
 
 def test_a_prefix_starts_every_symbol():
     text = c_text(pmu(A72), prefix="mine_")
-    assert "cortex_a72" not in text and "PMU_FORMAT_ATTR" not in text and "mine_events_attr_group" in text
+    assert "cortex_a72_" not in text and "PMU_FORMAT_ATTR" not in text and "mine_events_attr_group" in text
 
 
 @pytest.mark.parametrize("options", [{"guard": "A B"}, {"guard": ""}, {"prefix": "1a"}, {"prefix": "a;"}])

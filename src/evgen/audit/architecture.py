@@ -40,12 +40,7 @@ def _is_confirmed(pair: Pair, reference: Reference | None) -> bool:
     vendor = vendor_of(reference.pmu.cpu)
     if not vendor.by_number:
         return truth.name.upper() == entry.name.upper()
-    printed = (
-        each.name for source in reference.above for each in source.events if each.encoding == entry.encoding
-    )
-    is_namesake = vendor.name_key(entry.name) == vendor.name_key(truth.name) or any(
-        vendor.name_key(entry.name) == vendor.name_key(each) for each in printed
-    )
+    is_namesake = vendor.name_key(entry.name) in map(vendor.name_key, (truth.name, truth.mnemonic or ""))
     return is_namesake and reference.precedence(truth) is Precedence.ABOVE
 
 

@@ -77,7 +77,7 @@ def _bare_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
 
 
 def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
-    """Declared aliases and gator's dedicated counters share numbers on purpose."""
+    """Declared aliases, deprecated names and gator's dedicated counters share numbers on purpose."""
     # Where a higher source shows that nothing is lacking, a second name for a number is only an alias.
     is_judged = table.whole and comparison.reference and comparison.reference.lists_unit("cpu")
     if is_judged and table.traits.plain_aliases and all(pair.verdict == "right" for pair in comparison.pairs):
@@ -88,28 +88,30 @@ def _shared_numbers(table: Table, comparison: Comparison) -> Iterator[Finding]:
         if pair.entry
         and pair.verdict != "wrong"
         and not (pair.entry.alias_of or pair.entry.dedicated_counter)
+        and pair.entry.state != "deprecated"
     ]
     for sharers in grouped(entries, lambda each: (each.unit, each.encoding)).values():
         if len(sharers) > 1:
-            yield from _intruders(table, comparison.listing.snapshot, sharers)
+            yield from _intruders(table, comparison.listing.snapshot, sharers, bool(is_judged))
 
 
-def _intruders(table: Table, snapshot: Snapshot, sharers: Sequence[Event]) -> Iterator[Finding]:
+def _intruders(
+    table: Table, snapshot: Snapshot, sharers: Sequence[Event], is_judged: bool
+) -> Iterator[Finding]:
     """The number belongs to the first entry whose name the architecture has at no other."""
     vendor = vendor_of(snapshot.cpu)
     keeper = next((each for each in sharers if _other_number(each, snapshot.cpu) is None), sharers[0])
     for entry in sharers:
-        is_repeat = entry.name.upper() == keeper.name.upper()
-        is_alias = (
-            vendor.spelling(entry.name) == vendor.spelling(keeper.name) or entry.text == keeper.text != ""
-        )
-        if (
-            is_repeat
-            or (is_alias and not table.traits.declares_aliases)
-            or not share_a_counter(entry, keeper)
-        ):
+        is_respelled = vendor.spelling(entry.name) == vendor.spelling(keeper.name)
+        if entry.name.upper() == keeper.name.upper() or not share_a_counter(entry, keeper):
             continue
         subject, code = Subject(table, snapshot, entry), spelled(entry.encoding)
+        if not table.traits.declares_aliases and (is_respelled or entry.text == keeper.text != ""):
+            # No count is wrong, but without a higher source nothing tells which name is the current one.
+            if not (is_respelled or is_judged):
+                problem = f"is {code}, and so is {keeper.name}, with the same text; deprecate or drop one"
+                yield subject.finding("repeated-entry", problem, keeper.origins[0], found=code)
+            continue
         home = _other_number(entry, snapshot.cpu)
         problem = f"is {code}, and so is {keeper.name}" + (
             f"; {vendor.title} has that name at {home}" if home else ""

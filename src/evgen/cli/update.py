@@ -75,7 +75,7 @@ def update_command(
     if dry_run:
         _print_patch(result.patch)
     for change in result.changes if verbose else ():
-        note(f"{change.action}: {change.file}: {describe(change)}")
+        note(f"{change.file}: {describe(change)}")
     for warning in result.warnings if verbose else result.warnings[:_MOST_NAMES]:
         note(f"warning: {warning}")
     if not verbose and (rest := len(result.warnings[_MOST_NAMES:])):

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from textwrap import fill
 
 from evgen.formats.text import ascii_line
-from evgen.update.plan import Action, Change, Commit, Plan
+from evgen.model import Cpu
+from evgen.update.plan import Action, Area, Change, Commit, Plan
 from evgen.vendors import vendor_of
 
 WIDTH = 72
@@ -15,7 +15,7 @@ _MOST_EXAMPLES = 3
 _MOST_SUBJECTS = 12
 # What each action does to `{events}`, and why.
 _REASONS: dict[Action, str] = {
-    "fix": "Correct the encoding of {events}, which did not select what the name says",
+    "fix": "Correct {events} whose encoding did not select what the name says",
     "move": "Move {events} to the uncore unit that does the counting",
     "constrain": "Correct the counters that {events} may use",
     "add": "Add {events} that the table lacked",
@@ -76,30 +76,36 @@ def describe(change: Change) -> str:
     """One change with its evidence, on one line."""
     action, name, old, new = change.action, change.event, change.old, change.new
     deed = {
-        "add-cpu": f"{change.pmus[0]}: {new}",
-        "rename": f"{old} -> {new}",
-        "reword": f"{name}",
-    }.get(action, f"{name}: {' -> '.join(filter(None, (old, new)))}")
+        "add-cpu": f"Add {change.pmus[0]}: {new}",
+        "fix": f"Fix {name}: {old} -> {new}",
+        "move": f"Move {name} from the unit {old} to {new}",
+        "constrain": f"Set the counters of {name}: {old} -> {new}",
+        "add": f"Add {name}: {new}",
+        "remove": f"Remove {name}: {old}",
+        "rename": f"Rename {old} to {new}",
+        "reword": f"Reword {name}",
+    }[action]
     return ascii_line(f"{deed} ({change.evidence})" if change.evidence else deed)
+
+
+def _about_new_cpu(area: Area, new: Change, cpu: Cpu, count: int) -> str:
+    if area == "binding":
+        return f"Document {new.new}, the compatible for the PMU of the {cpu.name}."
+    if area == "driver":
+        return (
+            f"Match {new.new}, so that the PMU of the {cpu.name} is probed from a device tree and has "
+            "its own name in sysfs. It uses the common event map."
+        )
+    chosen = f"The {vendor_of(cpu).id_name} {new.new} selects"
+    if not count:
+        return f"The table of the {cpu.name} was never used, as no row led to it. {chosen} it now."
+    return f"Add the {_events(count)} of the {cpu.name}, so that they can be used by name. {chosen} them."
 
 
 def _paragraphs(commit: Commit, plan: Plan) -> Iterator[str]:
     by_action = {action: [e for e in commit.changes if e.action == action] for action in _REASONS}
     if new := next((each for each in commit.changes if each.action == "add-cpu"), None):
-        cpu, count = plan.cpus[new.pmus[0]], len(by_action["add"])
-        chosen = f"The {vendor_of(cpu).id_name} {new.new} selects"
-        yield _filled(
-            {
-                "binding": f"Document {new.new}, the compatible for the PMU of the {cpu.name}.",
-                "driver": f"Match {new.new}, so that the PMU of the {cpu.name} is probed from a "
-                "device tree and has its own name in sysfs. It needs no event map of its own.",
-            }.get(commit.area)
-            or (
-                f"Add the {_events(count)} of the {cpu.name}, so that they can be used by name. {chosen} them."
-                if count
-                else f"The table of the {cpu.name} was never used, as no row led to it. {chosen} it now."
-            )
-        )
+        yield _filled(_about_new_cpu(commit.area, new, plan.cpus[new.pmus[0]], len(by_action["add"])))
         return
     if commit.area == "perf-standard" and not by_action["fix"]:
         names = len({each.name for each in plan.standard})
@@ -123,7 +129,7 @@ def _events(count: int) -> str:
 
 
 def _architecture(commit: Commit) -> str:
-    return Path(next(iter(commit.edits))).parent.name
+    return next(iter(commit.edits)).parent.name
 
 
 def _listed(lead: str, items: Sequence[str]) -> list[str]:

@@ -19,7 +19,9 @@ def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
     if vendor_of(pmu.cpu).by_number:
         used = {event.code for event in events}
         settled: set[int] = set()
-        for clash in _clashes(events, lambda event: event.encoding):
+        # A deprecated name for a number is an alias of the current one.
+        current = [event for event in events if event.state != "deprecated"]
+        for clash in _clashes(current, lambda event: event.encoding):
             drafts = list(_number_drafts(pmu, clash, used))
             places = " and ".join(f"{event.name} ({event.origins[0]})" for event in clash)
             problem = f"{clash[0].encoding} is both {places}"

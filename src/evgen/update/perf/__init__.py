@@ -48,8 +48,8 @@ def _refusal(proposal: Proposal) -> list[str]:
     if proposal.action not in ("fix", "move", "add") or not (unit and unit.format):
         return []
     problem = misfit(proposal.expected, unit.format)
-    where = f"{proposal.pmu.id}: perf will refuse {proposal.event.name} until the {unit.kernel_name} driver changes"
-    return [f"{where}: {problem}"] if problem else []
+    refused = f"perf will refuse {proposal.event.name} until the {unit.kernel_name} driver changes"
+    return [f"{proposal.pmu.id}: {refused}: {problem}"] if problem else []
 
 
 class _Model:

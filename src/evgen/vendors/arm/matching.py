@@ -129,12 +129,12 @@ class NumberMatcher(Matcher):
         return overruled(entry, Encoding(event=code), ARCHITECTURE)
 
     def _is_printed(self, entry: Event) -> bool:
-        """Whether a higher source has the entry's name at its number, whatever evgen calls that event."""
-        return (name_key(entry.name), entry.encoding) in self._printed
-
-    @cached_property
-    def _printed(self) -> set[tuple[str, Encoding]]:
-        return {(name_key(e.name), e.encoding) for source in self.reference.above for e in source.events}
+        """Whether a higher source has the entry's name at its number, although evgen calls that otherwise."""
+        known = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding)), ())
+        return any(
+            self.reference.demands(each) and name_key(each.mnemonic or "") == name_key(entry.name)
+            for each in known
+        )
 
     def _by_number(self, entry: Event) -> Match:
         found = self._numbers.get((entry.unit, self.final(entry.unit, entry.encoding, of_entry=True)))
