@@ -51,3 +51,18 @@ def changed_lines(old, new):
 
 def reasons(result):
     return {each.event: each.reason for each in result.left_alone}
+
+
+def git(folder, *arguments):
+    done = subprocess.run(["git", *map(str, arguments)], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def commit_all(tree, author="Zoë O'Hara"):
+    """Make the tree a repository with one commit."""
+    git(tree, "init", "-q")
+    git(tree, "config", "user.name", author)
+    git(tree, "config", "user.email", "zoe@example.org")
+    git(tree, "add", "-A")
+    git(tree, "commit", "-qm", "Start")
