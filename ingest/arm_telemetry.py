@@ -15,6 +15,7 @@ from evgen.model.encoding import Encoding
 from evgen.system import inputs, json_text
 from evgen.system.errors import InputError, NoEventsError
 from evgen.vendors.arm import cores
+from evgen.vendors.arm.matching import NO_GROUP
 
 _PRODUCT = "/product_configuration"
 _FLAGS = ("architecture_defined", "product_defined", "common", "architectural", "impdef")
@@ -33,10 +34,19 @@ class _About(Struct):
     license: str = arm_json.LICENCE
 
 
+class _Group(Struct):
+    events: list[str] = []
+
+
+class _Groups(Struct):
+    function: dict[str, _Group] = {}
+
+
 class _File(Struct):
     product_configuration: _Product
     events: dict[str, Any]
     document: _About = field(default_factory=_About)
+    groups: _Groups = field(default_factory=_Groups)
 
 
 class _Entry(Struct):
@@ -59,7 +69,12 @@ def read(path: Path, options: ReadOptions) -> Reading:
         _row(name.strip(), entry, cpu, Origin(document, pointer=pointers[name]), path)
         for name, entry in file.events.items()
     ]
-    events = tuple(row for row in rows if isinstance(row, Event))
+    groups = {name: key for key, group in reversed(file.groups.function.items()) for name in group.events}
+    events = tuple(
+        replace(row, group=groups.get(row.name, NO_GROUP)) if groups else row
+        for row in rows
+        if isinstance(row, Event)
+    )
     if not events:
         raise NoEventsError(path, "lists no event with a number")
     title, licence = f"{cpu.name} telemetry specification", file.document.license

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from evgen.formats import releases
+from evgen.formats.perf import jevents
+from evgen.formats.perf.jevents import Jevents
 from evgen.formats.perf.mapfile import MapRow, read_mapfile, serves
 from evgen.formats.perf.tree import ARCHITECTURES, ModelFolder, find, locate, table_files
 from evgen.formats.table import FORMATS
@@ -16,7 +19,7 @@ from evgen.ingest.perf_json.tables import FolderEvents
 from evgen.model import PMU_ID, SNAPSHOT_VERSION, Cpu, Document, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
-from evgen.system.errors import NoEventsError, unknown
+from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import sha256
 from evgen.vendors import VENDORS, vendor_of
 from evgen.vendors.base import PerfFolder
@@ -30,8 +33,9 @@ def read(path: Path, options: ReadOptions) -> Reading:
     files, in_model = table_files(place.folder), place.top not in (None, place.folder)
     alone = None if path.is_dir() or (options.audit and in_model) else place.folder / path.name
     own, shared = [alone] if alone else files, table_files(place.top) if place.top and in_model else []
-    standard = FolderEvents(shared, place) if shared else None
-    tables = FolderEvents(own, place, standard)
+    script, doubts = _script(place)
+    standard = FolderEvents(shared, place, script) if shared else None
+    tables = FolderEvents(own, place, script, standard)
     every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
     rows = [row for row in every_row if serves(row, place)]
     problems += [*(standard.problems if standard else ()), *tables.problems]
@@ -48,8 +52,9 @@ def read(path: Path, options: ReadOptions) -> Reading:
             for each in problems
         ]
         found += [
+            *doubts,
             *faults.in_mapfile(place, rows, cpu),
-            *(e for each in own + shared for e in faults.in_text(each)),
+            *(e for each in own + shared for e in faults.in_text(each, script)),
         ]
         whole = not damage and (path.is_dir() or len(files) == 1)
         return Reading(
@@ -63,6 +68,14 @@ def read(path: Path, options: ReadOptions) -> Reading:
         guess = f"no mapfile names the CPU, so it is taken for {snapshots[0].cpu.id}; --pmu overrides that"
         problems.append(Diagnostic(None, Place(path), guess))
     return Reading(snapshots, problems)
+
+
+def _script(place: ModelFolder) -> tuple[Jevents, list[Diagnostic]]:
+    """If the tree's own cannot be followed, the tables are still read, by the newest rules that evgen has."""
+    try:
+        return jevents.of_tree(place), []
+    except InputError as error:
+        return jevents.of_release(releases.known("linux")[-1]), [Diagnostic.of(error, "not-checked")]
 
 
 def _table(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from evgen.formats.perf.jevents import Jevents
 from evgen.formats.perf.mapfile import MapRow
 from evgen.formats.perf.tree import ModelFolder
 from evgen.formats.trees import MAPFILE
@@ -19,7 +20,7 @@ _IGNORED_KEYS = ("UMaskExt", "UMask2", "Equal")
 _IGNORED = re.compile(rf'(?<!\\)"({"|".join(_IGNORED_KEYS)})"\s*:\s*"(?:0[xX])?0*[1-9a-fA-F]')
 
 
-def in_text(path: Path) -> Iterator[Diagnostic]:
+def in_text(path: Path, script: Jevents) -> Iterator[Diagnostic]:
     try:
         content = inputs.read_bytes(path).removeprefix(codecs.BOM_UTF8)
     except InputError:
@@ -30,7 +31,7 @@ def in_text(path: Path) -> Iterator[Diagnostic]:
         if odd := re.search(r"[^\x00-\x7f]", line):
             message = f"U+{ord(odd[0]):04X} is not ASCII, and stops jevents.py in some locales"
             yield Diagnostic("non-ascii", Place(path, number), message)
-        if ignored := _IGNORED.search(line):
+        if (ignored := _IGNORED.search(line)) and ignored[1] not in script.terms:
             message = f"jevents.py ignores `{ignored[1]}`, so perf counts another event"
             yield Diagnostic("ignored-field", Place(path, number), message, field=ignored[1])
 

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from evgen.formats import perf
-from evgen.formats.perf.encodings import number
-
-Hazard = tuple[str, str]  # a rule of the audit, and the message
+from evgen.formats.perf.jevents import Hazard
 
 _PLAIN_NUMBER = re.compile(r"0x[0-9a-fA-F]+\s*|\s*\d+\s*")
 # jevents.py copies text into a C string, and into a comment beside it.
@@ -18,8 +16,6 @@ def hazards(values: Mapping[str, str]) -> Iterator[Hazard]:
     for key, text in values.items():
         if (check := _CHECKS.get(key)) and (found := check(text)):
             yield found[0], f"{key} {found[1]}"
-    if values.get("MSRIndex") and "MSRValue" not in values and not _msr_index(values["MSRIndex"]):
-        yield "unusable", "MSRIndex has no MSRValue, so perf is given the word `None` for a number"
 
 
 def _text(text: str) -> Hazard | None:
@@ -57,8 +53,6 @@ def _digit(text: str) -> Hazard | None:
 def _msr_index(text: str) -> Hazard | None:
     if re.match(r"\s*(0[xX])?0+\s*(,|$)", text):
         return "breaks-build", "of zero stops jevents.py; leave the key out"
-    if (index := number("MSRIndex", text.partition(",")[0] or "0")) in perf.LATER_MSR_TERMS:
-        return "breaks-build", f"{index:#x} stops jevents.py of Linux 6.12"
     return None
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from evgen.formats import perf
+from evgen.formats import perf, releases
 from evgen.formats.perf import json_file
 from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
+from evgen.formats.perf.jevents import Hazard, Jevents
 from evgen.formats.perf.tree import ModelFolder
 from evgen.ingest.perf_json import events
-from evgen.ingest.perf_json.hazards import Hazard, hazards
+from evgen.ingest.perf_json.hazards import hazards
 from evgen.model import Event, Origin, Skipped, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
@@ -44,7 +45,11 @@ class FolderEvents:
     """What some files hold. `standard` is the architecture's standard files, if they are at hand."""
 
     def __init__(
-        self, paths: Iterable[Path], place: ModelFolder, standard: "FolderEvents | None" = None
+        self,
+        paths: Iterable[Path],
+        place: ModelFolder,
+        script: Jevents,
+        standard: "FolderEvents | None" = None,
     ) -> None:
         self.events: list[Event] = []
         self.units: dict[str, Unit] = {}
@@ -52,7 +57,7 @@ class FolderEvents:
         self.skipped: list[Skipped] = []
         self.problems: list[Diagnostic] = []
         self.digests: list[str] = []
-        self._standard = standard
+        self._standard, self._script = standard, script
         self._standard_events = {each.name.lower(): each for each in standard.events} if standard else {}
         for path in paths:
             try:
@@ -97,6 +102,7 @@ class FolderEvents:
         """Add the entry's event, if its meaning is clear, and return what is wrong with the entry."""
         try:
             values, faults = _as_strings(values)
+            values = self._script.plain(values)
             if not (values.get("EventName") or values.get("ArchStdEvent")):
                 self.skipped.append(Skipped("no EventName", origin))
                 return [("unusable", "the entry has no EventName, so perf drops it")]
@@ -110,7 +116,7 @@ class FolderEvents:
         except MeaninglessError as error:
             return [("unreadable", str(error))]
         self.units[unit.name] = unit
-        return [*faults, *hazards(values)]
+        return [*faults, *hazards(values), *self._script.hazards(values)]
 
     def _resolve(self, name: str) -> Event:
         found = self._standard_events.get(name.lower()) if self._standard else _architectural(name.upper())
@@ -121,7 +127,7 @@ class FolderEvents:
 
 def _architectural(name: str) -> Event | None:
     """For a table that comes without its tree's standard files."""
-    code = perf.standard_events("arm64").get(name)
+    code = perf.standard_events("arm64", releases.known("linux")[-1]["version"]).get(name)
     if code is None and (known := arch_events.named(name)) and known.name == name:
         code = known.code
     return None if code is None else Event(name, Encoding(event=code), ())

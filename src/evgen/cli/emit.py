@@ -115,6 +115,11 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
             note("\n".join(f"  {event}" for event in events))
     if omitted and not verbose:
         note("--verbose names each event.")
+    for pmu, faults in {each.pmu: each.known_faults for each in result.emitted if each.known_faults}.items():
+        for problem, _ in faults:
+            note(f"warning: {pmu}: {problem}")
+        note(f"To correct that, add this to sources/{pmu}/{CORRECTIONS}:\n")
+        note("\n".join(correction for _, correction in faults))
 
 
 def report_contradictions(result: EmitResult, sources: Path) -> bool:

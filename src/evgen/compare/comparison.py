@@ -97,6 +97,7 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
         and event.unit in units
         and (takes_experimental or not event.experimental)
         and reference.demands(event)
+        and not vendor_of(pmu.cpu).is_minor(event)
         and vendor_of(pmu.cpu).is_customary(event, pmu, table.traits)
     ]
     if not wanted or table.format.name not in TARGETS:

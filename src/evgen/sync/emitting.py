@@ -8,6 +8,7 @@ from typing import cast
 import msgspec
 
 from evgen.catalog import Catalog
+from evgen.catalog.merge.contradictions import known_faults
 from evgen.codegen import EmitOptions, Omission, SharingGenerator, generator
 from evgen.model import Contradiction, Pmu, Record
 from evgen.system.errors import InputError, NotApplicableError
@@ -38,6 +39,7 @@ class Emitted(Record, frozen=True):
     contradictions: Sequence[Contradiction] = ()  # if any, the PMU was skipped
     share: Share | None = None
     notes: Sequence[str] = ()
+    known_faults: Sequence[tuple[str, str]] = ()  # the sources' wrong values, each with its correction
 
 
 class EmitResult(Record, frozen=True):
@@ -97,7 +99,9 @@ def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:
     names = sorted(output.files)
     changes = [transaction.write(plan.folder.file(name), output.files[name].encode()) for name in names]
     share = Share(names, output.shared, msgspec.to_builtins(options))
-    return emitted(changes, output.omitted, share=share, notes=output.notes)
+    return emitted(
+        changes, output.omitted, share=share, notes=output.notes, known_faults=list(known_faults(pmu))
+    )
 
 
 def _settle(

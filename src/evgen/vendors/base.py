@@ -172,6 +172,18 @@ class Vendor:
     def is_architectural(self, event: Event, pmu: Pmu) -> bool:
         return False
 
+    def is_minor(self, event: Event) -> bool:
+        """Whether the vendor itself leaves the event out of the tables that it gives other projects."""
+        return False
+
+    def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
+        """The events that evgen's own data calls wrong, each with the right encoding and the reason."""
+        return iter(())
+
+    def perf_name(self, event: Event, cpu: Cpu) -> str:
+        """What perf's users call the event."""
+        return event.name
+
     def is_customary(self, event: Event, pmu: Pmu, traits: Traits) -> bool:
         """Whether a complete table in that format lists the event."""
         return True

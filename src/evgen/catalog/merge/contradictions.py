@@ -33,6 +33,13 @@ def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
     return tuple(found)
 
 
+def known_faults(pmu: Pmu) -> Iterator[tuple[str, str]]:
+    """Each value of a source that evgen's own data calls wrong: the problem, and its correction."""
+    for event, right, reason in vendor_of(pmu.cpu).known_faults(pmu):
+        correction = _draft(pmu, "set", event, f'new = {{ encoding = "{right}" }}', reason)
+        yield f"{event.name} is written as {event.origins[0]} has it, but {reason}", correction
+
+
 def _clashes(events: Sequence[Event], key: Callable[[Event], Hashable]) -> Iterator[list[Event]]:
     if len(set(map(key, events))) == len(events):
         return

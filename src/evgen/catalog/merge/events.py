@@ -138,6 +138,7 @@ def _combine(claims: _Claims, withheld: str) -> Event:
         origins=tuple(dict.fromkeys(origin for claim in claims for origin in claim.event.origins)),
         summary=worded.summary,
         description=worded.description,
+        group=next((event.group for event in agreeing if event.group), None),
         scale=next((event.scale for event in agreeing if event.scale), None),
         withheld=withheld or first.withheld,
     )

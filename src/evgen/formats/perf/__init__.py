@@ -1,9 +1,10 @@
-"""How jevents.py, the script that builds perf's event tables in Linux 6.12, understands an entry."""
+"""How jevents.py, the script that builds perf's event tables, understands an entry in any release."""
 
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
+from evgen.formats import releases
 from evgen.model import Unit
 from evgen.model.encoding import Encoding
 from evgen.system import data
@@ -122,8 +123,9 @@ def substitute(name: str, encoding: Encoding) -> Encoding | None:
 
 
 @cache
-def standard_events(architecture: str) -> Mapping[str, int]:
-    """The code of each upper-case name that `ArchStdEvent` can refer to in every supported release."""
+def standard_events(architecture: str, linux: str | None = None) -> Mapping[str, int]:
+    """The code of each upper-case name that `ArchStdEvent` can refer to in that release, or in every one."""
     name = f"formats/perf/{architecture}-standard.txt"
     rows = data.rows(name) if (data.PACKAGE / name).exists() else []
-    return {event.upper(): int(code, 16) for code, event in rows}
+    wanted = {each["version"] for each in releases.chosen("linux", linux)}
+    return {event.upper(): int(code, 16) for code, event, *versions in rows if wanted.issubset(versions)}

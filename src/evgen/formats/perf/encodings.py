@@ -1,4 +1,4 @@
-"""What perf programs for an entry: the rules of jevents.py in Linux 6.12."""
+"""What perf programs for an entry: the rules of jevents.py."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ class MeaninglessError(ValueError):
 
 
 class UnknownMsrError(MeaninglessError):
-    """A sound entry, perhaps of a later kernel, that needs an MSR for which perf 6.12 has no term."""
+    """A sound entry, perhaps of a later kernel, that needs an MSR for which evgen knows no term."""
 
 
 def number(key: str, text: str) -> int:
@@ -82,5 +82,5 @@ def _msr_terms(values: Mapping[str, str]) -> list[tuple[str, int]]:
     if not text or not (index := number("MSRIndex", text)):
         return []
     if not (term := perf.MSR_TERMS.get(index) or perf.LATER_MSR_TERMS.get(index)):
-        raise UnknownMsrError(f"jevents.py of Linux 6.12 stops at MSRIndex {index:#x}")
+        raise UnknownMsrError(f"jevents.py stops at MSRIndex {index:#x}")
     return [(term, number("MSRValue", values.get("MSRValue", "0")))]

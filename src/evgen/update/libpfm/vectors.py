@@ -50,9 +50,9 @@ def mend(header: Header, edits: Sequence[Edit], request: Request, plan: Plan) ->
 
 
 def addition(content: bytes, pmu: str, codes: dict[str, int], has_levels: bool) -> Edit:
-    """Vectors for a new Arm core, after the file's last. The first event is tried at each level."""
-    vectors = list(_VECTOR.finditer(content.decode("latin-1")))
-    if not vectors or not vectors[-1][0].rstrip().endswith(","):
+    """Vectors for a new Arm core, after the last that has a comma. The first event is tried at each level."""
+    vectors = [each for each in _VECTOR.finditer(content.decode("latin-1")) if each[0].rstrip().endswith(",")]
+    if not vectors:
         raise CannotError("evgen does not know the form of its test vectors")
     text = "".join(_arm_vectors(pmu, codes, has_levels))
     return Edit(vectors[-1].end(), vectors[-1].end(), text.encode().replace(b"\n", newline_of(content)))

@@ -82,6 +82,9 @@ class Arm(Vendor):
         defined = arch_events.defined_events(pmu.cpu).get(event.code)
         return kind == "core" and defined is not None and not defined.recommended
 
+    def is_minor(self, event: Event) -> bool:
+        return (event.group or "").lower() in matching.MINOR_GROUPS
+
     def is_customary(self, event: Event, pmu: Pmu, traits: Traits) -> bool:
         # A driver lists only the events that the hardware announces.
         is_announced = arch_events.pmu_version(pmu.cpu) and any(event.code in each for each in _PMCEID_RANGES)

@@ -15,6 +15,8 @@ from evgen.vendors.base import ArchEvent
 from evgen.vendors.matching import Match, Matcher, grouped, offered, overruled
 
 ARCHITECTURE = Origin("the Arm architecture")
+NO_GROUP = "Other"  # of an event that a source with function groups puts in none
+MINOR_GROUPS = frozenset({"chain", "cpu_debug", NO_GROUP.lower()})  # Arm submits no events of these
 _MOST_ROUNDS = 8
 _CYCLES = Encoding(event=arch_events.CPU_CYCLES)
 _LAST_OF_ARMV8_0 = 0x30  # later common events have names that some cores had already used for their own

@@ -60,6 +60,15 @@ class Intel(Vendor):
             problem = f"is {entry.encoding}, which selects fixed counter {counter}, and so another event"
             yield Fault("wrong-encoding", problem, field="event")
 
+    def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
+        return equivalents.known_faults(pmu)
+
+    def perf_name(self, event: Event, cpu: Cpu) -> str:
+        """Three of Intel's files name the first offcore MSR, which Linux's tables for them never did."""
+        if event.perf_entry or not cpu.id.startswith(("nehalem", "westmere")):
+            return event.name
+        return re.sub(r"^OFFCORE_RESPONSE_0(?=\.)", "OFFCORE_RESPONSE", event.name)
+
     def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
         return matching.IntelMatcher(traits, snapshot, reference)
 

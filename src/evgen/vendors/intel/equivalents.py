@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evgen.model import Event, Origin
+from evgen.model import Event, Origin, Pmu
 from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
@@ -62,6 +62,14 @@ def architectural_encoding(entry: Event) -> Encoding | None:
     """The encoding that goes with a core event's name, if the entry counts something else."""
     right = architectural(entry.name)
     return right[0] if right and entry.encoding not in right and not is_own_pseudo_code(entry) else None
+
+
+def known_faults(pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
+    rows = data.toml("vendors/intel/equivalents.toml")["also-right"]
+    faults = {row["event"]: row for row in rows if "wrong" in row and fits(row, pmus=pmu.id)}
+    for event in pmu.emitted() if faults else ():
+        if (row := faults.get(event.name)) and event.encoding == Encoding.parse(row["wrong"]):
+            yield event, Encoding.parse(row["encoding"]), row["reason"]
 
 
 def twin_names(event: Event) -> list[str]:
