@@ -19,7 +19,9 @@ def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
     if vendor_of(pmu.cpu).by_number:
         used = {event.code for event in events}
         settled: set[int] = set()
-        for clash in _clashes(events, lambda event: event.encoding):
+        # A deprecated name for a number is an alias of the current one.
+        current = [event for event in events if event.state != "deprecated"]
+        for clash in _clashes(current, lambda event: event.encoding):
             drafts = list(_number_drafts(pmu, clash, used))
             places = " and ".join(f"{event.name} ({event.origins[0]})" for event in clash)
             problem = f"{clash[0].encoding} is both {places}"
@@ -29,6 +31,13 @@ def find_contradictions(pmu: Pmu) -> tuple[Contradiction, ...]:
         events = [event for event in events if id(event) not in settled]
     found += [_one_name(pmu, clash) for clash in _clashes(events, lambda event: event.name.upper())]
     return tuple(found)
+
+
+def known_faults(pmu: Pmu) -> Iterator[tuple[str, str]]:
+    """Each value of a source that evgen's own data calls wrong: the problem, and its correction."""
+    for event, right, reason in vendor_of(pmu.cpu).known_faults(pmu):
+        correction = _draft(pmu, "set", event, f'new = {{ encoding = "{right}" }}', reason)
+        yield f"{event.name} is written as {event.origins[0]} has it, but {reason}", correction
 
 
 def _clashes(events: Sequence[Event], key: Callable[[Event], Hashable]) -> Iterator[list[Event]]:
