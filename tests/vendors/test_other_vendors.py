@@ -165,3 +165,13 @@ def test_a_pattern_keeps_its_backslashes_and_a_lone_file_needs_no_usual_name(tmp
     assert written(workspace, "arm64/acme/soc/sys/pipeline.json") == [entry]
     write(tmp_path, {"loose/LIST.JSON": json.dumps([ZEN])})
     assert workspace.ingest(tmp_path / "loose/LIST.JSON", pmu="wren").stored[0].events == 1
+
+
+@pytest.mark.parametrize("key", ["EventCode", "ConfigCode", "EventidCode"])
+def test_a_correction_sets_the_number_whatever_its_term(tmp_path, key):
+    unit = "arm_cmn" if key == "EventidCode" else "ali_drw"
+    entry = {"EventName": "OWN", key: "0x01", "Unit": unit, "Compat": "x"}
+    tree(tmp_path, "arm64/acme/soc/sys", None, entry)
+    fix = '[[set]]\nevent = "OWN"\nold.code = 1\nnew.code = 2\nreason = "A slip."'
+    workspace = write(tmp_path, {"sources/soc/corrections.toml": fix})
+    assert written(workspace, "arm64/acme/soc/sys/pipeline.json") == [entry | {key: "0x02"}]

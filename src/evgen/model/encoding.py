@@ -40,13 +40,14 @@ class Encoding(Mapping[str, int]):
     @property
     def code(self) -> int:
         """The event number, whatever the driver calls it; else SPE's filter value, or the whole `config`."""
-        terms = self._terms
-        if "event" in terms:
-            return terms["event"]
-        return next(
-            (terms[name] for name in terms if name.endswith(_NUMBERS)),
-            self.term("event_filter") or self.term("config"),
-        )
+        return self.term("event" if "event" in self._terms else self.code_term)
+
+    @property
+    def code_term(self) -> str:
+        """The term that holds `code`."""
+        numbers = (name for name in self._terms if name.endswith(_NUMBERS))
+        others = (name for name in self._terms if name == "event_filter" or name.endswith("config"))
+        return next(numbers, None) or next(others, "event")
 
     @property
     def umask(self) -> int:

@@ -123,7 +123,8 @@ def _value(event: Event, key: str) -> object:
 def _with_values(event: Event, new: Values) -> Event:
     values = given(new)
     if "code" in values:
-        values["encoding"] = values.get("encoding", event.encoding).replace(event=values.pop("code"))
+        encoding = values.get("encoding", event.encoding)
+        values["encoding"] = encoding.replace(**{encoding.code_term: values.pop("code")})
     if "encoding" in values:
         values["alternatives"] = ()
     return replace(event, **values)
