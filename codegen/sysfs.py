@@ -21,7 +21,7 @@ def check_applies(pmu: Pmu) -> None:
 
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
-    found, omitted = devices(pmu)
+    found, omitted = devices(pmu, linux=options.linux)
     files = {
         PMU_ID_FILE: pmu.id
         if vendor_of(pmu.cpu).is_told_by_devices

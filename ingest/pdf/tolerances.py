@@ -52,6 +52,7 @@ ROW_STEP = 3  # the same, between rows
 # As shares
 
 MARGIN = 0.11  # of a page's height, at the top and the bottom, that running heads usually take
+EDGE = 0.045  # and in which a stamp may stand, but neither a title nor a heading
 MARGIN_REACH = 0.16  # and that they may take
 RUNNING = 0.4  # of the pages, on which a running head stands
 GUTTER = 0.01  # of a sheet's width, on either side of its middle, that is blank between two pages

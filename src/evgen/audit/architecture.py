@@ -40,7 +40,7 @@ def _is_confirmed(pair: Pair, reference: Reference | None) -> bool:
     vendor = vendor_of(reference.pmu.cpu)
     if not vendor.by_number:
         return truth.name.upper() == entry.name.upper()
-    is_namesake = vendor.name_key(truth.name) == vendor.name_key(entry.name)
+    is_namesake = vendor.name_key(entry.name) in map(vendor.name_key, (truth.name, truth.mnemonic or ""))
     return is_namesake and reference.precedence(truth) is Precedence.ABOVE
 
 

@@ -43,6 +43,13 @@ def emit_command(
     architectural_only: Annotated[
         bool, typer.Option("--architectural-only", help="kernel-c: leave out implementation-defined events.")
     ] = False,
+    linux: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="kernel-c, perf-json, sysfs: write for this release, as 7.3."),
+    ] = None,
+    libpfm: Annotated[
+        str | None, typer.Option(metavar="VERSION", help="libpfm: write for this release, 4.13 or 2026.")
+    ] = None,
     verbose: Verbose = False,
     directory: Directory = None,
 ) -> None:
@@ -57,7 +64,7 @@ def emit_command(
       evgen emit -t libpfm -t perf-json --pmu cortex-a72
       evgen emit -t kernel-c --guard CONFIG_PMU_EVENT_NAMES --out /tmp/tables
     """
-    options = EmitOptions(guard, prefix, architectural_only)
+    options = EmitOptions(guard, prefix, architectural_only, linux, libpfm)
     here = workspace()
     result = here.emit(target, pmu=pmu, out=out, options=None if options == EmitOptions() else options)
     files = [each for each in result.changes if each.action != "removed" and not is_record(each)]
@@ -97,6 +104,8 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
             inapplicable[each.target, each.not_applicable].append(each.pmu)
         for omission in each.omitted:
             omitted[each.target, omission.cause].append(f"{each.pmu} {omission.event}")
+        for text in each.notes:
+            note(f"{each.target}: {text}")
     for (target, reason), pmus in inapplicable.items():
         which = ", ".join(pmus) if verbose or len(pmus) <= 3 else count(len(pmus), "PMU")
         note(f"{target}: does not apply to {which}: {reason}")
@@ -106,6 +115,11 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
             note("\n".join(f"  {event}" for event in events))
     if omitted and not verbose:
         note("--verbose names each event.")
+    for pmu, faults in {each.pmu: each.known_faults for each in result.emitted if each.known_faults}.items():
+        for problem, _ in faults:
+            note(f"warning: {pmu}: {problem}")
+        note(f"To correct that, add this to sources/{pmu}/{CORRECTIONS}:\n")
+        note("\n".join(correction for _, correction in faults))
 
 
 def report_contradictions(result: EmitResult, sources: Path) -> bool:

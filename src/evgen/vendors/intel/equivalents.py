@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evgen.model import Event, Origin
+from evgen.model import Event, Origin, Pmu
 from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
@@ -64,6 +64,14 @@ def architectural_encoding(entry: Event) -> Encoding | None:
     return right[0] if right and entry.encoding not in right and not is_own_pseudo_code(entry) else None
 
 
+def known_faults(pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
+    rows = data.toml("vendors/intel/equivalents.toml")["also-right"]
+    faults = {row["event"]: row for row in rows if "wrong" in row and fits(row, pmus=pmu.id)}
+    for event in pmu.emitted() if faults else ():
+        if (row := faults.get(event.name)) and event.encoding == Encoding.parse(row["wrong"]):
+            yield event, Encoding.parse(row["encoding"]), row["reason"]
+
+
 def twin_names(event: Event) -> list[str]:
     """The names under which Intel lists the same count for PEBS, or for a general counter."""
     stem = re.sub(r"_(PEBS|PS)$", "", event.name)
@@ -106,5 +114,5 @@ def equivalents(
             frontend=right.term("frontend") & ~_FE_THRESHOLD | own.term("frontend") & _FE_THRESHOLD
         )
     for row in data.toml("vendors/intel/equivalents.toml")["also-right"]:
-        if row["event"] == truth.name and fits(row, pmus=pmu_id):
+        if row["event"] == truth.name and fits(row, pmus=pmu_id) and pmu_id not in row.get("except", ()):
             yield Encoding.parse(row["encoding"])
