@@ -119,6 +119,7 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
         snapshot,
         document=replace(snapshot.document, facts_only=True),
         events=tuple(map(_without_prose, snapshot.events)),
+        markup=tuple(each.without("description") for each in snapshot.markup),
     )
 
 

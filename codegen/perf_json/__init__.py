@@ -10,6 +10,8 @@ from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, sour
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
+from evgen.formats import perf, releases
+from evgen.formats.perf import jevents
 from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
@@ -44,14 +46,23 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
-    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topic_files(pmu, events).items()}
-    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
+    topics = topic_files(pmu, events, perf.standard_events(architecture, options.linux))
+    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topics.items()}
+    script = jevents.of_release(releases.linux_for(pmu.id, options.linux))
+    samples = {each.unit: each for each in events}
+    notes = [
+        f"perf will refuse the events of {pmu.id}'s {unit}, as {problem}"
+        for unit, event in samples.items()
+        for _, problem in script.hazards({"Unit": entry(pmu, event).get("Unit", "")})
+    ]
+    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)}, notes)
 
 
 def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
     """The text of each file in the CPU's folder.
 
-    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
+    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, those
+    that every release has.
     """
     tables = style_of(pmu.cpu).tables(pmu, events, standard)
     return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}

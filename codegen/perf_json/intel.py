@@ -10,7 +10,6 @@ from typing import Any
 from evgen.codegen.perf_json import texts
 from evgen.codegen.perf_json.topics import first_fit
 from evgen.formats import perf
-from evgen.formats.perf import words
 from evgen.model import Event, Pmu, Unit
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -30,24 +29,24 @@ def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None
         unit = pmu.units[name]
         label = unit_key(unit)
         for event in of_unit:
-            found[topic(pmu, event)].append(_entry(event, unit, label))
+            found[topic(pmu, event)].append(_entry(event, texts.name_of(event, pmu.cpu), unit, label))
     return {name: sorted(table, key=itemgetter("EventName")) for name, table in found.items()}
 
 
 def topic(pmu: Pmu, event: Event) -> str:
     if event.perf_entry:
-        return texts.topic(event.perf_entry)
+        return texts.topic(event.perf_entry.topic)
     if pmu.units[event.unit].kind == "uncore":
         return "uncore-" + first_fit("x86-uncore", event.unit)
-    return first_fit("x86-core", event.name)
+    return first_fit("x86-core", texts.name_of(event, pmu.cpu))
 
 
 def unit_obstacle(unit: Unit) -> str | None:
     return None
 
 
-def _entry(event: Event, unit: Unit, label: str | None) -> dict[str, str]:
-    name, encoding, counters = words.event_name(event.name), event.encoding, event.counters
+def _entry(event: Event, name: str, unit: Unit, label: str | None) -> dict[str, str]:
+    encoding, counters = event.encoding, event.counters
     is_uncore = unit.kind == "uncore"
     if counters is not None and not is_uncore and counters.dedicated:
         encoding = perf.pseudo_code(name) or encoding

@@ -25,7 +25,9 @@ def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None
 
 def topic(pmu: Pmu, event: Event) -> str:
     if event.perf_entry:
-        return texts.topic(event.perf_entry)
+        return texts.topic(event.perf_entry.topic)
+    if event.group and "metric" not in event.group.lower():
+        return texts.topic(event.group.lower())
     is_core = pmu.units[event.unit].kind == "core"
     return first_fit("arm", event.name) if is_core else f"uncore-{event.unit.replace('_', '-')}"
 

@@ -11,12 +11,11 @@ from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
 from evgen.vendors import vendor_of
 
-# Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
+# Of a unit that Linux does not drive, only what perf's own keys can say is trusted.
 _UNKNOWN_LAYOUT = dict.fromkeys(
     ("event", *perf.SELECTORS.values(), *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63"
 )
-_NO_MSR = "jevents.py of Linux 6.12 stops at its `MSRIndex`"
-_NO_EXTSEL = "written, but perf refuses it: the driver of Linux 6.12 has no bit for `ExtSel` in this unit"
+_NO_EXTSEL = "written, but perf refuses it: the kernel's driver has no bit for `ExtSel` in this unit"
 
 
 def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
@@ -84,9 +83,4 @@ def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encodi
             union[term] = union.get(term, 0) | value
     if not misfit(Encoding(**union), fields):  # the usual case, settled by one trial
         return {}
-    later = set(perf.LATER_MSR_TERMS.values())
-    return {
-        each: _NO_MSR if later & each.keys() else cause
-        for each in encodings
-        if (cause := misfit(each, fields))
-    }
+    return {each: cause for each in encodings if (cause := misfit(each, fields))}

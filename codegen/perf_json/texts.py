@@ -6,7 +6,7 @@ from typing import Any
 
 from evgen.formats import perf
 from evgen.formats.perf import words
-from evgen.model import Cpu, Event, PerfEntry, Unit
+from evgen.model import Cpu, Event, Unit
 from evgen.model.event import was_corrected
 from evgen.vendors import vendor_of
 
@@ -17,7 +17,7 @@ def name_of(event: Event, cpu: Cpu) -> str:
         defined = vendor_of(cpu).named(event.name, cpu)
         if defined and defined.code == event.code:
             return words.event_name(event.mnemonic)
-    return words.event_name(event.name)
+    return words.event_name(vendor_of(cpu).perf_name(event, cpu))
 
 
 def descriptions(event: Event, name: str) -> tuple[str | None, str | None]:
@@ -57,7 +57,7 @@ def filter_of(terms: Mapping[str, int]) -> str:
     return ",".join([f"{term}={value:#x}" for term, value in terms.items()])
 
 
-def topic(entry: PerfEntry) -> str:
+def topic(written: str) -> str:
     """The source's topic, as a name that is safe for a file and for the C string that it becomes."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "-", entry.topic)[:100]
+    name = re.sub(r"[^A-Za-z0-9_-]", "-", written)[:100]
     return "other" if not name or name.endswith("metricgroups") else name

@@ -6,6 +6,9 @@
  *   Licence: Arm, all rights reserved; numbers and mnemonics only
  *
  * Regenerate with: evgen emit --target libpfm --pmu cortex-a72
+ *
+ * libpfm4 serves this CPU from arm_cortex_a57_pe. To use this table instead, include
+ * it beside that one and point .pe and .pme_count of the PMU "arm_ac72" at it.
  */
 
 static const arm_entry_t arm_cortex_a72_pe[]={

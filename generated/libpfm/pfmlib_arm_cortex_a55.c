@@ -22,6 +22,7 @@ pfm_arm_detect_cortex_a55(void *this)
 	if (pfm_arm_detect(this) != PFM_SUCCESS)
 		return PFM_ERR_NOTSUPP;
 
+	/* Arm Cortex-A55 */
 	if (pfm_arm_cfg.implementer == 0x41 && pfm_arm_cfg.part == 0xd05)
 		return PFM_SUCCESS;
 

@@ -22,6 +22,7 @@ pfm_arm_detect_cortex_a72(void *this)
 	if (pfm_arm_detect(this) != PFM_SUCCESS)
 		return PFM_ERR_NOTSUPP;
 
+	/* Arm Cortex-A72 */
 	if (pfm_arm_cfg.implementer == 0x41 && pfm_arm_cfg.part == 0xd08)
 		return PFM_SUCCESS;
 

@@ -22,6 +22,7 @@ pfm_arm_detect_cortex_a76(void *this)
 	if (pfm_arm_detect(this) != PFM_SUCCESS)
 		return PFM_ERR_NOTSUPP;
 
+	/* Arm Cortex-A76 */
 	if (pfm_arm_cfg.implementer == 0x41 && pfm_arm_cfg.part == 0xd0b)
 		return PFM_SUCCESS;
 

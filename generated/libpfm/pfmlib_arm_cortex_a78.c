@@ -19,13 +19,21 @@
 static int
 pfm_arm_detect_cortex_a78(void *this)
 {
+#ifdef ARM_NUM_ATTR_FIELDS /* it came with arm_cpuid_t, after 4.13 */
+	/* Arm Cortex-A78 */
+	arm_cpuid_t attr = { .impl = 0x41, .arch = 8, .part = 0xd41 };
+
+	return pfm_arm_detect(&attr, NULL);
+#else
 	if (pfm_arm_detect(this) != PFM_SUCCESS)
 		return PFM_ERR_NOTSUPP;
 
+	/* Arm Cortex-A78 */
 	if (pfm_arm_cfg.implementer == 0x41 && pfm_arm_cfg.part == 0xd41)
 		return PFM_SUCCESS;
 
 	return PFM_ERR_NOTSUPP;
+#endif
 }
 
 pfmlib_pmu_t arm_cortex_a78_support={

@@ -19,13 +19,21 @@
 static int
 pfm_arm_detect_kestrel_1(void *this)
 {
+#ifdef ARM_NUM_ATTR_FIELDS /* it came with arm_cpuid_t, after 4.13 */
+	/* Kestrel-1 */
+	arm_cpuid_t attr = { .impl = 0x00, .arch = 8, .part = 0x7e1 };
+
+	return pfm_arm_detect(&attr, NULL);
+#else
 	if (pfm_arm_detect(this) != PFM_SUCCESS)
 		return PFM_ERR_NOTSUPP;
 
+	/* Kestrel-1 */
 	if (pfm_arm_cfg.implementer == 0x00 && pfm_arm_cfg.part == 0x7e1)
 		return PFM_SUCCESS;
 
 	return PFM_ERR_NOTSUPP;
+#endif
 }
 
 pfmlib_pmu_t arm_kestrel_1_support={

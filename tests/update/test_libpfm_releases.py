@@ -76,6 +76,7 @@ def test_a_table_is_matched_by_its_cpu_id_whatever_it_is_called(releases, tmp_pa
     source = tree / "lib/pfmlib_arm_armv9.c"
     for name in ("arm_x4", "arm_hunter"):
         source.write_text(re.sub('"arm_x4"', f'"{name}"', source.read_text()))
+        (tmp_path / name).mkdir()
         workspace = Workspace(tmp_path / name)
         workspace.ingest([tree / "lib/events/arm_cortex_x4_events.h"])
         assert [each.id for each in workspace.pmus()] == ["cortex-x4"]

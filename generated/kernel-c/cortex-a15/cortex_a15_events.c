@@ -4,7 +4,7 @@
  *
  * Source: ARM Cortex-A15 MPCore Processor Technical Reference Manual
  *   Document: DDI0438 I
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu cortex-a15
  */
@@ -12,6 +12,8 @@
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
+
+#include "cortex_a15.h"
 
 PMU_EVENT_ATTR_STRING(sw_incr, cortex_a15_attr_sw_incr, "event=0x00");
 PMU_EVENT_ATTR_STRING(l1i_cache_refill, cortex_a15_attr_l1i_cache_refill, "event=0x01");

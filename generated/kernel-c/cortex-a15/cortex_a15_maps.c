@@ -4,12 +4,14 @@
  *
  * Source: ARM Cortex-A15 MPCore Processor Technical Reference Manual
  *   Document: DDI0438 I
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu cortex-a15
  */
 
 #include <linux/perf_event.h>
+
+#include "cortex_a15.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>

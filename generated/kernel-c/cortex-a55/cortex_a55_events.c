@@ -4,7 +4,7 @@
  *
  * Source: Arm Cortex-A55 Core Technical Reference Manual
  *   Document: 100442 0200_00
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu cortex-a55
  */
@@ -12,6 +12,8 @@
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
+
+#include "cortex_a55.h"
 
 static ssize_t
 cortex_a55_events_show(struct device *dev, struct device_attribute *attr, char *page)
@@ -23,95 +25,156 @@ cortex_a55_events_show(struct device *dev, struct device_attribute *attr, char *
 	return sysfs_emit(page, "event=0x%04llx\n", pmu_attr->id);
 }
 
-PMU_EVENT_ATTR(l1i_cache_refill, cortex_a55_attr_l1i_cache_refill, 0x0001, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1i_tlb_refill, cortex_a55_attr_l1i_tlb_refill, 0x0002, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill, cortex_a55_attr_l1d_cache_refill, 0x0003, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache, cortex_a55_attr_l1d_cache, 0x0004, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill, cortex_a55_attr_l1d_tlb_refill, 0x0005, cortex_a55_events_show);
-PMU_EVENT_ATTR(ld_retired, cortex_a55_attr_ld_retired, 0x0006, cortex_a55_events_show);
-PMU_EVENT_ATTR(st_retired, cortex_a55_attr_st_retired, 0x0007, cortex_a55_events_show);
-PMU_EVENT_ATTR(inst_retired, cortex_a55_attr_inst_retired, 0x0008, cortex_a55_events_show);
-PMU_EVENT_ATTR(exc_taken, cortex_a55_attr_exc_taken, 0x0009, cortex_a55_events_show);
-PMU_EVENT_ATTR(exc_return, cortex_a55_attr_exc_return, 0x000a, cortex_a55_events_show);
-PMU_EVENT_ATTR(cid_write_retired, cortex_a55_attr_cid_write_retired, 0x000b,
+PMU_EVENT_ATTR(l1i_cache_refill, cortex_a55_attr_l1i_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1i_tlb_refill, cortex_a55_attr_l1i_tlb_refill, ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(pc_write_retired, cortex_a55_attr_pc_write_retired, 0x000c, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_immed_retired, cortex_a55_attr_br_immed_retired, 0x000d, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_return_retired, cortex_a55_attr_br_return_retired, 0x000e,
+PMU_EVENT_ATTR(l1d_cache_refill, cortex_a55_attr_l1d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache, cortex_a55_attr_l1d_cache, ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(unaligned_ldst_retired, cortex_a55_attr_unaligned_ldst_retired, 0x000f,
+PMU_EVENT_ATTR(l1d_tlb_refill, cortex_a55_attr_l1d_tlb_refill, ARMV8_PMUV3_PERFCTR_L1D_TLB_REFILL,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(br_mis_pred, cortex_a55_attr_br_mis_pred, 0x0010, cortex_a55_events_show);
-PMU_EVENT_ATTR(cpu_cycles, cortex_a55_attr_cpu_cycles, 0x0011, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_pred, cortex_a55_attr_br_pred, 0x0012, cortex_a55_events_show);
-PMU_EVENT_ATTR(mem_access, cortex_a55_attr_mem_access, 0x0013, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1i_cache, cortex_a55_attr_l1i_cache, 0x0014, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb, cortex_a55_attr_l1d_cache_wb, 0x0015, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache, cortex_a55_attr_l2d_cache, 0x0016, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill, cortex_a55_attr_l2d_cache_refill, 0x0017, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb, cortex_a55_attr_l2d_cache_wb, 0x0018, cortex_a55_events_show);
-PMU_EVENT_ATTR(bus_access, cortex_a55_attr_bus_access, 0x0019, cortex_a55_events_show);
-PMU_EVENT_ATTR(memory_error, cortex_a55_attr_memory_error, 0x001a, cortex_a55_events_show);
-PMU_EVENT_ATTR(inst_spec, cortex_a55_attr_inst_spec, 0x001b, cortex_a55_events_show);
-PMU_EVENT_ATTR(ttbr_write_retired, cortex_a55_attr_ttbr_write_retired, 0x001c,
+PMU_EVENT_ATTR(ld_retired, cortex_a55_attr_ld_retired, ARMV8_PMUV3_PERFCTR_LD_RETIRED,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(bus_cycles, cortex_a55_attr_bus_cycles, 0x001d, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_allocate, cortex_a55_attr_l2d_cache_allocate, 0x0020,
+PMU_EVENT_ATTR(st_retired, cortex_a55_attr_st_retired, ARMV8_PMUV3_PERFCTR_ST_RETIRED,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(br_retired, cortex_a55_attr_br_retired, 0x0021, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_mis_pred_retired, cortex_a55_attr_br_mis_pred_retired, 0x0022,
+PMU_EVENT_ATTR(inst_retired, cortex_a55_attr_inst_retired, ARMV8_PMUV3_PERFCTR_INST_RETIRED,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(stall_frontend, cortex_a55_attr_stall_frontend, 0x0023, cortex_a55_events_show);
-PMU_EVENT_ATTR(stall_backend, cortex_a55_attr_stall_backend, 0x0024, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_tlb, cortex_a55_attr_l1d_tlb, 0x0025, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1i_tlb, cortex_a55_attr_l1i_tlb, 0x0026, cortex_a55_events_show);
-PMU_EVENT_ATTR(l3d_cache_allocate, cortex_a55_attr_l3d_cache_allocate, 0x0029,
+PMU_EVENT_ATTR(exc_taken, cortex_a55_attr_exc_taken, ARMV8_PMUV3_PERFCTR_EXC_TAKEN,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l3d_cache_refill, cortex_a55_attr_l3d_cache_refill, 0x002a, cortex_a55_events_show);
-PMU_EVENT_ATTR(l3d_cache, cortex_a55_attr_l3d_cache, 0x002b, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill, cortex_a55_attr_l2d_tlb_refill, 0x002d, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_tlb, cortex_a55_attr_l2d_tlb, 0x002f, cortex_a55_events_show);
-PMU_EVENT_ATTR(dtlb_walk, cortex_a55_attr_dtlb_walk, 0x0034, cortex_a55_events_show);
-PMU_EVENT_ATTR(itlb_walk, cortex_a55_attr_itlb_walk, 0x0035, cortex_a55_events_show);
-PMU_EVENT_ATTR(ll_cache_rd, cortex_a55_attr_ll_cache_rd, 0x0036, cortex_a55_events_show);
-PMU_EVENT_ATTR(ll_cache_miss_rd, cortex_a55_attr_ll_cache_miss_rd, 0x0037, cortex_a55_events_show);
-PMU_EVENT_ATTR(remote_access_rd, cortex_a55_attr_remote_access_rd, 0x0038, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_rd, cortex_a55_attr_l1d_cache_rd, 0x0040, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_wr, cortex_a55_attr_l1d_cache_wr, 0x0041, cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_rd, cortex_a55_attr_l1d_cache_refill_rd, 0x0042,
+PMU_EVENT_ATTR(exc_return, cortex_a55_attr_exc_return, ARMV8_PMUV3_PERFCTR_EXC_RETURN,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_wr, cortex_a55_attr_l1d_cache_refill_wr, 0x0043,
+PMU_EVENT_ATTR(cid_write_retired, cortex_a55_attr_cid_write_retired,
+	       ARMV8_PMUV3_PERFCTR_CID_WRITE_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(pc_write_retired, cortex_a55_attr_pc_write_retired,
+	       ARMV8_PMUV3_PERFCTR_PC_WRITE_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(br_immed_retired, cortex_a55_attr_br_immed_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_IMMED_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(br_return_retired, cortex_a55_attr_br_return_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_RETURN_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(unaligned_ldst_retired, cortex_a55_attr_unaligned_ldst_retired,
+	       ARMV8_PMUV3_PERFCTR_UNALIGNED_LDST_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(br_mis_pred, cortex_a55_attr_br_mis_pred, ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_inner, cortex_a55_attr_l1d_cache_refill_inner, 0x0044,
+PMU_EVENT_ATTR(cpu_cycles, cortex_a55_attr_cpu_cycles, ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_outer, cortex_a55_attr_l1d_cache_refill_outer, 0x0045,
+PMU_EVENT_ATTR(br_pred, cortex_a55_attr_br_pred, ARMV8_PMUV3_PERFCTR_BR_PRED,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_rd, cortex_a55_attr_l2d_cache_rd, 0x0050, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_wr, cortex_a55_attr_l2d_cache_wr, 0x0051, cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_rd, cortex_a55_attr_l2d_cache_refill_rd, 0x0052,
+PMU_EVENT_ATTR(mem_access, cortex_a55_attr_mem_access, ARMV8_PMUV3_PERFCTR_MEM_ACCESS,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_wr, cortex_a55_attr_l2d_cache_refill_wr, 0x0053,
+PMU_EVENT_ATTR(l1i_cache, cortex_a55_attr_l1i_cache, ARMV8_PMUV3_PERFCTR_L1I_CACHE,
 	       cortex_a55_events_show);
-PMU_EVENT_ATTR(bus_access_rd, cortex_a55_attr_bus_access_rd, 0x0060, cortex_a55_events_show);
-PMU_EVENT_ATTR(bus_access_wr, cortex_a55_attr_bus_access_wr, 0x0061, cortex_a55_events_show);
-PMU_EVENT_ATTR(mem_access_rd, cortex_a55_attr_mem_access_rd, 0x0066, cortex_a55_events_show);
-PMU_EVENT_ATTR(mem_access_wr, cortex_a55_attr_mem_access_wr, 0x0067, cortex_a55_events_show);
-PMU_EVENT_ATTR(ld_spec, cortex_a55_attr_ld_spec, 0x0070, cortex_a55_events_show);
-PMU_EVENT_ATTR(st_spec, cortex_a55_attr_st_spec, 0x0071, cortex_a55_events_show);
-PMU_EVENT_ATTR(ldst_spec, cortex_a55_attr_ldst_spec, 0x0072, cortex_a55_events_show);
-PMU_EVENT_ATTR(dp_spec, cortex_a55_attr_dp_spec, 0x0073, cortex_a55_events_show);
-PMU_EVENT_ATTR(ase_spec, cortex_a55_attr_ase_spec, 0x0074, cortex_a55_events_show);
-PMU_EVENT_ATTR(vfp_spec, cortex_a55_attr_vfp_spec, 0x0075, cortex_a55_events_show);
-PMU_EVENT_ATTR(pc_write_spec, cortex_a55_attr_pc_write_spec, 0x0076, cortex_a55_events_show);
-PMU_EVENT_ATTR(crypto_spec, cortex_a55_attr_crypto_spec, 0x0077, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_immed_spec, cortex_a55_attr_br_immed_spec, 0x0078, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_return_spec, cortex_a55_attr_br_return_spec, 0x0079, cortex_a55_events_show);
-PMU_EVENT_ATTR(br_indirect_spec, cortex_a55_attr_br_indirect_spec, 0x007a, cortex_a55_events_show);
-PMU_EVENT_ATTR(exc_irq, cortex_a55_attr_exc_irq, 0x0086, cortex_a55_events_show);
-PMU_EVENT_ATTR(exc_fiq, cortex_a55_attr_exc_fiq, 0x0087, cortex_a55_events_show);
-PMU_EVENT_ATTR(l3d_cache_rd, cortex_a55_attr_l3d_cache_rd, 0x00a0, cortex_a55_events_show);
-PMU_EVENT_ATTR(l3d_cache_refill_rd, cortex_a55_attr_l3d_cache_refill_rd, 0x00a2,
+PMU_EVENT_ATTR(l1d_cache_wb, cortex_a55_attr_l1d_cache_wb, ARMV8_PMUV3_PERFCTR_L1D_CACHE_WB,
 	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache, cortex_a55_attr_l2d_cache, ARMV8_PMUV3_PERFCTR_L2D_CACHE,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill, cortex_a55_attr_l2d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_REFILL, cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb, cortex_a55_attr_l2d_cache_wb, ARMV8_PMUV3_PERFCTR_L2D_CACHE_WB,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(bus_access, cortex_a55_attr_bus_access, ARMV8_PMUV3_PERFCTR_BUS_ACCESS,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(memory_error, cortex_a55_attr_memory_error, ARMV8_PMUV3_PERFCTR_MEMORY_ERROR,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(inst_spec, cortex_a55_attr_inst_spec, ARMV8_PMUV3_PERFCTR_INST_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ttbr_write_retired, cortex_a55_attr_ttbr_write_retired,
+	       ARMV8_PMUV3_PERFCTR_TTBR_WRITE_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(bus_cycles, cortex_a55_attr_bus_cycles, ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_allocate, cortex_a55_attr_l2d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_ALLOCATE, cortex_a55_events_show);
+PMU_EVENT_ATTR(br_retired, cortex_a55_attr_br_retired, ARMV8_PMUV3_PERFCTR_BR_RETIRED,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(br_mis_pred_retired, cortex_a55_attr_br_mis_pred_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_MIS_PRED_RETIRED, cortex_a55_events_show);
+PMU_EVENT_ATTR(stall_frontend, cortex_a55_attr_stall_frontend, ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(stall_backend, cortex_a55_attr_stall_backend, ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_tlb, cortex_a55_attr_l1d_tlb, ARMV8_PMUV3_PERFCTR_L1D_TLB,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l1i_tlb, cortex_a55_attr_l1i_tlb, ARMV8_PMUV3_PERFCTR_L1I_TLB,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l3d_cache_allocate, cortex_a55_attr_l3d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_ALLOCATE, cortex_a55_events_show);
+PMU_EVENT_ATTR(l3d_cache_refill, cortex_a55_attr_l3d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_REFILL, cortex_a55_events_show);
+PMU_EVENT_ATTR(l3d_cache, cortex_a55_attr_l3d_cache, ARMV8_PMUV3_PERFCTR_L3D_CACHE,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_tlb_refill, cortex_a55_attr_l2d_tlb_refill, ARMV8_PMUV3_PERFCTR_L2D_TLB_REFILL,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_tlb, cortex_a55_attr_l2d_tlb, ARMV8_PMUV3_PERFCTR_L2D_TLB,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(dtlb_walk, cortex_a55_attr_dtlb_walk, ARMV8_PMUV3_PERFCTR_DTLB_WALK,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(itlb_walk, cortex_a55_attr_itlb_walk, ARMV8_PMUV3_PERFCTR_ITLB_WALK,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ll_cache_rd, cortex_a55_attr_ll_cache_rd, ARMV8_PMUV3_PERFCTR_LL_CACHE_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ll_cache_miss_rd, cortex_a55_attr_ll_cache_miss_rd,
+	       ARMV8_PMUV3_PERFCTR_LL_CACHE_MISS_RD, cortex_a55_events_show);
+PMU_EVENT_ATTR(remote_access_rd, cortex_a55_attr_remote_access_rd,
+	       ARMV8_PMUV3_PERFCTR_REMOTE_ACCESS_RD, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_rd, cortex_a55_attr_l1d_cache_rd, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_wr, cortex_a55_attr_l1d_cache_wr, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WR,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_rd, cortex_a55_attr_l1d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_RD, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_wr, cortex_a55_attr_l1d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_WR, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_inner, cortex_a55_attr_l1d_cache_refill_inner,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_INNER, cortex_a55_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_outer, cortex_a55_attr_l1d_cache_refill_outer,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_OUTER, cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_rd, cortex_a55_attr_l2d_cache_rd, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_wr, cortex_a55_attr_l2d_cache_wr, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WR,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_rd, cortex_a55_attr_l2d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_RD, cortex_a55_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_wr, cortex_a55_attr_l2d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_WR, cortex_a55_events_show);
+PMU_EVENT_ATTR(bus_access_rd, cortex_a55_attr_bus_access_rd, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(bus_access_wr, cortex_a55_attr_bus_access_wr, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_WR,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(mem_access_rd, cortex_a55_attr_mem_access_rd, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(mem_access_wr, cortex_a55_attr_mem_access_wr, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_WR,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ld_spec, cortex_a55_attr_ld_spec, ARMV8_IMPDEF_PERFCTR_LD_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(st_spec, cortex_a55_attr_st_spec, ARMV8_IMPDEF_PERFCTR_ST_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ldst_spec, cortex_a55_attr_ldst_spec, ARMV8_IMPDEF_PERFCTR_LDST_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(dp_spec, cortex_a55_attr_dp_spec, ARMV8_IMPDEF_PERFCTR_DP_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(ase_spec, cortex_a55_attr_ase_spec, ARMV8_IMPDEF_PERFCTR_ASE_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(vfp_spec, cortex_a55_attr_vfp_spec, ARMV8_IMPDEF_PERFCTR_VFP_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(pc_write_spec, cortex_a55_attr_pc_write_spec, ARMV8_IMPDEF_PERFCTR_PC_WRITE_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(crypto_spec, cortex_a55_attr_crypto_spec, ARMV8_IMPDEF_PERFCTR_CRYPTO_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(br_immed_spec, cortex_a55_attr_br_immed_spec, ARMV8_IMPDEF_PERFCTR_BR_IMMED_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(br_return_spec, cortex_a55_attr_br_return_spec, ARMV8_IMPDEF_PERFCTR_BR_RETURN_SPEC,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(br_indirect_spec, cortex_a55_attr_br_indirect_spec,
+	       ARMV8_IMPDEF_PERFCTR_BR_INDIRECT_SPEC, cortex_a55_events_show);
+PMU_EVENT_ATTR(exc_irq, cortex_a55_attr_exc_irq, ARMV8_IMPDEF_PERFCTR_EXC_IRQ,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(exc_fiq, cortex_a55_attr_exc_fiq, ARMV8_IMPDEF_PERFCTR_EXC_FIQ,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l3d_cache_rd, cortex_a55_attr_l3d_cache_rd, ARMV8_IMPDEF_PERFCTR_L3D_CACHE_RD,
+	       cortex_a55_events_show);
+PMU_EVENT_ATTR(l3d_cache_refill_rd, cortex_a55_attr_l3d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L3D_CACHE_REFILL_RD, cortex_a55_events_show);
 PMU_EVENT_ATTR(l3d_cache_refill_prefetch, cortex_a55_attr_l3d_cache_refill_prefetch, 0x00c0,
 	       cortex_a55_events_show);
 PMU_EVENT_ATTR(l2d_cache_refill_prefetch, cortex_a55_attr_l2d_cache_refill_prefetch, 0x00c1,

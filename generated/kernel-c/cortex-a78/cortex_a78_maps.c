@@ -4,12 +4,14 @@
  *
  * Source: Arm Cortex-A78 Core Technical Reference Manual
  *   Document: 101430 0102_08
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu cortex-a78
  */
 
 #include <linux/perf_event.h>
+
+#include "cortex_a78.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>
@@ -20,32 +22,32 @@ __diag_ignore_all("-Woverride-init", "0 is a real event, so the maps start out a
 const unsigned int cortex_a78_perf_map[PERF_COUNT_HW_MAX] = {
 	PERF_MAP_ALL_UNSUPPORTED,
 	/* CPU_CYCLES counts processor cycles. */
-	[PERF_COUNT_HW_CPU_CYCLES] = 0x0011,
+	[PERF_COUNT_HW_CPU_CYCLES] = ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
 	/* INST_RETIRED counts retired instructions. */
-	[PERF_COUNT_HW_INSTRUCTIONS] = 0x0008,
+	[PERF_COUNT_HW_INSTRUCTIONS] = ARMV8_PMUV3_PERFCTR_INST_RETIRED,
 	/*
 	 * Loose fit: L1D_CACHE counts the level 1 data cache, as Linux's Arm drivers do, rather
 	 * than the last level.
 	 */
-	[PERF_COUNT_HW_CACHE_REFERENCES] = 0x0004,
+	[PERF_COUNT_HW_CACHE_REFERENCES] = ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	/*
 	 * Loose fit: L1D_CACHE_REFILL counts the level 1 data cache, as Linux's Arm drivers do,
 	 * rather than the last level.
 	 */
-	[PERF_COUNT_HW_CACHE_MISSES] = 0x0003,
+	[PERF_COUNT_HW_CACHE_MISSES] = ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL,
 	/* BR_RETIRED counts retired branches, taken or not. */
-	[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 0x0021,
+	[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = ARMV8_PMUV3_PERFCTR_BR_RETIRED,
 	/*
 	 * Loose fit: BR_MIS_PRED also counts branches that were not predicted at all, and
 	 * speculative ones.
 	 */
-	[PERF_COUNT_HW_BRANCH_MISSES] = 0x0010,
+	[PERF_COUNT_HW_BRANCH_MISSES] = ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 	/* BUS_CYCLES counts cycles of the external bus. */
-	[PERF_COUNT_HW_BUS_CYCLES] = 0x001d,
+	[PERF_COUNT_HW_BUS_CYCLES] = ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
 	/* STALL_FRONTEND counts cycles with nothing to issue. */
-	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x0023,
+	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
 	/* STALL_BACKEND counts cycles in which the back end takes nothing that is ready. */
-	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x0024,
+	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
 };
 
 const unsigned int cortex_a78_perf_cache_map
@@ -54,37 +56,37 @@ const unsigned int cortex_a78_perf_cache_map
 		[PERF_COUNT_HW_CACHE_RESULT_MAX] = {
 	PERF_CACHE_MAP_ALL_UNSUPPORTED,
 	/* L1D_CACHE_RD counts reads of the level 1 data cache. */
-	[C(L1D)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0040,
+	[C(L1D)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_IMPDEF_PERFCTR_L1D_CACHE_RD,
 	/* L1D_CACHE_REFILL_RD counts refills that reads cause. */
-	[C(L1D)][C(OP_READ)][C(RESULT_MISS)] = 0x0042,
+	[C(L1D)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_RD,
 	/* L1D_CACHE_WR counts writes to the level 1 data cache. */
-	[C(L1D)][C(OP_WRITE)][C(RESULT_ACCESS)] = 0x0041,
+	[C(L1D)][C(OP_WRITE)][C(RESULT_ACCESS)] = ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WR,
 	/* L1D_CACHE_REFILL_WR counts refills that writes cause. */
-	[C(L1D)][C(OP_WRITE)][C(RESULT_MISS)] = 0x0043,
+	[C(L1D)][C(OP_WRITE)][C(RESULT_MISS)] = ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_WR,
 	/* L1I_CACHE counts fetches from the level 1 instruction cache. */
-	[C(L1I)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0014,
+	[C(L1I)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_L1I_CACHE,
 	/* L1I_CACHE_REFILL counts refills of the level 1 instruction cache. */
-	[C(L1I)][C(OP_READ)][C(RESULT_MISS)] = 0x0001,
+	[C(L1I)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL,
 	/* LL_CACHE_RD counts reads of the last-level cache. */
-	[C(LL)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0036,
+	[C(LL)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_LL_CACHE_RD,
 	/* LL_CACHE_MISS_RD counts reads that miss the last-level cache. */
-	[C(LL)][C(OP_READ)][C(RESULT_MISS)] = 0x0037,
+	[C(LL)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_LL_CACHE_MISS_RD,
 	/* L1D_TLB_RD counts look-ups in the level 1 data TLB for reads. */
-	[C(DTLB)][C(OP_READ)][C(RESULT_ACCESS)] = 0x004e,
+	[C(DTLB)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_IMPDEF_PERFCTR_L1D_TLB_RD,
 	/* L1D_TLB_REFILL_RD counts refills of the level 1 data TLB for reads. */
-	[C(DTLB)][C(OP_READ)][C(RESULT_MISS)] = 0x004c,
+	[C(DTLB)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_RD,
 	/* L1D_TLB_WR counts look-ups in the level 1 data TLB for writes. */
-	[C(DTLB)][C(OP_WRITE)][C(RESULT_ACCESS)] = 0x004f,
+	[C(DTLB)][C(OP_WRITE)][C(RESULT_ACCESS)] = ARMV8_IMPDEF_PERFCTR_L1D_TLB_WR,
 	/* L1D_TLB_REFILL_WR counts refills of the level 1 data TLB for writes. */
-	[C(DTLB)][C(OP_WRITE)][C(RESULT_MISS)] = 0x004d,
+	[C(DTLB)][C(OP_WRITE)][C(RESULT_MISS)] = ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_WR,
 	/* L1I_TLB counts look-ups in the level 1 instruction TLB. */
-	[C(ITLB)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0026,
+	[C(ITLB)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_L1I_TLB,
 	/* L1I_TLB_REFILL counts refills of the level 1 instruction TLB. */
-	[C(ITLB)][C(OP_READ)][C(RESULT_MISS)] = 0x0002,
+	[C(ITLB)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	/* BR_PRED counts the branches that reach the predictor. */
-	[C(BPU)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0012,
+	[C(BPU)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_BR_PRED,
 	/* BR_MIS_PRED counts the branches that the predictor gets wrong or misses. */
-	[C(BPU)][C(OP_READ)][C(RESULT_MISS)] = 0x0010,
+	[C(BPU)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 };
 
 __diag_pop();

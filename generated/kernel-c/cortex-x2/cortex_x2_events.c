@@ -4,7 +4,7 @@
  *
  * Source: Arm Cortex-X2 Core Technical Reference Manual
  *   Document: 101803 0200_06
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu cortex-x2
  */
@@ -12,6 +12,8 @@
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
+
+#include "cortex_x2.h"
 
 static ssize_t
 cortex_x2_events_show(struct device *dev, struct device_attribute *attr, char *page)
@@ -23,160 +25,262 @@ cortex_x2_events_show(struct device *dev, struct device_attribute *attr, char *p
 	return sysfs_emit(page, "event=0x%04llx\n", pmu_attr->id);
 }
 
-PMU_EVENT_ATTR(l1i_cache_refill, cortex_x2_attr_l1i_cache_refill, 0x0001, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1i_tlb_refill, cortex_x2_attr_l1i_tlb_refill, 0x0002, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill, cortex_x2_attr_l1d_cache_refill, 0x0003, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache, cortex_x2_attr_l1d_cache, 0x0004, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill, cortex_x2_attr_l1d_tlb_refill, 0x0005, cortex_x2_events_show);
-PMU_EVENT_ATTR(inst_retired, cortex_x2_attr_inst_retired, 0x0008, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_taken, cortex_x2_attr_exc_taken, 0x0009, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_return, cortex_x2_attr_exc_return, 0x000a, cortex_x2_events_show);
-PMU_EVENT_ATTR(cid_write_retired, cortex_x2_attr_cid_write_retired, 0x000b, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_mis_pred, cortex_x2_attr_br_mis_pred, 0x0010, cortex_x2_events_show);
-PMU_EVENT_ATTR(cpu_cycles, cortex_x2_attr_cpu_cycles, 0x0011, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_pred, cortex_x2_attr_br_pred, 0x0012, cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access, cortex_x2_attr_mem_access, 0x0013, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1i_cache, cortex_x2_attr_l1i_cache, 0x0014, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb, cortex_x2_attr_l1d_cache_wb, 0x0015, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache, cortex_x2_attr_l2d_cache, 0x0016, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill, cortex_x2_attr_l2d_cache_refill, 0x0017, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb, cortex_x2_attr_l2d_cache_wb, 0x0018, cortex_x2_events_show);
-PMU_EVENT_ATTR(bus_access, cortex_x2_attr_bus_access, 0x0019, cortex_x2_events_show);
-PMU_EVENT_ATTR(memory_error, cortex_x2_attr_memory_error, 0x001a, cortex_x2_events_show);
-PMU_EVENT_ATTR(inst_spec, cortex_x2_attr_inst_spec, 0x001b, cortex_x2_events_show);
-PMU_EVENT_ATTR(ttbr_write_retired, cortex_x2_attr_ttbr_write_retired, 0x001c,
+PMU_EVENT_ATTR(l1i_cache_refill, cortex_x2_attr_l1i_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1i_tlb_refill, cortex_x2_attr_l1i_tlb_refill, ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(bus_cycles, cortex_x2_attr_bus_cycles, 0x001d, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_allocate, cortex_x2_attr_l2d_cache_allocate, 0x0020,
+PMU_EVENT_ATTR(l1d_cache_refill, cortex_x2_attr_l1d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache, cortex_x2_attr_l1d_cache, ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(br_retired, cortex_x2_attr_br_retired, 0x0021, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_mis_pred_retired, cortex_x2_attr_br_mis_pred_retired, 0x0022,
+PMU_EVENT_ATTR(l1d_tlb_refill, cortex_x2_attr_l1d_tlb_refill, ARMV8_PMUV3_PERFCTR_L1D_TLB_REFILL,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_frontend, cortex_x2_attr_stall_frontend, 0x0023, cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_backend, cortex_x2_attr_stall_backend, 0x0024, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb, cortex_x2_attr_l1d_tlb, 0x0025, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1i_tlb, cortex_x2_attr_l1i_tlb, 0x0026, cortex_x2_events_show);
-PMU_EVENT_ATTR(l3d_cache_allocate, cortex_x2_attr_l3d_cache_allocate, 0x0029,
+PMU_EVENT_ATTR(inst_retired, cortex_x2_attr_inst_retired, ARMV8_PMUV3_PERFCTR_INST_RETIRED,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l3d_cache_refill, cortex_x2_attr_l3d_cache_refill, 0x002a, cortex_x2_events_show);
-PMU_EVENT_ATTR(l3d_cache, cortex_x2_attr_l3d_cache, 0x002b, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill, cortex_x2_attr_l2d_tlb_refill, 0x002d, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb, cortex_x2_attr_l2d_tlb, 0x002f, cortex_x2_events_show);
-PMU_EVENT_ATTR(remote_access, cortex_x2_attr_remote_access, 0x0031, cortex_x2_events_show);
-PMU_EVENT_ATTR(dtlb_walk, cortex_x2_attr_dtlb_walk, 0x0034, cortex_x2_events_show);
-PMU_EVENT_ATTR(itlb_walk, cortex_x2_attr_itlb_walk, 0x0035, cortex_x2_events_show);
-PMU_EVENT_ATTR(ll_cache_rd, cortex_x2_attr_ll_cache_rd, 0x0036, cortex_x2_events_show);
-PMU_EVENT_ATTR(ll_cache_miss_rd, cortex_x2_attr_ll_cache_miss_rd, 0x0037, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_lmiss_rd, cortex_x2_attr_l1d_cache_lmiss_rd, 0x0039,
+PMU_EVENT_ATTR(exc_taken, cortex_x2_attr_exc_taken, ARMV8_PMUV3_PERFCTR_EXC_TAKEN,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(op_retired, cortex_x2_attr_op_retired, 0x003a, cortex_x2_events_show);
-PMU_EVENT_ATTR(op_spec, cortex_x2_attr_op_spec, 0x003b, cortex_x2_events_show);
-PMU_EVENT_ATTR(stall, cortex_x2_attr_stall, 0x003c, cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_slot_backend, cortex_x2_attr_stall_slot_backend, 0x003d,
+PMU_EVENT_ATTR(exc_return, cortex_x2_attr_exc_return, ARMV8_PMUV3_PERFCTR_EXC_RETURN,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_slot_frontend, cortex_x2_attr_stall_slot_frontend, 0x003e,
+PMU_EVENT_ATTR(cid_write_retired, cortex_x2_attr_cid_write_retired,
+	       ARMV8_PMUV3_PERFCTR_CID_WRITE_RETIRED, cortex_x2_events_show);
+PMU_EVENT_ATTR(br_mis_pred, cortex_x2_attr_br_mis_pred, ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_slot, cortex_x2_attr_stall_slot, 0x003f, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_rd, cortex_x2_attr_l1d_cache_rd, 0x0040, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wr, cortex_x2_attr_l1d_cache_wr, 0x0041, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_rd, cortex_x2_attr_l1d_cache_refill_rd, 0x0042,
+PMU_EVENT_ATTR(cpu_cycles, cortex_x2_attr_cpu_cycles, ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_wr, cortex_x2_attr_l1d_cache_refill_wr, 0x0043,
+PMU_EVENT_ATTR(br_pred, cortex_x2_attr_br_pred, ARMV8_PMUV3_PERFCTR_BR_PRED, cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access, cortex_x2_attr_mem_access, ARMV8_PMUV3_PERFCTR_MEM_ACCESS,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_inner, cortex_x2_attr_l1d_cache_refill_inner, 0x0044,
+PMU_EVENT_ATTR(l1i_cache, cortex_x2_attr_l1i_cache, ARMV8_PMUV3_PERFCTR_L1I_CACHE,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_outer, cortex_x2_attr_l1d_cache_refill_outer, 0x0045,
+PMU_EVENT_ATTR(l1d_cache_wb, cortex_x2_attr_l1d_cache_wb, ARMV8_PMUV3_PERFCTR_L1D_CACHE_WB,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb_victim, cortex_x2_attr_l1d_cache_wb_victim, 0x0046,
+PMU_EVENT_ATTR(l2d_cache, cortex_x2_attr_l2d_cache, ARMV8_PMUV3_PERFCTR_L2D_CACHE,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb_clean, cortex_x2_attr_l1d_cache_wb_clean, 0x0047,
+PMU_EVENT_ATTR(l2d_cache_refill, cortex_x2_attr_l2d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_REFILL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb, cortex_x2_attr_l2d_cache_wb, ARMV8_PMUV3_PERFCTR_L2D_CACHE_WB,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_cache_inval, cortex_x2_attr_l1d_cache_inval, 0x0048, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill_rd, cortex_x2_attr_l1d_tlb_refill_rd, 0x004c, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill_wr, cortex_x2_attr_l1d_tlb_refill_wr, 0x004d, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_rd, cortex_x2_attr_l1d_tlb_rd, 0x004e, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_wr, cortex_x2_attr_l1d_tlb_wr, 0x004f, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_rd, cortex_x2_attr_l2d_cache_rd, 0x0050, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wr, cortex_x2_attr_l2d_cache_wr, 0x0051, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_rd, cortex_x2_attr_l2d_cache_refill_rd, 0x0052,
+PMU_EVENT_ATTR(bus_access, cortex_x2_attr_bus_access, ARMV8_PMUV3_PERFCTR_BUS_ACCESS,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_wr, cortex_x2_attr_l2d_cache_refill_wr, 0x0053,
+PMU_EVENT_ATTR(memory_error, cortex_x2_attr_memory_error, ARMV8_PMUV3_PERFCTR_MEMORY_ERROR,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb_victim, cortex_x2_attr_l2d_cache_wb_victim, 0x0056,
+PMU_EVENT_ATTR(inst_spec, cortex_x2_attr_inst_spec, ARMV8_PMUV3_PERFCTR_INST_SPEC,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb_clean, cortex_x2_attr_l2d_cache_wb_clean, 0x0057,
+PMU_EVENT_ATTR(ttbr_write_retired, cortex_x2_attr_ttbr_write_retired,
+	       ARMV8_PMUV3_PERFCTR_TTBR_WRITE_RETIRED, cortex_x2_events_show);
+PMU_EVENT_ATTR(bus_cycles, cortex_x2_attr_bus_cycles, ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_inval, cortex_x2_attr_l2d_cache_inval, 0x0058, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill_rd, cortex_x2_attr_l2d_tlb_refill_rd, 0x005c, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill_wr, cortex_x2_attr_l2d_tlb_refill_wr, 0x005d, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_rd, cortex_x2_attr_l2d_tlb_rd, 0x005e, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_wr, cortex_x2_attr_l2d_tlb_wr, 0x005f, cortex_x2_events_show);
-PMU_EVENT_ATTR(bus_access_rd, cortex_x2_attr_bus_access_rd, 0x0060, cortex_x2_events_show);
-PMU_EVENT_ATTR(bus_access_wr, cortex_x2_attr_bus_access_wr, 0x0061, cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access_rd, cortex_x2_attr_mem_access_rd, 0x0066, cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access_wr, cortex_x2_attr_mem_access_wr, 0x0067, cortex_x2_events_show);
-PMU_EVENT_ATTR(unaligned_ld_spec, cortex_x2_attr_unaligned_ld_spec, 0x0068, cortex_x2_events_show);
-PMU_EVENT_ATTR(unaligned_st_spec, cortex_x2_attr_unaligned_st_spec, 0x0069, cortex_x2_events_show);
-PMU_EVENT_ATTR(unaligned_ldst_spec, cortex_x2_attr_unaligned_ldst_spec, 0x006a,
+PMU_EVENT_ATTR(l2d_cache_allocate, cortex_x2_attr_l2d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_ALLOCATE, cortex_x2_events_show);
+PMU_EVENT_ATTR(br_retired, cortex_x2_attr_br_retired, ARMV8_PMUV3_PERFCTR_BR_RETIRED,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(ldrex_spec, cortex_x2_attr_ldrex_spec, 0x006c, cortex_x2_events_show);
-PMU_EVENT_ATTR(strex_pass_spec, cortex_x2_attr_strex_pass_spec, 0x006d, cortex_x2_events_show);
-PMU_EVENT_ATTR(strex_fail_spec, cortex_x2_attr_strex_fail_spec, 0x006e, cortex_x2_events_show);
-PMU_EVENT_ATTR(strex_spec, cortex_x2_attr_strex_spec, 0x006f, cortex_x2_events_show);
-PMU_EVENT_ATTR(ld_spec, cortex_x2_attr_ld_spec, 0x0070, cortex_x2_events_show);
-PMU_EVENT_ATTR(st_spec, cortex_x2_attr_st_spec, 0x0071, cortex_x2_events_show);
-PMU_EVENT_ATTR(dp_spec, cortex_x2_attr_dp_spec, 0x0073, cortex_x2_events_show);
-PMU_EVENT_ATTR(ase_spec, cortex_x2_attr_ase_spec, 0x0074, cortex_x2_events_show);
-PMU_EVENT_ATTR(vfp_spec, cortex_x2_attr_vfp_spec, 0x0075, cortex_x2_events_show);
-PMU_EVENT_ATTR(pc_write_spec, cortex_x2_attr_pc_write_spec, 0x0076, cortex_x2_events_show);
-PMU_EVENT_ATTR(crypto_spec, cortex_x2_attr_crypto_spec, 0x0077, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_immed_spec, cortex_x2_attr_br_immed_spec, 0x0078, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_return_spec, cortex_x2_attr_br_return_spec, 0x0079, cortex_x2_events_show);
-PMU_EVENT_ATTR(br_indirect_spec, cortex_x2_attr_br_indirect_spec, 0x007a, cortex_x2_events_show);
-PMU_EVENT_ATTR(isb_spec, cortex_x2_attr_isb_spec, 0x007c, cortex_x2_events_show);
-PMU_EVENT_ATTR(dsb_spec, cortex_x2_attr_dsb_spec, 0x007d, cortex_x2_events_show);
-PMU_EVENT_ATTR(dmb_spec, cortex_x2_attr_dmb_spec, 0x007e, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_undef, cortex_x2_attr_exc_undef, 0x0081, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_svc, cortex_x2_attr_exc_svc, 0x0082, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_pabort, cortex_x2_attr_exc_pabort, 0x0083, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_dabort, cortex_x2_attr_exc_dabort, 0x0084, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_irq, cortex_x2_attr_exc_irq, 0x0086, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_fiq, cortex_x2_attr_exc_fiq, 0x0087, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_smc, cortex_x2_attr_exc_smc, 0x0088, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_hvc, cortex_x2_attr_exc_hvc, 0x008a, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_trap_pabort, cortex_x2_attr_exc_trap_pabort, 0x008b, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_trap_dabort, cortex_x2_attr_exc_trap_dabort, 0x008c, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_trap_other, cortex_x2_attr_exc_trap_other, 0x008d, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_trap_irq, cortex_x2_attr_exc_trap_irq, 0x008e, cortex_x2_events_show);
-PMU_EVENT_ATTR(exc_trap_fiq, cortex_x2_attr_exc_trap_fiq, 0x008f, cortex_x2_events_show);
-PMU_EVENT_ATTR(rc_ld_spec, cortex_x2_attr_rc_ld_spec, 0x0090, cortex_x2_events_show);
-PMU_EVENT_ATTR(rc_st_spec, cortex_x2_attr_rc_st_spec, 0x0091, cortex_x2_events_show);
-PMU_EVENT_ATTR(l3d_cache_rd, cortex_x2_attr_l3d_cache_rd, 0x00a0, cortex_x2_events_show);
-PMU_EVENT_ATTR(cnt_cycles, cortex_x2_attr_cnt_cycles, 0x4004, cortex_x2_events_show);
-PMU_EVENT_ATTR(stall_backend_mem, cortex_x2_attr_stall_backend_mem, 0x4005, cortex_x2_events_show);
-PMU_EVENT_ATTR(l1i_cache_lmiss, cortex_x2_attr_l1i_cache_lmiss, 0x4006, cortex_x2_events_show);
-PMU_EVENT_ATTR(l2d_cache_lmiss_rd, cortex_x2_attr_l2d_cache_lmiss_rd, 0x4009,
+PMU_EVENT_ATTR(br_mis_pred_retired, cortex_x2_attr_br_mis_pred_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_MIS_PRED_RETIRED, cortex_x2_events_show);
+PMU_EVENT_ATTR(stall_frontend, cortex_x2_attr_stall_frontend, ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(l3d_cache_lmiss_rd, cortex_x2_attr_l3d_cache_lmiss_rd, 0x400b,
+PMU_EVENT_ATTR(stall_backend, cortex_x2_attr_stall_backend, ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(trb_wrap, cortex_x2_attr_trb_wrap, 0x400c, cortex_x2_events_show);
-PMU_EVENT_ATTR(trcextout0, cortex_x2_attr_trcextout0, 0x4010, cortex_x2_events_show);
-PMU_EVENT_ATTR(trcextout1, cortex_x2_attr_trcextout1, 0x4011, cortex_x2_events_show);
-PMU_EVENT_ATTR(trcextout2, cortex_x2_attr_trcextout2, 0x4012, cortex_x2_events_show);
-PMU_EVENT_ATTR(trcextout3, cortex_x2_attr_trcextout3, 0x4013, cortex_x2_events_show);
-PMU_EVENT_ATTR(cti_trigout4, cortex_x2_attr_cti_trigout4, 0x4018, cortex_x2_events_show);
-PMU_EVENT_ATTR(cti_trigout5, cortex_x2_attr_cti_trigout5, 0x4019, cortex_x2_events_show);
-PMU_EVENT_ATTR(cti_trigout6, cortex_x2_attr_cti_trigout6, 0x401a, cortex_x2_events_show);
-PMU_EVENT_ATTR(cti_trigout7, cortex_x2_attr_cti_trigout7, 0x401b, cortex_x2_events_show);
-PMU_EVENT_ATTR(ldst_align_lat, cortex_x2_attr_ldst_align_lat, 0x4020, cortex_x2_events_show);
-PMU_EVENT_ATTR(ld_align_lat, cortex_x2_attr_ld_align_lat, 0x4021, cortex_x2_events_show);
-PMU_EVENT_ATTR(st_align_lat, cortex_x2_attr_st_align_lat, 0x4022, cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access_checked, cortex_x2_attr_mem_access_checked, 0x4024,
+PMU_EVENT_ATTR(l1d_tlb, cortex_x2_attr_l1d_tlb, ARMV8_PMUV3_PERFCTR_L1D_TLB, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1i_tlb, cortex_x2_attr_l1i_tlb, ARMV8_PMUV3_PERFCTR_L1I_TLB, cortex_x2_events_show);
+PMU_EVENT_ATTR(l3d_cache_allocate, cortex_x2_attr_l3d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_ALLOCATE, cortex_x2_events_show);
+PMU_EVENT_ATTR(l3d_cache_refill, cortex_x2_attr_l3d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_REFILL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l3d_cache, cortex_x2_attr_l3d_cache, ARMV8_PMUV3_PERFCTR_L3D_CACHE,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access_checked_rd, cortex_x2_attr_mem_access_checked_rd, 0x4025,
+PMU_EVENT_ATTR(l2d_tlb_refill, cortex_x2_attr_l2d_tlb_refill, ARMV8_PMUV3_PERFCTR_L2D_TLB_REFILL,
 	       cortex_x2_events_show);
-PMU_EVENT_ATTR(mem_access_checked_wr, cortex_x2_attr_mem_access_checked_wr, 0x4026,
+PMU_EVENT_ATTR(l2d_tlb, cortex_x2_attr_l2d_tlb, ARMV8_PMUV3_PERFCTR_L2D_TLB, cortex_x2_events_show);
+PMU_EVENT_ATTR(remote_access, cortex_x2_attr_remote_access, ARMV8_PMUV3_PERFCTR_REMOTE_ACCESS,
 	       cortex_x2_events_show);
+PMU_EVENT_ATTR(dtlb_walk, cortex_x2_attr_dtlb_walk, ARMV8_PMUV3_PERFCTR_DTLB_WALK,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(itlb_walk, cortex_x2_attr_itlb_walk, ARMV8_PMUV3_PERFCTR_ITLB_WALK,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ll_cache_rd, cortex_x2_attr_ll_cache_rd, ARMV8_PMUV3_PERFCTR_LL_CACHE_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ll_cache_miss_rd, cortex_x2_attr_ll_cache_miss_rd,
+	       ARMV8_PMUV3_PERFCTR_LL_CACHE_MISS_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_lmiss_rd, cortex_x2_attr_l1d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_LMISS_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(op_retired, cortex_x2_attr_op_retired, ARMV8_PMUV3_PERFCTR_OP_RETIRED,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(op_spec, cortex_x2_attr_op_spec, ARMV8_PMUV3_PERFCTR_OP_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(stall, cortex_x2_attr_stall, ARMV8_PMUV3_PERFCTR_STALL, cortex_x2_events_show);
+PMU_EVENT_ATTR(stall_slot_backend, cortex_x2_attr_stall_slot_backend,
+	       ARMV8_PMUV3_PERFCTR_STALL_SLOT_BACKEND, cortex_x2_events_show);
+PMU_EVENT_ATTR(stall_slot_frontend, cortex_x2_attr_stall_slot_frontend,
+	       ARMV8_PMUV3_PERFCTR_STALL_SLOT_FRONTEND, cortex_x2_events_show);
+PMU_EVENT_ATTR(stall_slot, cortex_x2_attr_stall_slot, ARMV8_PMUV3_PERFCTR_STALL_SLOT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_rd, cortex_x2_attr_l1d_cache_rd, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_wr, cortex_x2_attr_l1d_cache_wr, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_rd, cortex_x2_attr_l1d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_wr, cortex_x2_attr_l1d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_WR, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_inner, cortex_x2_attr_l1d_cache_refill_inner,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_INNER, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_outer, cortex_x2_attr_l1d_cache_refill_outer,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_OUTER, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_wb_victim, cortex_x2_attr_l1d_cache_wb_victim,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WB_VICTIM, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_wb_clean, cortex_x2_attr_l1d_cache_wb_clean,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WB_CLEAN, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_cache_inval, cortex_x2_attr_l1d_cache_inval,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_INVAL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_refill_rd, cortex_x2_attr_l1d_tlb_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_refill_wr, cortex_x2_attr_l1d_tlb_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_WR, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_rd, cortex_x2_attr_l1d_tlb_rd, ARMV8_IMPDEF_PERFCTR_L1D_TLB_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_wr, cortex_x2_attr_l1d_tlb_wr, ARMV8_IMPDEF_PERFCTR_L1D_TLB_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_rd, cortex_x2_attr_l2d_cache_rd, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wr, cortex_x2_attr_l2d_cache_wr, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_rd, cortex_x2_attr_l2d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_wr, cortex_x2_attr_l2d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_WR, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb_victim, cortex_x2_attr_l2d_cache_wb_victim,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WB_VICTIM, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb_clean, cortex_x2_attr_l2d_cache_wb_clean,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WB_CLEAN, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_inval, cortex_x2_attr_l2d_cache_inval,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_INVAL, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_refill_rd, cortex_x2_attr_l2d_tlb_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L2D_TLB_REFILL_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_refill_wr, cortex_x2_attr_l2d_tlb_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L2D_TLB_REFILL_WR, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_rd, cortex_x2_attr_l2d_tlb_rd, ARMV8_IMPDEF_PERFCTR_L2D_TLB_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_wr, cortex_x2_attr_l2d_tlb_wr, ARMV8_IMPDEF_PERFCTR_L2D_TLB_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(bus_access_rd, cortex_x2_attr_bus_access_rd, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(bus_access_wr, cortex_x2_attr_bus_access_wr, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access_rd, cortex_x2_attr_mem_access_rd, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access_wr, cortex_x2_attr_mem_access_wr, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_WR,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(unaligned_ld_spec, cortex_x2_attr_unaligned_ld_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_LD_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(unaligned_st_spec, cortex_x2_attr_unaligned_st_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_ST_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(unaligned_ldst_spec, cortex_x2_attr_unaligned_ldst_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_LDST_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(ldrex_spec, cortex_x2_attr_ldrex_spec, ARMV8_IMPDEF_PERFCTR_LDREX_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(strex_pass_spec, cortex_x2_attr_strex_pass_spec,
+	       ARMV8_IMPDEF_PERFCTR_STREX_PASS_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(strex_fail_spec, cortex_x2_attr_strex_fail_spec,
+	       ARMV8_IMPDEF_PERFCTR_STREX_FAIL_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(strex_spec, cortex_x2_attr_strex_spec, ARMV8_IMPDEF_PERFCTR_STREX_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ld_spec, cortex_x2_attr_ld_spec, ARMV8_IMPDEF_PERFCTR_LD_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(st_spec, cortex_x2_attr_st_spec, ARMV8_IMPDEF_PERFCTR_ST_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(dp_spec, cortex_x2_attr_dp_spec, ARMV8_IMPDEF_PERFCTR_DP_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ase_spec, cortex_x2_attr_ase_spec, ARMV8_IMPDEF_PERFCTR_ASE_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(vfp_spec, cortex_x2_attr_vfp_spec, ARMV8_IMPDEF_PERFCTR_VFP_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(pc_write_spec, cortex_x2_attr_pc_write_spec, ARMV8_IMPDEF_PERFCTR_PC_WRITE_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(crypto_spec, cortex_x2_attr_crypto_spec, ARMV8_IMPDEF_PERFCTR_CRYPTO_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(br_immed_spec, cortex_x2_attr_br_immed_spec, ARMV8_IMPDEF_PERFCTR_BR_IMMED_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(br_return_spec, cortex_x2_attr_br_return_spec, ARMV8_IMPDEF_PERFCTR_BR_RETURN_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(br_indirect_spec, cortex_x2_attr_br_indirect_spec,
+	       ARMV8_IMPDEF_PERFCTR_BR_INDIRECT_SPEC, cortex_x2_events_show);
+PMU_EVENT_ATTR(isb_spec, cortex_x2_attr_isb_spec, ARMV8_IMPDEF_PERFCTR_ISB_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(dsb_spec, cortex_x2_attr_dsb_spec, ARMV8_IMPDEF_PERFCTR_DSB_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(dmb_spec, cortex_x2_attr_dmb_spec, ARMV8_IMPDEF_PERFCTR_DMB_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_undef, cortex_x2_attr_exc_undef, ARMV8_IMPDEF_PERFCTR_EXC_UNDEF,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_svc, cortex_x2_attr_exc_svc, ARMV8_IMPDEF_PERFCTR_EXC_SVC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_pabort, cortex_x2_attr_exc_pabort, ARMV8_IMPDEF_PERFCTR_EXC_PABORT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_dabort, cortex_x2_attr_exc_dabort, ARMV8_IMPDEF_PERFCTR_EXC_DABORT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_irq, cortex_x2_attr_exc_irq, ARMV8_IMPDEF_PERFCTR_EXC_IRQ,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_fiq, cortex_x2_attr_exc_fiq, ARMV8_IMPDEF_PERFCTR_EXC_FIQ,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_smc, cortex_x2_attr_exc_smc, ARMV8_IMPDEF_PERFCTR_EXC_SMC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_hvc, cortex_x2_attr_exc_hvc, ARMV8_IMPDEF_PERFCTR_EXC_HVC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_trap_pabort, cortex_x2_attr_exc_trap_pabort,
+	       ARMV8_IMPDEF_PERFCTR_EXC_TRAP_PABORT, cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_trap_dabort, cortex_x2_attr_exc_trap_dabort,
+	       ARMV8_IMPDEF_PERFCTR_EXC_TRAP_DABORT, cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_trap_other, cortex_x2_attr_exc_trap_other, ARMV8_IMPDEF_PERFCTR_EXC_TRAP_OTHER,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_trap_irq, cortex_x2_attr_exc_trap_irq, ARMV8_IMPDEF_PERFCTR_EXC_TRAP_IRQ,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(exc_trap_fiq, cortex_x2_attr_exc_trap_fiq, ARMV8_IMPDEF_PERFCTR_EXC_TRAP_FIQ,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(rc_ld_spec, cortex_x2_attr_rc_ld_spec, ARMV8_IMPDEF_PERFCTR_RC_LD_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(rc_st_spec, cortex_x2_attr_rc_st_spec, ARMV8_IMPDEF_PERFCTR_RC_ST_SPEC,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(l3d_cache_rd, cortex_x2_attr_l3d_cache_rd, ARMV8_IMPDEF_PERFCTR_L3D_CACHE_RD,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(cnt_cycles, cortex_x2_attr_cnt_cycles, ARMV8_AMU_PERFCTR_CNT_CYCLES,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(stall_backend_mem, cortex_x2_attr_stall_backend_mem,
+	       ARMV8_AMU_PERFCTR_STALL_BACKEND_MEM, cortex_x2_events_show);
+PMU_EVENT_ATTR(l1i_cache_lmiss, cortex_x2_attr_l1i_cache_lmiss,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_LMISS, cortex_x2_events_show);
+PMU_EVENT_ATTR(l2d_cache_lmiss_rd, cortex_x2_attr_l2d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_LMISS_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(l3d_cache_lmiss_rd, cortex_x2_attr_l3d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_LMISS_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(trb_wrap, cortex_x2_attr_trb_wrap, ARMV8_PMUV3_PERFCTR_TRB_WRAP,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(trcextout0, cortex_x2_attr_trcextout0, ARMV8_PMUV3_PERFCTR_TRCEXTOUT0,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(trcextout1, cortex_x2_attr_trcextout1, ARMV8_PMUV3_PERFCTR_TRCEXTOUT1,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(trcextout2, cortex_x2_attr_trcextout2, ARMV8_PMUV3_PERFCTR_TRCEXTOUT2,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(trcextout3, cortex_x2_attr_trcextout3, ARMV8_PMUV3_PERFCTR_TRCEXTOUT3,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(cti_trigout4, cortex_x2_attr_cti_trigout4, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT4,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(cti_trigout5, cortex_x2_attr_cti_trigout5, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT5,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(cti_trigout6, cortex_x2_attr_cti_trigout6, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT6,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(cti_trigout7, cortex_x2_attr_cti_trigout7, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT7,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ldst_align_lat, cortex_x2_attr_ldst_align_lat, ARMV8_PMUV3_PERFCTR_LDST_ALIGN_LAT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(ld_align_lat, cortex_x2_attr_ld_align_lat, ARMV8_PMUV3_PERFCTR_LD_ALIGN_LAT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(st_align_lat, cortex_x2_attr_st_align_lat, ARMV8_PMUV3_PERFCTR_ST_ALIGN_LAT,
+	       cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access_checked, cortex_x2_attr_mem_access_checked,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED, cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access_checked_rd, cortex_x2_attr_mem_access_checked_rd,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED_RD, cortex_x2_events_show);
+PMU_EVENT_ATTR(mem_access_checked_wr, cortex_x2_attr_mem_access_checked_wr,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED_WR, cortex_x2_events_show);
 PMU_EVENT_ATTR(ase_inst_spec, cortex_x2_attr_ase_inst_spec, 0x8005, cortex_x2_events_show);
 PMU_EVENT_ATTR(sve_inst_spec, cortex_x2_attr_sve_inst_spec, 0x8006, cortex_x2_events_show);
 PMU_EVENT_ATTR(fp_hp_spec, cortex_x2_attr_fp_hp_spec, 0x8014, cortex_x2_events_show);

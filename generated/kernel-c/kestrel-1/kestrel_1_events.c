@@ -4,7 +4,7 @@
  *
  * Source: Kestrel-1 Core Technical Reference Manual
  *   Document: KES-0001 2
- *   Licence: CC0-1.0
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu kestrel-1
  */
@@ -12,6 +12,8 @@
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
+
+#include "kestrel_1.h"
 
 static ssize_t
 kestrel_1_events_show(struct device *dev, struct device_attribute *attr, char *page)
@@ -23,28 +25,47 @@ kestrel_1_events_show(struct device *dev, struct device_attribute *attr, char *p
 	return sysfs_emit(page, "event=0x%04llx\n", pmu_attr->id);
 }
 
-PMU_EVENT_ATTR(l1i_cache_refill, kestrel_1_attr_l1i_cache_refill, 0x0001, kestrel_1_events_show);
-PMU_EVENT_ATTR(l1i_tlb_refill, kestrel_1_attr_l1i_tlb_refill, 0x0002, kestrel_1_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill, kestrel_1_attr_l1d_cache_refill, 0x0003, kestrel_1_events_show);
-PMU_EVENT_ATTR(l1d_cache, kestrel_1_attr_l1d_cache, 0x0004, kestrel_1_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill, kestrel_1_attr_l1d_tlb_refill, 0x0005, kestrel_1_events_show);
-PMU_EVENT_ATTR(inst_retired, kestrel_1_attr_inst_retired, 0x0008, kestrel_1_events_show);
-PMU_EVENT_ATTR(exc_taken, kestrel_1_attr_exc_taken, 0x0009, kestrel_1_events_show);
-PMU_EVENT_ATTR(exc_return, kestrel_1_attr_exc_return, 0x000a, kestrel_1_events_show);
-PMU_EVENT_ATTR(br_mis_pred, kestrel_1_attr_br_mis_pred, 0x0010, kestrel_1_events_show);
-PMU_EVENT_ATTR(cpu_cycles, kestrel_1_attr_cpu_cycles, 0x0011, kestrel_1_events_show);
-PMU_EVENT_ATTR(br_pred, kestrel_1_attr_br_pred, 0x0012, kestrel_1_events_show);
-PMU_EVENT_ATTR(mem_access, kestrel_1_attr_mem_access, 0x0013, kestrel_1_events_show);
-PMU_EVENT_ATTR(l1i_cache, kestrel_1_attr_l1i_cache, 0x0014, kestrel_1_events_show);
-PMU_EVENT_ATTR(l2d_cache, kestrel_1_attr_l2d_cache, 0x0016, kestrel_1_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill, kestrel_1_attr_l2d_cache_refill, 0x0017, kestrel_1_events_show);
-PMU_EVENT_ATTR(inst_spec, kestrel_1_attr_inst_spec, 0x001b, kestrel_1_events_show);
-PMU_EVENT_ATTR(bus_cycles, kestrel_1_attr_bus_cycles, 0x001d, kestrel_1_events_show);
-PMU_EVENT_ATTR(br_retired, kestrel_1_attr_br_retired, 0x0021, kestrel_1_events_show);
-PMU_EVENT_ATTR(br_mis_pred_retired, kestrel_1_attr_br_mis_pred_retired, 0x0022,
+PMU_EVENT_ATTR(l1i_cache_refill, kestrel_1_attr_l1i_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL, kestrel_1_events_show);
+PMU_EVENT_ATTR(l1i_tlb_refill, kestrel_1_attr_l1i_tlb_refill, ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	       kestrel_1_events_show);
-PMU_EVENT_ATTR(stall_frontend, kestrel_1_attr_stall_frontend, 0x0023, kestrel_1_events_show);
-PMU_EVENT_ATTR(stall_backend, kestrel_1_attr_stall_backend, 0x0024, kestrel_1_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill, kestrel_1_attr_l1d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL, kestrel_1_events_show);
+PMU_EVENT_ATTR(l1d_cache, kestrel_1_attr_l1d_cache, ARMV8_PMUV3_PERFCTR_L1D_CACHE,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(l1d_tlb_refill, kestrel_1_attr_l1d_tlb_refill, ARMV8_PMUV3_PERFCTR_L1D_TLB_REFILL,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(inst_retired, kestrel_1_attr_inst_retired, ARMV8_PMUV3_PERFCTR_INST_RETIRED,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(exc_taken, kestrel_1_attr_exc_taken, ARMV8_PMUV3_PERFCTR_EXC_TAKEN,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(exc_return, kestrel_1_attr_exc_return, ARMV8_PMUV3_PERFCTR_EXC_RETURN,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(br_mis_pred, kestrel_1_attr_br_mis_pred, ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(cpu_cycles, kestrel_1_attr_cpu_cycles, ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(br_pred, kestrel_1_attr_br_pred, ARMV8_PMUV3_PERFCTR_BR_PRED, kestrel_1_events_show);
+PMU_EVENT_ATTR(mem_access, kestrel_1_attr_mem_access, ARMV8_PMUV3_PERFCTR_MEM_ACCESS,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(l1i_cache, kestrel_1_attr_l1i_cache, ARMV8_PMUV3_PERFCTR_L1I_CACHE,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(l2d_cache, kestrel_1_attr_l2d_cache, ARMV8_PMUV3_PERFCTR_L2D_CACHE,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill, kestrel_1_attr_l2d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_REFILL, kestrel_1_events_show);
+PMU_EVENT_ATTR(inst_spec, kestrel_1_attr_inst_spec, ARMV8_PMUV3_PERFCTR_INST_SPEC,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(bus_cycles, kestrel_1_attr_bus_cycles, ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(br_retired, kestrel_1_attr_br_retired, ARMV8_PMUV3_PERFCTR_BR_RETIRED,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(br_mis_pred_retired, kestrel_1_attr_br_mis_pred_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_MIS_PRED_RETIRED, kestrel_1_events_show);
+PMU_EVENT_ATTR(stall_frontend, kestrel_1_attr_stall_frontend, ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
+	       kestrel_1_events_show);
+PMU_EVENT_ATTR(stall_backend, kestrel_1_attr_stall_backend, ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
+	       kestrel_1_events_show);
 PMU_EVENT_ATTR(talon_stall, kestrel_1_attr_talon_stall, 0x00c0, kestrel_1_events_show);
 PMU_EVENT_ATTR(talon_flush, kestrel_1_attr_talon_flush, 0x00c1, kestrel_1_events_show);
 PMU_EVENT_ATTR(perch_hit, kestrel_1_attr_perch_hit, 0x00c2, kestrel_1_events_show);

@@ -4,12 +4,14 @@
  *
  * Source: Kestrel-1 Core Technical Reference Manual
  *   Document: KES-0001 2
- *   Licence: CC0-1.0
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu kestrel-1
  */
 
 #include <linux/perf_event.h>
+
+#include "kestrel_1.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>
@@ -20,32 +22,32 @@ __diag_ignore_all("-Woverride-init", "0 is a real event, so the maps start out a
 const unsigned int kestrel_1_perf_map[PERF_COUNT_HW_MAX] = {
 	PERF_MAP_ALL_UNSUPPORTED,
 	/* CPU_CYCLES counts processor cycles. */
-	[PERF_COUNT_HW_CPU_CYCLES] = 0x0011,
+	[PERF_COUNT_HW_CPU_CYCLES] = ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
 	/* INST_RETIRED counts retired instructions. */
-	[PERF_COUNT_HW_INSTRUCTIONS] = 0x0008,
+	[PERF_COUNT_HW_INSTRUCTIONS] = ARMV8_PMUV3_PERFCTR_INST_RETIRED,
 	/*
 	 * Loose fit: L1D_CACHE counts the level 1 data cache, as Linux's Arm drivers do, rather
 	 * than the last level.
 	 */
-	[PERF_COUNT_HW_CACHE_REFERENCES] = 0x0004,
+	[PERF_COUNT_HW_CACHE_REFERENCES] = ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	/*
 	 * Loose fit: L1D_CACHE_REFILL counts the level 1 data cache, as Linux's Arm drivers do,
 	 * rather than the last level.
 	 */
-	[PERF_COUNT_HW_CACHE_MISSES] = 0x0003,
+	[PERF_COUNT_HW_CACHE_MISSES] = ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL,
 	/* BR_RETIRED counts retired branches, taken or not. */
-	[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 0x0021,
+	[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = ARMV8_PMUV3_PERFCTR_BR_RETIRED,
 	/*
 	 * Loose fit: BR_MIS_PRED also counts branches that were not predicted at all, and
 	 * speculative ones.
 	 */
-	[PERF_COUNT_HW_BRANCH_MISSES] = 0x0010,
+	[PERF_COUNT_HW_BRANCH_MISSES] = ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 	/* BUS_CYCLES counts cycles of the external bus. */
-	[PERF_COUNT_HW_BUS_CYCLES] = 0x001d,
+	[PERF_COUNT_HW_BUS_CYCLES] = ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
 	/* STALL_FRONTEND counts cycles with nothing to issue. */
-	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x0023,
+	[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
 	/* STALL_BACKEND counts cycles in which the back end takes nothing that is ready. */
-	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x0024,
+	[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
 };
 
 const unsigned int kestrel_1_perf_cache_map
@@ -54,21 +56,21 @@ const unsigned int kestrel_1_perf_cache_map
 		[PERF_COUNT_HW_CACHE_RESULT_MAX] = {
 	PERF_CACHE_MAP_ALL_UNSUPPORTED,
 	/* Loose fit: L1D_CACHE counts writes as well as reads. */
-	[C(L1D)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0004,
+	[C(L1D)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	/* Loose fit: L1D_CACHE_REFILL counts writes as well as reads. */
-	[C(L1D)][C(OP_READ)][C(RESULT_MISS)] = 0x0003,
+	[C(L1D)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL,
 	/* L1I_CACHE counts fetches from the level 1 instruction cache. */
-	[C(L1I)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0014,
+	[C(L1I)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_L1I_CACHE,
 	/* L1I_CACHE_REFILL counts refills of the level 1 instruction cache. */
-	[C(L1I)][C(OP_READ)][C(RESULT_MISS)] = 0x0001,
+	[C(L1I)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL,
 	/* Loose fit: L1D_TLB_REFILL counts writes as well as reads. */
-	[C(DTLB)][C(OP_READ)][C(RESULT_MISS)] = 0x0005,
+	[C(DTLB)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1D_TLB_REFILL,
 	/* L1I_TLB_REFILL counts refills of the level 1 instruction TLB. */
-	[C(ITLB)][C(OP_READ)][C(RESULT_MISS)] = 0x0002,
+	[C(ITLB)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	/* BR_PRED counts the branches that reach the predictor. */
-	[C(BPU)][C(OP_READ)][C(RESULT_ACCESS)] = 0x0012,
+	[C(BPU)][C(OP_READ)][C(RESULT_ACCESS)] = ARMV8_PMUV3_PERFCTR_BR_PRED,
 	/* BR_MIS_PRED counts the branches that the predictor gets wrong or misses. */
-	[C(BPU)][C(OP_READ)][C(RESULT_MISS)] = 0x0010,
+	[C(BPU)][C(OP_READ)][C(RESULT_MISS)] = ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 };
 
 __diag_pop();

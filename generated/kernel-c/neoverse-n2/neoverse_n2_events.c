@@ -4,7 +4,7 @@
  *
  * Source: Arm Neoverse N2 Core Technical Reference Manual
  *   Document: 102099 0000_04
- *   Licence: Arm, all rights reserved; numbers and mnemonics only
+ * Only event numbers and names are taken from there, and none of the text.
  *
  * Regenerate with: evgen emit --target kernel-c --pmu neoverse-n2
  */
@@ -12,6 +12,8 @@
 #include <linux/device.h>
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
+
+#include "neoverse_n2.h"
 
 static ssize_t
 neoverse_n2_events_show(struct device *dev, struct device_attribute *attr, char *page)
@@ -23,179 +25,275 @@ neoverse_n2_events_show(struct device *dev, struct device_attribute *attr, char 
 	return sysfs_emit(page, "event=0x%04llx\n", pmu_attr->id);
 }
 
-PMU_EVENT_ATTR(l1i_cache_refill, neoverse_n2_attr_l1i_cache_refill, 0x0001,
+PMU_EVENT_ATTR(l1i_cache_refill, neoverse_n2_attr_l1i_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1i_tlb_refill, neoverse_n2_attr_l1i_tlb_refill, ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1i_tlb_refill, neoverse_n2_attr_l1i_tlb_refill, 0x0002, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill, neoverse_n2_attr_l1d_cache_refill, 0x0003,
+PMU_EVENT_ATTR(l1d_cache_refill, neoverse_n2_attr_l1d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache, neoverse_n2_attr_l1d_cache, ARMV8_PMUV3_PERFCTR_L1D_CACHE,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache, neoverse_n2_attr_l1d_cache, 0x0004, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill, neoverse_n2_attr_l1d_tlb_refill, 0x0005, neoverse_n2_events_show);
-PMU_EVENT_ATTR(inst_retired, neoverse_n2_attr_inst_retired, 0x0008, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_taken, neoverse_n2_attr_exc_taken, 0x0009, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_return, neoverse_n2_attr_exc_return, 0x000a, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cid_write_retired, neoverse_n2_attr_cid_write_retired, 0x000b,
+PMU_EVENT_ATTR(l1d_tlb_refill, neoverse_n2_attr_l1d_tlb_refill, ARMV8_PMUV3_PERFCTR_L1D_TLB_REFILL,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_mis_pred, neoverse_n2_attr_br_mis_pred, 0x0010, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cpu_cycles, neoverse_n2_attr_cpu_cycles, 0x0011, neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_pred, neoverse_n2_attr_br_pred, 0x0012, neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access, neoverse_n2_attr_mem_access, 0x0013, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1i_cache, neoverse_n2_attr_l1i_cache, 0x0014, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb, neoverse_n2_attr_l1d_cache_wb, 0x0015, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache, neoverse_n2_attr_l2d_cache, 0x0016, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill, neoverse_n2_attr_l2d_cache_refill, 0x0017,
+PMU_EVENT_ATTR(inst_retired, neoverse_n2_attr_inst_retired, ARMV8_PMUV3_PERFCTR_INST_RETIRED,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb, neoverse_n2_attr_l2d_cache_wb, 0x0018, neoverse_n2_events_show);
-PMU_EVENT_ATTR(bus_access, neoverse_n2_attr_bus_access, 0x0019, neoverse_n2_events_show);
-PMU_EVENT_ATTR(memory_error, neoverse_n2_attr_memory_error, 0x001a, neoverse_n2_events_show);
-PMU_EVENT_ATTR(inst_spec, neoverse_n2_attr_inst_spec, 0x001b, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ttbr_write_retired, neoverse_n2_attr_ttbr_write_retired, 0x001c,
+PMU_EVENT_ATTR(exc_taken, neoverse_n2_attr_exc_taken, ARMV8_PMUV3_PERFCTR_EXC_TAKEN,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(bus_cycles, neoverse_n2_attr_bus_cycles, 0x001d, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_allocate, neoverse_n2_attr_l2d_cache_allocate, 0x0020,
+PMU_EVENT_ATTR(exc_return, neoverse_n2_attr_exc_return, ARMV8_PMUV3_PERFCTR_EXC_RETURN,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_retired, neoverse_n2_attr_br_retired, 0x0021, neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_mis_pred_retired, neoverse_n2_attr_br_mis_pred_retired, 0x0022,
+PMU_EVENT_ATTR(cid_write_retired, neoverse_n2_attr_cid_write_retired,
+	       ARMV8_PMUV3_PERFCTR_CID_WRITE_RETIRED, neoverse_n2_events_show);
+PMU_EVENT_ATTR(br_mis_pred, neoverse_n2_attr_br_mis_pred, ARMV8_PMUV3_PERFCTR_BR_MIS_PRED,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_frontend, neoverse_n2_attr_stall_frontend, 0x0023, neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_backend, neoverse_n2_attr_stall_backend, 0x0024, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb, neoverse_n2_attr_l1d_tlb, 0x0025, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1i_tlb, neoverse_n2_attr_l1i_tlb, 0x0026, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l3d_cache_allocate, neoverse_n2_attr_l3d_cache_allocate, 0x0029,
+PMU_EVENT_ATTR(cpu_cycles, neoverse_n2_attr_cpu_cycles, ARMV8_PMUV3_PERFCTR_CPU_CYCLES,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l3d_cache_refill, neoverse_n2_attr_l3d_cache_refill, 0x002a,
+PMU_EVENT_ATTR(br_pred, neoverse_n2_attr_br_pred, ARMV8_PMUV3_PERFCTR_BR_PRED,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l3d_cache, neoverse_n2_attr_l3d_cache, 0x002b, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill, neoverse_n2_attr_l2d_tlb_refill, 0x002d, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb, neoverse_n2_attr_l2d_tlb, 0x002f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(remote_access, neoverse_n2_attr_remote_access, 0x0031, neoverse_n2_events_show);
-PMU_EVENT_ATTR(dtlb_walk, neoverse_n2_attr_dtlb_walk, 0x0034, neoverse_n2_events_show);
-PMU_EVENT_ATTR(itlb_walk, neoverse_n2_attr_itlb_walk, 0x0035, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ll_cache_rd, neoverse_n2_attr_ll_cache_rd, 0x0036, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ll_cache_miss_rd, neoverse_n2_attr_ll_cache_miss_rd, 0x0037,
+PMU_EVENT_ATTR(mem_access, neoverse_n2_attr_mem_access, ARMV8_PMUV3_PERFCTR_MEM_ACCESS,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_lmiss_rd, neoverse_n2_attr_l1d_cache_lmiss_rd, 0x0039,
+PMU_EVENT_ATTR(l1i_cache, neoverse_n2_attr_l1i_cache, ARMV8_PMUV3_PERFCTR_L1I_CACHE,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(op_retired, neoverse_n2_attr_op_retired, 0x003a, neoverse_n2_events_show);
-PMU_EVENT_ATTR(op_spec, neoverse_n2_attr_op_spec, 0x003b, neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall, neoverse_n2_attr_stall, 0x003c, neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_slot_backend, neoverse_n2_attr_stall_slot_backend, 0x003d,
+PMU_EVENT_ATTR(l1d_cache_wb, neoverse_n2_attr_l1d_cache_wb, ARMV8_PMUV3_PERFCTR_L1D_CACHE_WB,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_slot_frontend, neoverse_n2_attr_stall_slot_frontend, 0x003e,
+PMU_EVENT_ATTR(l2d_cache, neoverse_n2_attr_l2d_cache, ARMV8_PMUV3_PERFCTR_L2D_CACHE,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_slot, neoverse_n2_attr_stall_slot, 0x003f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_rd, neoverse_n2_attr_l1d_cache_rd, 0x0040, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wr, neoverse_n2_attr_l1d_cache_wr, 0x0041, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_rd, neoverse_n2_attr_l1d_cache_refill_rd, 0x0042,
+PMU_EVENT_ATTR(l2d_cache_refill, neoverse_n2_attr_l2d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_REFILL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb, neoverse_n2_attr_l2d_cache_wb, ARMV8_PMUV3_PERFCTR_L2D_CACHE_WB,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_wr, neoverse_n2_attr_l1d_cache_refill_wr, 0x0043,
+PMU_EVENT_ATTR(bus_access, neoverse_n2_attr_bus_access, ARMV8_PMUV3_PERFCTR_BUS_ACCESS,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_inner, neoverse_n2_attr_l1d_cache_refill_inner, 0x0044,
+PMU_EVENT_ATTR(memory_error, neoverse_n2_attr_memory_error, ARMV8_PMUV3_PERFCTR_MEMORY_ERROR,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_refill_outer, neoverse_n2_attr_l1d_cache_refill_outer, 0x0045,
+PMU_EVENT_ATTR(inst_spec, neoverse_n2_attr_inst_spec, ARMV8_PMUV3_PERFCTR_INST_SPEC,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb_victim, neoverse_n2_attr_l1d_cache_wb_victim, 0x0046,
+PMU_EVENT_ATTR(ttbr_write_retired, neoverse_n2_attr_ttbr_write_retired,
+	       ARMV8_PMUV3_PERFCTR_TTBR_WRITE_RETIRED, neoverse_n2_events_show);
+PMU_EVENT_ATTR(bus_cycles, neoverse_n2_attr_bus_cycles, ARMV8_PMUV3_PERFCTR_BUS_CYCLES,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_wb_clean, neoverse_n2_attr_l1d_cache_wb_clean, 0x0047,
+PMU_EVENT_ATTR(l2d_cache_allocate, neoverse_n2_attr_l2d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_ALLOCATE, neoverse_n2_events_show);
+PMU_EVENT_ATTR(br_retired, neoverse_n2_attr_br_retired, ARMV8_PMUV3_PERFCTR_BR_RETIRED,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_cache_inval, neoverse_n2_attr_l1d_cache_inval, 0x0048, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill_rd, neoverse_n2_attr_l1d_tlb_refill_rd, 0x004c,
+PMU_EVENT_ATTR(br_mis_pred_retired, neoverse_n2_attr_br_mis_pred_retired,
+	       ARMV8_PMUV3_PERFCTR_BR_MIS_PRED_RETIRED, neoverse_n2_events_show);
+PMU_EVENT_ATTR(stall_frontend, neoverse_n2_attr_stall_frontend, ARMV8_PMUV3_PERFCTR_STALL_FRONTEND,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_refill_wr, neoverse_n2_attr_l1d_tlb_refill_wr, 0x004d,
+PMU_EVENT_ATTR(stall_backend, neoverse_n2_attr_stall_backend, ARMV8_PMUV3_PERFCTR_STALL_BACKEND,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_rd, neoverse_n2_attr_l1d_tlb_rd, 0x004e, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1d_tlb_wr, neoverse_n2_attr_l1d_tlb_wr, 0x004f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_rd, neoverse_n2_attr_l2d_cache_rd, 0x0050, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wr, neoverse_n2_attr_l2d_cache_wr, 0x0051, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_rd, neoverse_n2_attr_l2d_cache_refill_rd, 0x0052,
+PMU_EVENT_ATTR(l1d_tlb, neoverse_n2_attr_l1d_tlb, ARMV8_PMUV3_PERFCTR_L1D_TLB,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_refill_wr, neoverse_n2_attr_l2d_cache_refill_wr, 0x0053,
+PMU_EVENT_ATTR(l1i_tlb, neoverse_n2_attr_l1i_tlb, ARMV8_PMUV3_PERFCTR_L1I_TLB,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb_victim, neoverse_n2_attr_l2d_cache_wb_victim, 0x0056,
+PMU_EVENT_ATTR(l3d_cache_allocate, neoverse_n2_attr_l3d_cache_allocate,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_ALLOCATE, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l3d_cache_refill, neoverse_n2_attr_l3d_cache_refill,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_REFILL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l3d_cache, neoverse_n2_attr_l3d_cache, ARMV8_PMUV3_PERFCTR_L3D_CACHE,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_wb_clean, neoverse_n2_attr_l2d_cache_wb_clean, 0x0057,
+PMU_EVENT_ATTR(l2d_tlb_refill, neoverse_n2_attr_l2d_tlb_refill, ARMV8_PMUV3_PERFCTR_L2D_TLB_REFILL,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_inval, neoverse_n2_attr_l2d_cache_inval, 0x0058, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill_rd, neoverse_n2_attr_l2d_tlb_refill_rd, 0x005c,
+PMU_EVENT_ATTR(l2d_tlb, neoverse_n2_attr_l2d_tlb, ARMV8_PMUV3_PERFCTR_L2D_TLB,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_refill_wr, neoverse_n2_attr_l2d_tlb_refill_wr, 0x005d,
+PMU_EVENT_ATTR(remote_access, neoverse_n2_attr_remote_access, ARMV8_PMUV3_PERFCTR_REMOTE_ACCESS,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_rd, neoverse_n2_attr_l2d_tlb_rd, 0x005e, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_tlb_wr, neoverse_n2_attr_l2d_tlb_wr, 0x005f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(bus_access_rd, neoverse_n2_attr_bus_access_rd, 0x0060, neoverse_n2_events_show);
-PMU_EVENT_ATTR(bus_access_wr, neoverse_n2_attr_bus_access_wr, 0x0061, neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access_rd, neoverse_n2_attr_mem_access_rd, 0x0066, neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access_wr, neoverse_n2_attr_mem_access_wr, 0x0067, neoverse_n2_events_show);
-PMU_EVENT_ATTR(unaligned_ld_spec, neoverse_n2_attr_unaligned_ld_spec, 0x0068,
+PMU_EVENT_ATTR(dtlb_walk, neoverse_n2_attr_dtlb_walk, ARMV8_PMUV3_PERFCTR_DTLB_WALK,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(unaligned_st_spec, neoverse_n2_attr_unaligned_st_spec, 0x0069,
+PMU_EVENT_ATTR(itlb_walk, neoverse_n2_attr_itlb_walk, ARMV8_PMUV3_PERFCTR_ITLB_WALK,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(unaligned_ldst_spec, neoverse_n2_attr_unaligned_ldst_spec, 0x006a,
+PMU_EVENT_ATTR(ll_cache_rd, neoverse_n2_attr_ll_cache_rd, ARMV8_PMUV3_PERFCTR_LL_CACHE_RD,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(ldrex_spec, neoverse_n2_attr_ldrex_spec, 0x006c, neoverse_n2_events_show);
-PMU_EVENT_ATTR(strex_pass_spec, neoverse_n2_attr_strex_pass_spec, 0x006d, neoverse_n2_events_show);
-PMU_EVENT_ATTR(strex_fail_spec, neoverse_n2_attr_strex_fail_spec, 0x006e, neoverse_n2_events_show);
-PMU_EVENT_ATTR(strex_spec, neoverse_n2_attr_strex_spec, 0x006f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ld_spec, neoverse_n2_attr_ld_spec, 0x0070, neoverse_n2_events_show);
-PMU_EVENT_ATTR(st_spec, neoverse_n2_attr_st_spec, 0x0071, neoverse_n2_events_show);
-PMU_EVENT_ATTR(dp_spec, neoverse_n2_attr_dp_spec, 0x0073, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ase_spec, neoverse_n2_attr_ase_spec, 0x0074, neoverse_n2_events_show);
-PMU_EVENT_ATTR(vfp_spec, neoverse_n2_attr_vfp_spec, 0x0075, neoverse_n2_events_show);
-PMU_EVENT_ATTR(pc_write_spec, neoverse_n2_attr_pc_write_spec, 0x0076, neoverse_n2_events_show);
-PMU_EVENT_ATTR(crypto_spec, neoverse_n2_attr_crypto_spec, 0x0077, neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_immed_spec, neoverse_n2_attr_br_immed_spec, 0x0078, neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_return_spec, neoverse_n2_attr_br_return_spec, 0x0079, neoverse_n2_events_show);
-PMU_EVENT_ATTR(br_indirect_spec, neoverse_n2_attr_br_indirect_spec, 0x007a,
+PMU_EVENT_ATTR(ll_cache_miss_rd, neoverse_n2_attr_ll_cache_miss_rd,
+	       ARMV8_PMUV3_PERFCTR_LL_CACHE_MISS_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_lmiss_rd, neoverse_n2_attr_l1d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L1D_CACHE_LMISS_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(op_retired, neoverse_n2_attr_op_retired, ARMV8_PMUV3_PERFCTR_OP_RETIRED,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(isb_spec, neoverse_n2_attr_isb_spec, 0x007c, neoverse_n2_events_show);
-PMU_EVENT_ATTR(dsb_spec, neoverse_n2_attr_dsb_spec, 0x007d, neoverse_n2_events_show);
-PMU_EVENT_ATTR(dmb_spec, neoverse_n2_attr_dmb_spec, 0x007e, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_undef, neoverse_n2_attr_exc_undef, 0x0081, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_svc, neoverse_n2_attr_exc_svc, 0x0082, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_pabort, neoverse_n2_attr_exc_pabort, 0x0083, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_dabort, neoverse_n2_attr_exc_dabort, 0x0084, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_irq, neoverse_n2_attr_exc_irq, 0x0086, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_fiq, neoverse_n2_attr_exc_fiq, 0x0087, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_smc, neoverse_n2_attr_exc_smc, 0x0088, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_hvc, neoverse_n2_attr_exc_hvc, 0x008a, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_trap_pabort, neoverse_n2_attr_exc_trap_pabort, 0x008b, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_trap_dabort, neoverse_n2_attr_exc_trap_dabort, 0x008c, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_trap_other, neoverse_n2_attr_exc_trap_other, 0x008d, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_trap_irq, neoverse_n2_attr_exc_trap_irq, 0x008e, neoverse_n2_events_show);
-PMU_EVENT_ATTR(exc_trap_fiq, neoverse_n2_attr_exc_trap_fiq, 0x008f, neoverse_n2_events_show);
-PMU_EVENT_ATTR(rc_ld_spec, neoverse_n2_attr_rc_ld_spec, 0x0090, neoverse_n2_events_show);
-PMU_EVENT_ATTR(rc_st_spec, neoverse_n2_attr_rc_st_spec, 0x0091, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l3d_cache_rd, neoverse_n2_attr_l3d_cache_rd, 0x00a0, neoverse_n2_events_show);
-PMU_EVENT_ATTR(sample_pop, neoverse_n2_attr_sample_pop, 0x4000, neoverse_n2_events_show);
-PMU_EVENT_ATTR(sample_feed, neoverse_n2_attr_sample_feed, 0x4001, neoverse_n2_events_show);
-PMU_EVENT_ATTR(sample_filtrate, neoverse_n2_attr_sample_filtrate, 0x4002, neoverse_n2_events_show);
-PMU_EVENT_ATTR(sample_collision, neoverse_n2_attr_sample_collision, 0x4003,
+PMU_EVENT_ATTR(op_spec, neoverse_n2_attr_op_spec, ARMV8_PMUV3_PERFCTR_OP_SPEC,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(cnt_cycles, neoverse_n2_attr_cnt_cycles, 0x4004, neoverse_n2_events_show);
-PMU_EVENT_ATTR(stall_backend_mem, neoverse_n2_attr_stall_backend_mem, 0x4005,
+PMU_EVENT_ATTR(stall, neoverse_n2_attr_stall, ARMV8_PMUV3_PERFCTR_STALL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(stall_slot_backend, neoverse_n2_attr_stall_slot_backend,
+	       ARMV8_PMUV3_PERFCTR_STALL_SLOT_BACKEND, neoverse_n2_events_show);
+PMU_EVENT_ATTR(stall_slot_frontend, neoverse_n2_attr_stall_slot_frontend,
+	       ARMV8_PMUV3_PERFCTR_STALL_SLOT_FRONTEND, neoverse_n2_events_show);
+PMU_EVENT_ATTR(stall_slot, neoverse_n2_attr_stall_slot, ARMV8_PMUV3_PERFCTR_STALL_SLOT,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l1i_cache_lmiss, neoverse_n2_attr_l1i_cache_lmiss, 0x4006, neoverse_n2_events_show);
-PMU_EVENT_ATTR(l2d_cache_lmiss_rd, neoverse_n2_attr_l2d_cache_lmiss_rd, 0x4009,
+PMU_EVENT_ATTR(l1d_cache_rd, neoverse_n2_attr_l1d_cache_rd, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_RD,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(l3d_cache_lmiss_rd, neoverse_n2_attr_l3d_cache_lmiss_rd, 0x400b,
+PMU_EVENT_ATTR(l1d_cache_wr, neoverse_n2_attr_l1d_cache_wr, ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WR,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(trb_wrap, neoverse_n2_attr_trb_wrap, 0x400c, neoverse_n2_events_show);
-PMU_EVENT_ATTR(trcextout0, neoverse_n2_attr_trcextout0, 0x4010, neoverse_n2_events_show);
-PMU_EVENT_ATTR(trcextout1, neoverse_n2_attr_trcextout1, 0x4011, neoverse_n2_events_show);
-PMU_EVENT_ATTR(trcextout2, neoverse_n2_attr_trcextout2, 0x4012, neoverse_n2_events_show);
-PMU_EVENT_ATTR(trcextout3, neoverse_n2_attr_trcextout3, 0x4013, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cti_trigout4, neoverse_n2_attr_cti_trigout4, 0x4018, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cti_trigout5, neoverse_n2_attr_cti_trigout5, 0x4019, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cti_trigout6, neoverse_n2_attr_cti_trigout6, 0x401a, neoverse_n2_events_show);
-PMU_EVENT_ATTR(cti_trigout7, neoverse_n2_attr_cti_trigout7, 0x401b, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ldst_align_lat, neoverse_n2_attr_ldst_align_lat, 0x4020, neoverse_n2_events_show);
-PMU_EVENT_ATTR(ld_align_lat, neoverse_n2_attr_ld_align_lat, 0x4021, neoverse_n2_events_show);
-PMU_EVENT_ATTR(st_align_lat, neoverse_n2_attr_st_align_lat, 0x4022, neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access_checked, neoverse_n2_attr_mem_access_checked, 0x4024,
+PMU_EVENT_ATTR(l1d_cache_refill_rd, neoverse_n2_attr_l1d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_wr, neoverse_n2_attr_l1d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_WR, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_inner, neoverse_n2_attr_l1d_cache_refill_inner,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_INNER, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_refill_outer, neoverse_n2_attr_l1d_cache_refill_outer,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_REFILL_OUTER, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_wb_victim, neoverse_n2_attr_l1d_cache_wb_victim,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WB_VICTIM, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_wb_clean, neoverse_n2_attr_l1d_cache_wb_clean,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_WB_CLEAN, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_cache_inval, neoverse_n2_attr_l1d_cache_inval,
+	       ARMV8_IMPDEF_PERFCTR_L1D_CACHE_INVAL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_refill_rd, neoverse_n2_attr_l1d_tlb_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_refill_wr, neoverse_n2_attr_l1d_tlb_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L1D_TLB_REFILL_WR, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1d_tlb_rd, neoverse_n2_attr_l1d_tlb_rd, ARMV8_IMPDEF_PERFCTR_L1D_TLB_RD,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access_checked_rd, neoverse_n2_attr_mem_access_checked_rd, 0x4025,
+PMU_EVENT_ATTR(l1d_tlb_wr, neoverse_n2_attr_l1d_tlb_wr, ARMV8_IMPDEF_PERFCTR_L1D_TLB_WR,
 	       neoverse_n2_events_show);
-PMU_EVENT_ATTR(mem_access_checked_wr, neoverse_n2_attr_mem_access_checked_wr, 0x4026,
+PMU_EVENT_ATTR(l2d_cache_rd, neoverse_n2_attr_l2d_cache_rd, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_RD,
 	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wr, neoverse_n2_attr_l2d_cache_wr, ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WR,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_rd, neoverse_n2_attr_l2d_cache_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_refill_wr, neoverse_n2_attr_l2d_cache_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_REFILL_WR, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb_victim, neoverse_n2_attr_l2d_cache_wb_victim,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WB_VICTIM, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_wb_clean, neoverse_n2_attr_l2d_cache_wb_clean,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_WB_CLEAN, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_inval, neoverse_n2_attr_l2d_cache_inval,
+	       ARMV8_IMPDEF_PERFCTR_L2D_CACHE_INVAL, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_refill_rd, neoverse_n2_attr_l2d_tlb_refill_rd,
+	       ARMV8_IMPDEF_PERFCTR_L2D_TLB_REFILL_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_refill_wr, neoverse_n2_attr_l2d_tlb_refill_wr,
+	       ARMV8_IMPDEF_PERFCTR_L2D_TLB_REFILL_WR, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_rd, neoverse_n2_attr_l2d_tlb_rd, ARMV8_IMPDEF_PERFCTR_L2D_TLB_RD,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_tlb_wr, neoverse_n2_attr_l2d_tlb_wr, ARMV8_IMPDEF_PERFCTR_L2D_TLB_WR,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(bus_access_rd, neoverse_n2_attr_bus_access_rd, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_RD,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(bus_access_wr, neoverse_n2_attr_bus_access_wr, ARMV8_IMPDEF_PERFCTR_BUS_ACCESS_WR,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(mem_access_rd, neoverse_n2_attr_mem_access_rd, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_RD,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(mem_access_wr, neoverse_n2_attr_mem_access_wr, ARMV8_IMPDEF_PERFCTR_MEM_ACCESS_WR,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(unaligned_ld_spec, neoverse_n2_attr_unaligned_ld_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_LD_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(unaligned_st_spec, neoverse_n2_attr_unaligned_st_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_ST_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(unaligned_ldst_spec, neoverse_n2_attr_unaligned_ldst_spec,
+	       ARMV8_IMPDEF_PERFCTR_UNALIGNED_LDST_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(ldrex_spec, neoverse_n2_attr_ldrex_spec, ARMV8_IMPDEF_PERFCTR_LDREX_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(strex_pass_spec, neoverse_n2_attr_strex_pass_spec,
+	       ARMV8_IMPDEF_PERFCTR_STREX_PASS_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(strex_fail_spec, neoverse_n2_attr_strex_fail_spec,
+	       ARMV8_IMPDEF_PERFCTR_STREX_FAIL_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(strex_spec, neoverse_n2_attr_strex_spec, ARMV8_IMPDEF_PERFCTR_STREX_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(ld_spec, neoverse_n2_attr_ld_spec, ARMV8_IMPDEF_PERFCTR_LD_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(st_spec, neoverse_n2_attr_st_spec, ARMV8_IMPDEF_PERFCTR_ST_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(dp_spec, neoverse_n2_attr_dp_spec, ARMV8_IMPDEF_PERFCTR_DP_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(ase_spec, neoverse_n2_attr_ase_spec, ARMV8_IMPDEF_PERFCTR_ASE_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(vfp_spec, neoverse_n2_attr_vfp_spec, ARMV8_IMPDEF_PERFCTR_VFP_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(pc_write_spec, neoverse_n2_attr_pc_write_spec, ARMV8_IMPDEF_PERFCTR_PC_WRITE_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(crypto_spec, neoverse_n2_attr_crypto_spec, ARMV8_IMPDEF_PERFCTR_CRYPTO_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(br_immed_spec, neoverse_n2_attr_br_immed_spec, ARMV8_IMPDEF_PERFCTR_BR_IMMED_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(br_return_spec, neoverse_n2_attr_br_return_spec,
+	       ARMV8_IMPDEF_PERFCTR_BR_RETURN_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(br_indirect_spec, neoverse_n2_attr_br_indirect_spec,
+	       ARMV8_IMPDEF_PERFCTR_BR_INDIRECT_SPEC, neoverse_n2_events_show);
+PMU_EVENT_ATTR(isb_spec, neoverse_n2_attr_isb_spec, ARMV8_IMPDEF_PERFCTR_ISB_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(dsb_spec, neoverse_n2_attr_dsb_spec, ARMV8_IMPDEF_PERFCTR_DSB_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(dmb_spec, neoverse_n2_attr_dmb_spec, ARMV8_IMPDEF_PERFCTR_DMB_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_undef, neoverse_n2_attr_exc_undef, ARMV8_IMPDEF_PERFCTR_EXC_UNDEF,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_svc, neoverse_n2_attr_exc_svc, ARMV8_IMPDEF_PERFCTR_EXC_SVC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_pabort, neoverse_n2_attr_exc_pabort, ARMV8_IMPDEF_PERFCTR_EXC_PABORT,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_dabort, neoverse_n2_attr_exc_dabort, ARMV8_IMPDEF_PERFCTR_EXC_DABORT,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_irq, neoverse_n2_attr_exc_irq, ARMV8_IMPDEF_PERFCTR_EXC_IRQ,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_fiq, neoverse_n2_attr_exc_fiq, ARMV8_IMPDEF_PERFCTR_EXC_FIQ,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_smc, neoverse_n2_attr_exc_smc, ARMV8_IMPDEF_PERFCTR_EXC_SMC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_hvc, neoverse_n2_attr_exc_hvc, ARMV8_IMPDEF_PERFCTR_EXC_HVC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_trap_pabort, neoverse_n2_attr_exc_trap_pabort,
+	       ARMV8_IMPDEF_PERFCTR_EXC_TRAP_PABORT, neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_trap_dabort, neoverse_n2_attr_exc_trap_dabort,
+	       ARMV8_IMPDEF_PERFCTR_EXC_TRAP_DABORT, neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_trap_other, neoverse_n2_attr_exc_trap_other,
+	       ARMV8_IMPDEF_PERFCTR_EXC_TRAP_OTHER, neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_trap_irq, neoverse_n2_attr_exc_trap_irq, ARMV8_IMPDEF_PERFCTR_EXC_TRAP_IRQ,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(exc_trap_fiq, neoverse_n2_attr_exc_trap_fiq, ARMV8_IMPDEF_PERFCTR_EXC_TRAP_FIQ,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(rc_ld_spec, neoverse_n2_attr_rc_ld_spec, ARMV8_IMPDEF_PERFCTR_RC_LD_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(rc_st_spec, neoverse_n2_attr_rc_st_spec, ARMV8_IMPDEF_PERFCTR_RC_ST_SPEC,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(l3d_cache_rd, neoverse_n2_attr_l3d_cache_rd, ARMV8_IMPDEF_PERFCTR_L3D_CACHE_RD,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(sample_pop, neoverse_n2_attr_sample_pop, ARMV8_SPE_PERFCTR_SAMPLE_POP,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(sample_feed, neoverse_n2_attr_sample_feed, ARMV8_SPE_PERFCTR_SAMPLE_FEED,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(sample_filtrate, neoverse_n2_attr_sample_filtrate,
+	       ARMV8_SPE_PERFCTR_SAMPLE_FILTRATE, neoverse_n2_events_show);
+PMU_EVENT_ATTR(sample_collision, neoverse_n2_attr_sample_collision,
+	       ARMV8_SPE_PERFCTR_SAMPLE_COLLISION, neoverse_n2_events_show);
+PMU_EVENT_ATTR(cnt_cycles, neoverse_n2_attr_cnt_cycles, ARMV8_AMU_PERFCTR_CNT_CYCLES,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(stall_backend_mem, neoverse_n2_attr_stall_backend_mem,
+	       ARMV8_AMU_PERFCTR_STALL_BACKEND_MEM, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l1i_cache_lmiss, neoverse_n2_attr_l1i_cache_lmiss,
+	       ARMV8_PMUV3_PERFCTR_L1I_CACHE_LMISS, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l2d_cache_lmiss_rd, neoverse_n2_attr_l2d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L2D_CACHE_LMISS_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(l3d_cache_lmiss_rd, neoverse_n2_attr_l3d_cache_lmiss_rd,
+	       ARMV8_PMUV3_PERFCTR_L3D_CACHE_LMISS_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(trb_wrap, neoverse_n2_attr_trb_wrap, ARMV8_PMUV3_PERFCTR_TRB_WRAP,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(trcextout0, neoverse_n2_attr_trcextout0, ARMV8_PMUV3_PERFCTR_TRCEXTOUT0,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(trcextout1, neoverse_n2_attr_trcextout1, ARMV8_PMUV3_PERFCTR_TRCEXTOUT1,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(trcextout2, neoverse_n2_attr_trcextout2, ARMV8_PMUV3_PERFCTR_TRCEXTOUT2,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(trcextout3, neoverse_n2_attr_trcextout3, ARMV8_PMUV3_PERFCTR_TRCEXTOUT3,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(cti_trigout4, neoverse_n2_attr_cti_trigout4, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT4,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(cti_trigout5, neoverse_n2_attr_cti_trigout5, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT5,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(cti_trigout6, neoverse_n2_attr_cti_trigout6, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT6,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(cti_trigout7, neoverse_n2_attr_cti_trigout7, ARMV8_PMUV3_PERFCTR_CTI_TRIGOUT7,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(ldst_align_lat, neoverse_n2_attr_ldst_align_lat, ARMV8_PMUV3_PERFCTR_LDST_ALIGN_LAT,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(ld_align_lat, neoverse_n2_attr_ld_align_lat, ARMV8_PMUV3_PERFCTR_LD_ALIGN_LAT,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(st_align_lat, neoverse_n2_attr_st_align_lat, ARMV8_PMUV3_PERFCTR_ST_ALIGN_LAT,
+	       neoverse_n2_events_show);
+PMU_EVENT_ATTR(mem_access_checked, neoverse_n2_attr_mem_access_checked,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED, neoverse_n2_events_show);
+PMU_EVENT_ATTR(mem_access_checked_rd, neoverse_n2_attr_mem_access_checked_rd,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED_RD, neoverse_n2_events_show);
+PMU_EVENT_ATTR(mem_access_checked_wr, neoverse_n2_attr_mem_access_checked_wr,
+	       ARMV8_MTE_PERFCTR_MEM_ACCESS_CHECKED_WR, neoverse_n2_events_show);
 PMU_EVENT_ATTR(ase_inst_spec, neoverse_n2_attr_ase_inst_spec, 0x8005, neoverse_n2_events_show);
 PMU_EVENT_ATTR(sve_inst_spec, neoverse_n2_attr_sve_inst_spec, 0x8006, neoverse_n2_events_show);
 PMU_EVENT_ATTR(fp_hp_spec, neoverse_n2_attr_fp_hp_spec, 0x8014, neoverse_n2_events_show);

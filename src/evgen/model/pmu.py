@@ -71,6 +71,10 @@ class Markup(Record, frozen=True):
     attributes: Mapping[Annotated[str, Meta(pattern=XML_NAME)], str] = {}
     children: tuple["Markup", ...] = ()
 
+    def without(self, attribute: str) -> "Markup":
+        kept = {name: value for name, value in self.attributes.items() if name != attribute}
+        return Markup(self.tag, kept, tuple(each.without(attribute) for each in self.children))
+
 
 class Snapshot(Record, frozen=True, kw_only=True, omit_defaults=True):
     """What one document says about one PMU."""

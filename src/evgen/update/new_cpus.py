@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from evgen.catalog import Catalog
 from evgen.compare.sources import Job
 from evgen.formats.table import VENDOR_KINDS
@@ -13,9 +15,11 @@ from evgen.system.errors import EvgenError, InputError
 from evgen.update.libpfm import new_core
 from evgen.update.perf import new_cpu
 from evgen.update.plan import CannotError, Plan, Request
+from evgen.vendors import vendor_of
 
 # More than this are lacking when a vendor's whole collection is ingested, and then the user must choose.
 MAX_UNNAMED = 8
+_MINOR = "not added, as the vendor keeps its debugging and ungrouped events out of such tables"
 
 
 class Home(Protocol):
@@ -57,7 +61,11 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
         for pmu in pmus:
             try:
                 _check(pmu, is_wanted, len(pmus))
-                home.add(pmu, request, part := Plan(served=plan.served))
+                minor = vendor_of(pmu.cpu).is_minor
+                customary = replace(pmu, events=tuple(each for each in pmu.events if not minor(each)))
+                home.add(customary, request, part := Plan(served=plan.served))
+                for event in filter(minor, pmu.emitted()):
+                    part.leave(request, Place(home.path), event.name, _MINOR)
                 plan.absorb(part)
             except CannotError as reason:
                 if request.pmu and is_wanted:

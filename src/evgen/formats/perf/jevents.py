@@ -47,9 +47,9 @@ class Jevents(NamedTuple):
                 yield "unusable", "MSRIndex has no MSRValue, so perf is given the word `None` for a number"
             elif right and written != right:
                 yield "unusable", f"{self.name} writes `{written}`, but the driver has only `{right}`"
-        if (label := values.get("Unit")) and (unit := perf.unit_of(label)).kind == "core":
-            if unit.name != "cpu" and (pmu := self.pmu_of(label)) != unit.name:
-                yield "unusable", f"{self.name} makes its Unit `{pmu}`, but the core's PMU is `{unit.name}`"
+        unit = perf.unit_of(label := values.get("Unit", ""))
+        if unit.kind == "core" and unit.name != "cpu" and (pmu := self.pmu_of(label)) != unit.name:
+            yield "unusable", f"{self.name} makes its Unit `{pmu}`, but the core's PMU is `{unit.name}`"
 
 
 def of_release(release: releases.Release) -> Jevents:
@@ -62,7 +62,7 @@ def of_tree(place: ModelFolder) -> Jevents:
     """Raises InputError for a script that evgen cannot follow. A partial checkout may have none."""
     script = place.root.parent / "jevents.py"
     if place.top and script.is_file():
-        return _read(script, inputs.read_bytes(script))
+        return _read(script, script.stat().st_mtime_ns)
     is_recent = place.top and (place.root / COMMON).is_dir()
     return of_release(
         releases.known("linux")[-1] if is_recent else releases.linux_for(place.folder.name, None)
@@ -70,10 +70,10 @@ def of_tree(place: ModelFolder) -> Jevents:
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, content: bytes) -> Jevents:
+def _read(path: Path, version: int) -> Jevents:
     """The script is parsed, and never run."""
     try:
-        nodes = list(ast.walk(ast.parse(content)))
+        nodes = list(ast.walk(ast.parse(inputs.read_bytes(path))))
     except (SyntaxError, ValueError, RecursionError) as error:
         raise InputError(path, "not valid Python", getattr(error, "lineno", None)) from None
     msrs, units = _table(nodes, "lookup_msr", "msrmap", path), _table(nodes, "unit_to_pmu", "table", path)

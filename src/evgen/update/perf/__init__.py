@@ -1,9 +1,11 @@
 """Edits a model's folder of perf's JSON tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from evgen.codegen.perf_json import entry, topic
 from evgen.formats.perf import standard_events, tree, words
@@ -15,6 +17,7 @@ from evgen.update.perf import version
 from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import Placement, Sibling
+from evgen.update.perf.script import check_script
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Proposal, Request, StandardEvent
 from evgen.vendors import vendor_of
@@ -31,7 +34,6 @@ def edit(
         try:
             if changed := getattr(model, proposal.action)(proposal):
                 plan.grant(request, proposal, changed)
-                plan.warnings += _refusal(proposal)
         except CannotError as reason:
             plan.leave(request, proposal.place, proposal.event.name, reason)
     for file in model.files.values():
@@ -40,16 +42,6 @@ def edit(
         else:
             plan.edit(file.path, file.content, file.edits())
     plan.end_commit("perf", version.bump(path, proposals[0].pmu, request, plan))
-
-
-def _refusal(proposal: Proposal) -> list[str]:
-    """Warns of an encoding that is the vendor's, but that the kernel's driver has no bits for."""
-    unit = proposal.pmu.units.get(proposal.truth.unit)
-    if proposal.action not in ("fix", "move", "add") or not (unit and unit.format):
-        return []
-    problem = misfit(proposal.expected, unit.format)
-    refused = f"perf will refuse {proposal.event.name} until the {unit.kernel_name} driver changes"
-    return [f"{proposal.pmu.id}: {refused}: {problem}"] if problem else []
 
 
 class _Model:
@@ -73,7 +65,9 @@ class _Model:
         file, index = self._find(proposal)
         values = file.entries[index].values
         if not values.get("ArchStdEvent"):
-            file.set(index, mended(values, proposal))
+            changes = mended(values, proposal)
+            self._check_script(proposal)
+            file.set(index, changes)
             return file.path
         name, code = str(values["ArchStdEvent"]).upper(), proposal.expected.event
         if (
@@ -105,10 +99,12 @@ class _Model:
 
     def add(self, proposal: Proposal) -> Path:
         pmu, event = proposal.pmu, self._placement.respelled(proposal.truth)
+        group = self.files.get(self._place.folder / f"{topic(pmu, event)}.json") if event.group else None
+        event = replace(event, group=None)  # a table that is not divided so keeps its own topics
         name = self._free_name(event)
         kin = self._placement.kin(pmu, event)
         kin = kin if kin and not kin.file.is_for_metrics else None
-        file = kin.file if kin else self._topic_file(f"{topic(pmu, event)}.json")
+        file = group or (kin.file if kin else self._topic_file(f"{topic(pmu, event)}.json"))
         self._request.check_writable(file.path)
         self._named[event.unit, name.upper()] = []
         self._standard.provide(pmu, [event], self._request, self._plan)
@@ -116,7 +112,8 @@ class _Model:
         after, rank = self._placement.position(file, pmu, event)
         like = file.nearest_event(after)
         if kin and "Unit" in values:
-            values["Unit"] = str(file.entries[kin.place].values["Unit"])
+            values["Unit"] = str(kin.file.entries[kin.place].values["Unit"])
+        self._check_script(proposal)
         customary = self._customary_keys["ArchStdEvent" in values]
         values = {
             key: value for key, value in values.items() if key not in _OPTIONAL_KEYS or key in customary
@@ -153,6 +150,10 @@ class _Model:
         new = {key: text for key, text in new.items() if text.split() != str(values[key]).split()}
         file.set(index, new)
         return file.path if new else None
+
+    def _check_script(self, proposal: Proposal) -> None:
+        event = replace(proposal.truth, encoding=proposal.expected)
+        check_script(self._place, proposal.pmu, [event], self._plan)
 
     def _find(self, proposal: Proposal) -> tuple[File, int]:
         found = [

@@ -15,6 +15,7 @@ from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
 from evgen.update import arm_driver
 from evgen.update.edits import Edit, newline_of
+from evgen.update.perf.script import check_script
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
 from evgen.update.records import Ranking
@@ -68,6 +69,7 @@ class Architecture:
         events, omitted = perf_json.select(pmu)
         if not events:
             raise CannotError("perf's tables can hold none of its events")
+        check_script(tree.ModelFolder(folder, self._top), pmu, events, plan)
         standard = Standard(self._top)
         standard.provide(pmu, events, request, plan)
         for name, text in perf_json.topic_files(pmu, events, standard.codes).items():
