@@ -6,14 +6,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
+import msgspec
 from msgspec.structs import replace
 
 from evgen.formats.table import FORMATS
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.model import Origin, Record, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.table_spec import TableSpec
 from evgen.system.confined import confined
-from evgen.system.errors import EvgenError, unknown
+from evgen.system.errors import EvgenError, InputError, unknown
 
 __all__ = ["Input", "ReadOptions", "Reading", "Table", "one_table", "read", "reader"]
 
@@ -26,18 +28,21 @@ class Input(Record, frozen=True, rename="kebab"):
     format: str | None = None
     pages: str | None = None
     facts_only: bool = False
+    tables: tuple[TableSpec, ...] = msgspec.field(default=(), name="table")
 
 
 class ReadOptions(Record, frozen=True):
     pmu: str | None = None  # the id to file the events under; in a source of several PMUs, the one to read
     pages: tuple[int, int] | None = None  # of a PDF: the first and the last, 1-based
     audit: bool = False  # go on past faults where the format allows, and look for those that harm only others
+    tables: tuple[TableSpec, ...] = ()  # what the user states about those of a PDF or a spreadsheet
 
 
 class Reading(Record, frozen=True):
     snapshots: Sequence[Snapshot]
     diagnostics: Sequence[Diagnostic] = ()
     tables: Sequence[Table] = ()  # by default, the file is one table
+    rejected: Sequence[InputError] = ()  # why each other table of a document is not the event list
 
     @property
     def warnings(self) -> list[str]:

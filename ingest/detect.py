@@ -53,7 +53,7 @@ def find_sources(path: Path, format: str | None = None) -> list[Source | NoEvent
         raise inputs.unreadable(Path(error.filename or path), error) from None
     if not head.strip():
         raise InputError(path, "the file is empty")
-    if _ARCHIVE.match(head):
+    if _ARCHIVE.match(head) and _suffix(path.name) != ".xlsx":
         raise InputError(path, _UNPACK)
     if path.name == trees.MAPFILE:
         return find_sources(path.parent, format)

@@ -1,53 +1,38 @@
-"""What a manual states about its core: the architecture, the MIDR and the number of counters."""
+"""What a manual states about its core: the architecture, the CPU id and the number of counters."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
 
 from evgen.ingest.manual.vocabulary import is_about_something_else, topics
 from evgen.ingest.pdf.document import Pdf
-from evgen.vendors.arm import cores
+from evgen.ingest.tables.events import architecture_of
+from evgen.ingest.tables.listing import Listing, pages_of
+from evgen.model import Cpu
+from evgen.vendors import of_architecture
 
 INTRODUCTION = 40  # pages in which a manual says what it is about
-_SUMMARY_PAGES = 12  # how far ahead of a register's own page a summary may give its value
 _PAGES_BEFORE_LIST, _PAGES_AFTER_LIST = 60, 8  # how far from its events a manual may describe the PMU
 
 
-def architecture(pdf: Pdf) -> str:
-    """The version that the introduction says the core implements; failing that, the one it names most."""
-    text = " ".join(map(pdf.prose, pdf.numbers[:INTRODUCTION]))
-    found = list(topics.arm_architecture.finditer(text))
-    if not found:
-        return "arm"
-    claimed = [each for each in found if topics.claim.search(text, max(each.start() - 50, 0), each.start())]
-    version = claimed[0][1] if claimed else Counter(each[1] for each in found).most_common(1)[0][0]
-    profiles = [each[2].lower() for each in claimed + found if each[2] and each[1][0] == version[0]]
-    return "armv6" if version == "6" else f"armv{version.removesuffix('.0')}-{[*profiles, 'a'][0]}"
+def architecture(pdf: Pdf, listings: list[Listing], *, is_core: bool) -> str:
+    """What the introduction and the list's pages speak of most; failing that, what the events show."""
+    text = " ".join(map(pdf.prose, sorted({*pdf.numbers[:INTRODUCTION], *pages_of(listings)})))
+    mentions = {
+        name: len(re.findall(signs, text, re.IGNORECASE)) for name, signs in topics.pairs("architectures")
+    }
+    family = max(mentions, key=mentions.__getitem__)
+    if not mentions[family]:
+        return architecture_of(entry for each in listings for entry in each.entries)
+    return (of_architecture(family).stated_architecture(text) if is_core else None) or family
 
 
-def stated_midrs(pdf: Pdf) -> Iterator[str]:
-    """Each value that the document gives the register, the likeliest first."""
-    pages = pdf.pages_titled(topics.midr_title)
-    first = next(pages, None)
-    before = range(first - 1, max(first - _SUMMARY_PAGES, 0), -1) if first else pdf.numbers
-    for page in chain([first] if first else [], pages, before):
-        text = pdf.prose(page)
-        if title := topics.midr_title.search(text):
-            yield from _from_fields(pdf, page, title.start())
-            yield from (cores.midr(*cores.split_midr(whole[1])) for whole in topics.whole_midr.finditer(text))
-
-
-def _from_fields(pdf: Pdf, page: int, start: int) -> Iterator[str]:
-    text = ""
-    for number in pdf.numbers[page - 1 : page + 2]:  # the register's description may run over three pages
-        text += pdf.prose(number) + " "
-        implementer = topics.implementer.search(text, start)
-        if not implementer and "mplement" not in text[start:] and number > page:
-            return
-        if implementer and (part := topics.part_number.search(text, implementer.end())):
-            yield cores.midr(int(implementer[1], 0), int(part[1], 0))
-            return
+def cpu_id(pdf: Pdf, architecture: str, known: Cpu | None) -> str | None:
+    """What the document states. A manual may also quote another core's id, so a known one wins."""
+    first = None
+    for stated in of_architecture(architecture).stated_ids(pdf):
+        if not known or stated in known.cpu_ids:
+            return stated
+        first = first or stated
+    return first
 
 
 def count_counters(pdf: Pdf, first: int, last: int) -> int | None:

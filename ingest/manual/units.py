@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import combinations, count, groupby
 
 from evgen.ingest.manual.vocabulary import topics
+from evgen.ingest.tables.events import is_architectural
 from evgen.ingest.tables.listing import Entry, Listing
 from evgen.ingest.tables.vocabulary import words
+from evgen.model.counters import Counters
+from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
-from evgen.vendors.arm import arch_events
 
 _LONGEST_LABEL = 4  # words
 
@@ -21,13 +23,13 @@ class Group:
         self.label = label  # the words that the document uses for the unit; empty for its main PMU
         self.listings: list[Listing] = []
         self.entries: list[Entry] = []
-        self._by_code: dict[tuple[int, int], Entry] = {}
+        self._by_code: dict[tuple[Encoding, Counters | None], Entry] = {}
         self.has_rivals = False  # whether two of its lists use the same numbers for different events
         self.extend(listings)
 
     def rivals(self, entries: Iterable[Entry]) -> bool:
         """Whether these use its numbers for other events. One slip among many repeats does not count."""
-        pairs = ((entry, self._by_code.get(entry.key)) for entry in entries)
+        pairs = ((entry, self._by_code.get(_key(entry))) for entry in entries)
         return sum(1 if _same(entry, known) else -4 for entry, known in pairs if known) < 0
 
     def extend(self, listings: Iterable[Listing]) -> None:
@@ -36,11 +38,13 @@ class Group:
             self.listings.append(listing)
             known = self._by_code
             fresh = [
-                each for each in listing.entries if not (each.key in known and _same(each, known[each.key]))
+                each
+                for each in listing.entries
+                if not (_key(each) in known and _same(each, known[_key(each)]))
             ]
             self.entries += fresh
             for entry in fresh:
-                known.setdefault(entry.key, entry)
+                known.setdefault(_key(entry), entry)
 
 
 def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> list[Group]:
@@ -61,6 +65,49 @@ def group_by_unit(listings: list[Listing], product: str, *, is_core: bool) -> li
     if not is_core and len(groups) == 1:
         return [Group("", parts)]
     return sorted(groups.values(), key=_start)
+
+
+def has_own_pmu(group: Group) -> bool:
+    """Whether the titles give the group a PMU, so that its numbers are whole selectors and not one port's."""
+    titles = {title for each in group.listings for title in each.titles}
+    if group.label and any(map(topics.one_counter.search, titles)):
+        return False
+    if not group.label or not all(each.is_table for each in group.listings):
+        return True
+    named = [title for title in titles if all(word in title for word in group.label.split())]
+    is_block = any(map(topics.block.fullmatch, group.label.split()))
+    return is_block or any("PMU" in title for title in named) or any(map(topics.uncore.search, titles))
+
+
+def group_as_stated(listings: list[Listing]) -> list[Group]:
+    """A group for each unit that the user, or a column that they point to, names."""
+    groups: dict[str, Group] = {}
+    for listing in listings:
+        parts = _unmixed(listing, is_core=False) if "unit" in listing.spec.columns else [listing]
+        for part in (each for each in parts if each.entries):
+            label = listing.spec.unit or (part.titles[0] if part is not listing else "")
+            groups.setdefault(label, Group(label)).extend([part])
+    return list(groups.values())
+
+
+def note_repeats(group: Group) -> None:
+    """Give each event the places where other tables list it again."""
+    kept = {_key(entry): entry for entry in reversed(group.entries)}
+    for entry in (entry for each in group.listings if each.is_table for entry in each.entries):
+        first = kept[_key(entry)]
+        if _same(entry, first) and entry.places[0].page != first.places[0].page:
+            first.repeats.append(entry.places[0])
+
+
+def has_versions(group: Group) -> bool:
+    """Whether two chapters give much the same list but not quite, as for two cores of one chip."""
+    by_chapter: dict[str, set[Encoding]] = {}
+    for listing in (each for each in group.listings if each.is_table):
+        by_chapter.setdefault(listing.chapter, set()).update(
+            each.encoding for each in listing.entries if not each.mnemonic
+        )
+    pairs = combinations(by_chapter.values(), 2)
+    return any(one != other and 2 * len(one & other) > min(len(one), len(other)) for one, other in pairs)
 
 
 class _Sorter:
@@ -101,7 +148,7 @@ class _Sorter:
         """A core's own lists come first, under whatever titles, or else hold architectural events."""
         if group.label or not self._is_core or groups.get("", Group()).rivals(group.entries):
             return False
-        if any(map(_is_architectural, group.entries)):
+        if any(map(is_architectural, group.entries)):
             return True
         return set(groups) == {""} if "PMU" in title else set(groups) <= {""}
 
@@ -114,11 +161,6 @@ class _Sorter:
         return " ".join(
             [each for each in kept if not self._product.issuperset(slug(each).split("-"))][:_LONGEST_LABEL]
         )
-
-
-def _is_architectural(entry: Entry) -> bool:
-    event = arch_events.named(entry.mnemonic or "")
-    return event is not None and event.code == entry.code
 
 
 def _start(group: Group) -> tuple[int, float]:
@@ -142,10 +184,11 @@ def _without_summaries(listings: list[Listing]) -> list[Listing]:
         for kind in (True, False)
     )
     tables_lead = len(tabled) > 2 * len(described)
-    leading = {(entry.key, entry.mnemonic) for entry in (tabled if tables_lead else described)}
+    leading = {(entry.encoding, entry.mnemonic) for entry in (tabled if tables_lead else described)}
     return [
         replace(
-            listing, entries=[each for each in listing.entries if (each.key, each.mnemonic) not in leading]
+            listing,
+            entries=[each for each in listing.entries if (each.encoding, each.mnemonic) not in leading],
         )
         if listing.is_table != tables_lead
         else listing
@@ -156,21 +199,26 @@ def _without_summaries(listings: list[Listing]) -> list[Listing]:
 def _unmixed(listing: Listing, *, is_core: bool) -> Iterator[Listing]:
     """A list parted by the column that says which block each row is for. In a core, that is only a topic."""
     entries = listing.entries
-    blocks = [key for key in entries[0].details if words.block.fullmatch(key)] if entries else []
-    if not blocks or (is_core and len({entry.key for entry in entries}) == len(entries)):
+    if not any(entry.unit for entry in entries) or (
+        is_core and len({e.encoding for e in entries}) == len(entries)
+    ):
         yield listing
         return
     by_block: dict[str, list[Entry]] = {}
     block = ""
     for entry in entries:
-        block = entry.details.get(blocks[0], block)
+        block = entry.unit or block
         by_block.setdefault(block, []).append(entry)
     for block, members in by_block.items():
         yield replace(listing, titles=[block, *listing.titles], entries=members)
 
 
+def _key(entry: Entry) -> tuple[Encoding, Counters | None]:
+    return entry.encoding, entry.counters
+
+
 def _same(one: Entry, other: Entry) -> bool:
     if one.mnemonic and other.mnemonic:
         return one.mnemonic == other.mnemonic
-    first, second = (slug(" ".join(each.paragraphs)) for each in (one, other))
+    first, second = (slug(each.text) for each in (one, other))
     return first.startswith(second) or second.startswith(first)

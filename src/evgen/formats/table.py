@@ -27,6 +27,7 @@ class Format(NamedTuple):
     )
     fixed_names: tuple[str, ...] = ()  # of files that the reader looks for, and so finds under no other
     is_tree: Callable[[Path], bool] | None = None  # whether the reader's `find` knows the way in a folder
+    has_tables: bool = False  # whose columns the user can explain
     failure: str = "unreadable"  # the rule under which an audit reports a file that the reader refuses
 
 
@@ -40,6 +41,11 @@ _ALL = (
         suffixes=(".pdf",),
         named=r".*\.pdf",
         signature=rb"\A.{0,1024}?%PDF-\d",
+        has_tables=True,
+    ),
+    # It has no suffixes, as a tree's spreadsheets are about anything, and name no CPU.
+    Format(
+        "spreadsheet", "spreadsheet", Traits(by_vendor=True), named=r".*\.(csv|tsv|xlsx)", has_tables=True
     ),
     Format(
         "intel",

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from evgen.model.encoding import Config, EncodingError, pack
 from evgen.model.event import Event, Origin
+from evgen.model.table_spec import TableSpec
 from evgen.system.records import Record
 
 SNAPSHOT_VERSION = 2
@@ -54,6 +55,10 @@ class Document(Record, frozen=True):
     revision: str | None = None  # a later one sorts later, with runs of digits compared as numbers
     location: str | None = None  # where the events stand, such as "Table 11-24, pages 428-431"
     facts_only: bool = False
+    notes: tuple[str, ...] = ()  # on all its events, such as the footnotes of a table's headings
+    # What the user stated, so that the document can be read again in the same way.
+    pages: tuple[int, int] | None = None
+    tables: tuple[TableSpec, ...] = ()
 
 
 class Skipped(Record, frozen=True):

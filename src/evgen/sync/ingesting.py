@@ -37,6 +37,7 @@ class IngestResult(Record, frozen=True):
     stored: Sequence[Stored] = ()
     passed_over: Sequence[NoEventsError] = ()  # files in a tree that list no events
     warnings: Sequence[str] = ()
+    rejected: Sequence[InputError] = ()  # the tables of a document that are not its event list
 
 
 def ingest(
@@ -62,7 +63,7 @@ def stage(
 ) -> IngestResult:
     """Read the inputs, and leave their snapshots for the caller to commit."""
     readings = read_inputs(inputs, partial(_stage, catalog.sources, transaction), progress, may_be_empty)
-    return IngestResult(_one_per_path(readings.results), readings.passed_over, readings.warnings)
+    return IngestResult(_one_per_path(readings.results), *readings[1:])
 
 
 def by_pmu(stored: Iterable[Stored]) -> dict[str, dict[str, Stored]]:

@@ -18,11 +18,13 @@ class InputError(EvgenError):
         line: int | None = None,
         page: int | None = None,
         pointer: str | None = None,
+        advice: str = "",
     ) -> None:
         # Every argument goes to the base class so that the error survives a trip between processes.
-        super().__init__(path, problem, line, page, pointer)
+        super().__init__(path, problem, line, page, pointer, advice)
         self.path, self.problem = path, problem
         self.line, self.page, self.pointer = line, page, pointer
+        self.advice = advice  # further lines, shown if the command stops here
 
     def __str__(self) -> str:
         return f"{place(str(self.path), self.line, self.page, self.pointer)}: {self.problem}"
