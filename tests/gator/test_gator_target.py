@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,3 +117,34 @@ def test_a_number_of_counters_that_no_source_gives_is_the_known_one_or_stays_unk
 
 def test_every_core_with_a_known_number_of_counters_is_a_known_core():
     assert all(cores.by_id(each) for _, *pmu_ids in data.rows("vendors/arm/counters.txt") for each in pmu_ids)
+
+
+def test_gators_counter_sets_and_spe_descriptions_are_kept(corpus):
+    def parts(text):
+        root = etree.fromstring(f"<events>{re.sub(r'<[?]xml.*', '', text)}</events>")
+        spe = [
+            (e.tag, {k: v.split() for k, v in e.items()})
+            for top in root.iter("spe")
+            for e in top.iter("{*}*")
+        ]
+        return {each.get("counter_set") for each in root.iter("category")}, spe
+
+    checked = []
+    for path in sorted((corpus / "gator").glob("events-*.xml")):
+        try:
+            source = merge(gator.read(path, ReadOptions()).snapshots[:1])
+            target.check_applies(source)
+        except (NoEventsError, NotApplicableError):
+            continue
+        if text := target.generate(source, EmitOptions()).files.get(path.name):
+            assert parts(text) == parts(path.read_text()), path.name
+            checked.append(source.id)
+    assert {"neoverse-n2", "cortex-a510", "cortex-x2", "scorpion", "arm11mpcore", "krait"} <= set(checked)
+
+
+def test_no_number_of_counters_is_made_up():
+    output = target.generate(pmu([event("MINE", 0xC0)], cpu="cortex-r52", units=[Unit()]), EmitOptions())
+    (text,) = output.files.values()
+    assert (
+        "MINE" in text and "count=" not in text and not output.shared and "`counters = N`" in output.notes[0]
+    )

@@ -12,7 +12,7 @@ from evgen.codegen import EmitOptions, kernel_c, sysfs
 from evgen.model import Cpu, Unit
 from evgen.system.errors import EvgenError, NotApplicableError
 from evgen.vendors.intel import topdown
-from tests.builders import INTEL, event, pmu, snapshot, stored
+from tests.builders import EXAMPLES, INTEL, event, pmu, snapshot, stored
 from tests.kernel.samples import hostile_text, intel, intel_event, spe
 
 A72 = [event("SW_INCR", 0), event("L1D_CACHE", 4), event("CHAIN", 0x1E), event("L1D_CACHE_LD", 0x40)]
@@ -162,3 +162,25 @@ def test_the_command_passes_the_options_on(evgen, tmp_path):
     evgen("emit", "--target", "kernel-c", "--guard", "PMU_NAMES", "--prefix", "a72")
     text = (tmp_path / "generated/kernel-c/cortex-a72/cortex_a72_events.c").read_text()
     assert "#ifdef CONFIG_PMU_NAMES" in text and "a72_attr_groups" in text
+
+
+@pytest.mark.parametrize(
+    ("pmu_id", "linux", "is_offered"),
+    [("n2-spe", None, False), ("n2-spe", "6.18", False), ("n2-spe", "7.3", True), ("c1-pro-spe", None, True)],
+)
+def test_spe_filters_follow_the_release(pmu_id, linux, is_offered):
+    events = [event("llc_miss", "event_filter=0x200", unit="spe")]
+    model = pmu(events, cpu=Cpu(pmu_id, pmu_id, "arm"), units=[Unit("spe", "spe", version="v1p2")])
+    output = kernel_c.generate(model, EmitOptions(linux=linux))
+    assert ("llc_miss" in "".join(output.files.values())) == is_offered != bool(output.omitted)
+
+
+def test_the_banner_does_not_quote_a_licence_of_text_that_the_file_lacks():
+    text = c_text(pmu([event("L1D_CACHE", 4)], licence="Arm, all rights reserved"))
+    assert "rights reserved" not in text and "Only event numbers and names" in text
+
+
+def test_a_release_before_the_oldest_is_refused(evgen):
+    evgen("ingest", EXAMPLES / "arm-data")
+    assert "6.12" in evgen("emit", "-t", "kernel-c", "--linux", "5.10", status=2).stderr
+    assert "not of gator" in evgen("emit", "-t", "gator", "--linux", "7.3", status=2).stderr

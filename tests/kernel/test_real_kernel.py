@@ -29,9 +29,9 @@ def write(folder, pmus, **options):
     paths = []
     for output in outputs.values():
         for name, text in output.files.items():
-            paths.append(folder / name)
-            paths[-1].parent.mkdir(exist_ok=True, parents=True)
-            paths[-1].write_text(text, "ascii")
+            (folder / name).parent.mkdir(exist_ok=True, parents=True)
+            (folder / name).write_text(text, "ascii")
+            paths += [folder / name] * name.endswith(".c")
     return SimpleNamespace(pmus={each.id: each for each in pmus}, outputs=outputs, paths=paths, folder=folder)
 
 
@@ -118,9 +118,47 @@ def test_all_generated_c_compiles_without_a_warning(everything, hostile, consume
     kbuild.compile_alone(tmp_path, sources, consumers / "headers", cflags=cflags)
 
 
+def test_all_generated_c_compiles_on_the_current_linux(everything, hostile, current, tmp_path):
+    (tmp_path / "all.c").write_text(kbuild.including(everything.paths + hostile.paths))
+    assert kbuild.preprocess_or_check(current, tmp_path / "all.c", "-fsyntax-only") == ""
+
+
+def test_every_exported_symbol_is_declared_in_a_header(everything, consumers, tmp_path):
+    paths = [*everything.folder.glob("cortex-a72/*.c"), *everything.folder.glob("lunarlake/*.c")]
+    cflags = kbuild.x86_private_headers(consumers)
+    kbuild.compile_alone(tmp_path, {"all": kbuild.including(paths)}, consumers / "headers", cflags=cflags)
+    symbols = kbuild.run("nm", "--extern-only", "--defined-only", "-j", tmp_path / "all.o")[1].split()
+    headers = "".join(each.read_text() for path in {e.parent for e in paths} for each in path.glob("*.h"))
+    declared = re.findall(r"(?m)^extern [\w ]+[ *](\w+)[\[;\n]", headers)
+    assert len(symbols) > 20 and set(symbols) <= set(declared)
+
+
+def test_the_pmuv3_macros_are_those_of_both_kernels(everything, consumers, current):
+    ours = dict(
+        re.findall(
+            r"#define (ARMV8\w+)\s+(\w+)", "".join(map(Path.read_text, everything.folder.glob("*/*.h")))
+        )
+    )
+    for linux in (consumers / "linux", current / "linux"):
+        text = (linux / "include/linux/perf/arm_pmuv3.h").read_text()
+        assert (
+            len(ours) > 150 and ours.items() <= dict(re.findall(r"#define (ARMV8\w+)\s+(\w+)", text)).items()
+        )
+
+
+def test_the_atoms_have_the_current_drivers_rows_for_pseudo_codes(everything, current):
+    def rows(text):
+        return set(re.findall(r"FIXED_EVENT_CONSTRAINT\(0x0(\d)00, (\d)\)", text))
+
+    driver = (current / "linux/arch/x86/events/intel/core.c").read_text()
+    stock = rows(driver.partition("intel_skt_event_constraints[]")[2].partition("};")[0])
+    ours = (everything.folder / "lunarlake/lunarlake_cpu_atom_constraints.c").read_text()
+    assert ("7", "6") in stock and rows(ours) == stock
+
+
 def test_each_kind_of_file_compiles_alone(everything, consumers, tmp_path):
     def sources(*stems):
-        return {path.stem: path.read_text() for path in everything.paths if path.stem in stems}
+        return {path.stem: f'#include "{path}"\n' for path in everything.paths if path.stem in stems}
 
     plain = sources("cortex_a72_events", "cortex_a72_maps", "neoverse_n2_spe_events", "skylake_uncore_events")
     private = sources("skylake_events", "skylake_maps", "skylake_constraints")
@@ -139,7 +177,10 @@ def test_a_driver_can_include_guarded_and_prefixed_files(consumers, tmp_path):
     assert b"some_event" not in (tmp_path / "module/off.o").read_bytes()
 
 
-def test_arm_files_compile_on_arm64_and_the_maps_fit_the_driver(everything, hostile, consumers, tmp_path):
+@pytest.mark.parametrize("release", [".", "current"])
+def test_arm_files_compile_on_arm64_and_the_maps_fit_the_driver(
+    everything, hostile, consumers, tmp_path, release
+):
     paths = [
         path
         for path in everything.paths
@@ -153,16 +194,18 @@ def test_arm_files_compile_on_arm64_and_the_maps_fit_the_driver(everything, host
         }
     """
     paths += hostile.folder.glob("hostile-0/*.c")
-    kbuild.compile_for_arm64(tmp_path, {"all": kbuild.including(paths) + driver}, consumers)
+    kbuild.compile_for_arm64(tmp_path, {"all": kbuild.including(paths) + driver}, consumers / release)
 
 
-def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, tmp_path):
+def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, current, tmp_path):
     (tmp_path / "macros.c").write_text('#include <linux/module.h>\n#include "perf_event.h"\n')
     (tmp_path / "Kbuild").write_text(
         f"obj-m := macros.o\nccflags-y := -dM {kbuild.x86_private_headers(consumers)}"
     )
     kbuild.run("make", "-s", "-C", consumers / "headers", f"M={tmp_path}", "macros.i")
-    macros = re.findall(r"^#define ([a-z][a-z0-9_]*) (.*)", (tmp_path / "macros.i").read_text(), re.MULTILINE)
+    text = (tmp_path / "macros.i").read_text()
+    text += kbuild.preprocess_or_check(current, tmp_path / "macros.c", "-E", "-dM")
+    macros = re.findall(r"^#define ([a-z][a-z0-9_]*) (.*)", text, re.MULTILINE)
     changing = {name for name, text in macros if text != name}
     assert "current" in changing
     assert changing <= {word for row in data.rows("codegen/kernel_c/macros.txt") for word in row}
@@ -177,7 +220,7 @@ def test_checkpatch_finds_no_error(everything, hostile, consumers):
 
 
 def test_checkpatch_has_nothing_at_all_to_say_of_an_arm_core(everything, consumers):
-    paths = sorted(everything.folder.glob("cortex-a72/*.c"))
+    paths = sorted(everything.folder.glob("cortex-a72/*"))
     assert kbuild.checkpatch(consumers, paths, "--strict") == []
 
 

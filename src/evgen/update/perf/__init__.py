@@ -1,7 +1,7 @@
 """Edits a model's folder of perf's JSON tables."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from evgen.codegen.perf_json import entry, topic
 from evgen.formats.perf import standard_events, tree, words
 from evgen.ingest import ReadOptions
 from evgen.model import Cpu, Event
-from evgen.model.encoding import misfit
 from evgen.update import edits
 from evgen.update.perf import version
 from evgen.update.perf.encoding import mended

@@ -12,7 +12,7 @@ from evgen.update.plan import CannotError, Plan
 
 
 def check_script(place: ModelFolder, pmu: Pmu, events: Iterable[Event], plan: Plan) -> None:
-    """Raise CannotError if an event would stop the build. Warn of one that is right, and that perf refuses."""
+    """Raise CannotError if an event would stop the build. Warn of one that perf will refuse."""
     try:
         script = jevents.of_tree(place)
     except InputError as error:
