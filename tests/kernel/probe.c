@@ -10,6 +10,7 @@
 static struct {
 	const char *name;
 	const struct attribute_group **groups;
+	const struct attribute_group **added;
 	struct pmu pmu;
 } probes[] = { GROUPS };
 
@@ -47,6 +48,7 @@ static int __init probe_init(void)
 		int error;
 
 		probes[i].pmu.attr_groups = probes[i].groups;
+		probes[i].pmu.attr_update = probes[i].added;
 		probes[i].pmu.event_init = probe_event_init;
 		probes[i].pmu.task_ctx_nr = perf_invalid_context;
 		error = perf_pmu_register(&probes[i].pmu, probes[i].name, -1);

@@ -102,13 +102,18 @@ def booted(everything, hostile, corpus, consumers, tmp_path_factory):
         for table in ("", "_pebs")
     }
     source = kbuild.including(paths + listed)
-    source += "#define GROUPS " + ", ".join(f'{{ "probe-{each}", {each}_attr_groups }}' for each in groups)
+    source += "static const struct attribute_group *added[] = { &cortex_a72_events_attr_group, NULL };\n"
+    source += '#define GROUPS { "probe-merged", cortex_a9_attr_groups, added }, '
+    source += ", ".join(f'{{ "probe-{each}", {each}_attr_groups }}' for each in groups)
     source += "\n#define QUERIES " + ", ".join(f"{{ {table}, {config:#x}ULL }}" for table, config in queries)
     source += "\n" + Path(__file__).with_name("probe.c").read_text()
     lines = kbuild.boot(tmp_path_factory.mktemp("qemu"), source, consumers)
     rows = [line.split()[1:] for line in lines if line.startswith("row ")]
     files = dict(line.removeprefix("probe-").split(":", 1) for line in lines if line.startswith("probe-"))
-    return SimpleNamespace(files=files, rows=dict(zip(queries, rows, strict=True)))
+    merged = {
+        path.removeprefix("merged/"): files.pop(path) for path in [*files] if path.startswith("merged/")
+    }
+    return SimpleNamespace(files=files, merged=merged, rows=dict(zip(queries, rows, strict=True)))
 
 
 def test_all_generated_c_compiles_without_a_warning(everything, hostile, consumers, tmp_path):
@@ -254,6 +259,14 @@ def test_a_booted_kernel_shows_exactly_what_the_sysfs_target_writes(booted, ever
                 expected[f"{each.id.replace('-', '_')}{suffix}/{match[2]}"] = text.rstrip("\n")
     assert len(expected) > 1500
     assert booted.files == expected
+
+
+def test_attr_update_adds_to_a_drivers_own_events(booted):
+    def files_of(start):
+        return {path.partition("/")[2]: text for path, text in booted.files.items() if path.startswith(start)}
+
+    own, added = files_of("cortex_a9/"), files_of("cortex_a72/events/")
+    assert own.keys() & added.keys() and own.keys() - added.keys() and booted.merged == own | added
 
 
 def reported_as(words, output):

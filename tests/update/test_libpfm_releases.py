@@ -7,7 +7,7 @@ import pytest
 
 from evgen import Workspace
 from evgen.codegen import EmitOptions, libpfm
-from evgen.model import Unit
+from evgen.model import Cpu, Unit
 from evgen.system.errors import InputError
 from tests.builders import contents, event, pmu, snapshot, stored
 from tests.libpfm.library import Library, compile_source, run
@@ -80,6 +80,13 @@ def test_a_table_is_matched_by_its_cpu_id_whatever_it_is_called(releases, tmp_pa
         workspace = Workspace(tmp_path / name)
         workspace.ingest([tree / "lib/events/arm_cortex_x4_events.h"])
         assert [each.id for each in workspace.pmus()] == ["cortex-x4"]
+
+
+def test_so_is_the_table_of_a_core_that_only_the_workspace_knows(releases, tmp_path):
+    tree, ours = checkout(releases["2026"], tmp_path), Cpu("vera", "Vera", "armv9-a", "Us", ("0x4e0f0100",))
+    workspace = stored(tmp_path, snapshot([event("L2_NOVELTY", 0x7F7)], cpu=ours))
+    result = updated(workspace, tree)
+    assert result.files == ["lib/events/arm_nvidia_olympus_events.h"] and b"L2_NOVELTY" in result.patch
 
 
 def without_n3(tree):

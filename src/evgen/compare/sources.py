@@ -25,6 +25,7 @@ class Loaded(NamedTuple):
 
     tables: Sequence[Table] = ()
     findings: Sequence[Finding] = ()
+    read_as: str | None = None  # the PMU that they were taken to be for, if the source does not name it
 
 
 def jobs(given: Path) -> list[Job]:
@@ -56,14 +57,14 @@ def load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
     if pmu is None or not loaded.tables:
         return loaded
     chosen = [table for table in loaded.tables if _serves(table, pmu)]
-    return Loaded(chosen, loaded.findings) if chosen else Loaded()
+    return loaded._replace(tables=chosen) if chosen else Loaded()
 
 
 def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
     if pmu is None or not job.only_one:
-        return _read(job.source, None)
+        return _identified(job.source, catalog)
     try:
-        loaded = _read(job.source, None)
+        loaded = _identified(job.source, catalog)
         if any(_serves(table, pmu) for table in loaded.tables):
             return loaded
     except InputError:
@@ -73,9 +74,22 @@ def _load(job: Job, pmu: str | None, catalog: Catalog) -> Loaded:
     return _read(job.source, pmu)
 
 
+def _identified(source: Source, catalog: Catalog) -> Loaded:
+    """A table under a name that nobody knows is for the workspace's own core with the same CPU id."""
+    loaded = _read(source, None)
+    cpus = [listing.snapshot.cpu for table in loaded.tables for listing in table.listings]
+    if len(cpus) != 1 or known_cpu(cpus[0].id) or catalog.has(cpus[0].id):
+        return loaded
+    if ids := set(cpus[0].cpu_ids):
+        own = (each for each in catalog.ids() if not known_cpu(each))
+        if owner := next((each for each in own if ids & set(catalog.load(each).cpu.cpu_ids)), None):
+            return _read(source, owner)
+    return loaded
+
+
 def _read(source: Source, pmu: str | None) -> Loaded:
     reading = read(source.format, source.path, ReadOptions(pmu, audit=True))
-    return Loaded(reading.tables, [each.finding() for each in reading.diagnostics if each.rule])
+    return Loaded(reading.tables, [each.finding() for each in reading.diagnostics if each.rule], pmu)
 
 
 def _serves(table: Table, pmu: str) -> bool:

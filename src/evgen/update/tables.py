@@ -49,7 +49,7 @@ def _load(job: Job, catalog: Catalog, request: Request) -> tuple[Loaded, ReadOpt
     is_nameless = len(cpus) == 1 and not cpus[0].cpu_ids and cpus[0].id not in request.ids
     if request.pmu and is_nameless and job.source.path == job.given:
         return sources.load(job, request.pmu, catalog), ReadOptions(request.pmu)
-    return loaded, ReadOptions()
+    return loaded, ReadOptions(loaded.read_as)
 
 
 def _cpu_ids(table: Table) -> list[str]:
