@@ -115,14 +115,14 @@ class _Writer:
 
     def _write(self, suffix: str, kind: str, template: str, **values: object) -> None:
         stem = names.stem(self.pmu) + suffix
-        text = render(f"kernel-c/{template}", banner=self._banner, header=f"{stem}.h", **values)
+        text = render(f"kernel-c/{template}", banner=self._banner, header=f"{stem}_pmu.h", **values)
         self.files[f"{self.pmu.id}/{stem}_{kind}.c"] = text
         self._texts[stem] = self._texts.get(stem, "") + text.partition("\n */\n")[2]
 
     def headers(self) -> dict[str, str]:
         """One for each unit's files, which declares all that those export."""
         return {
-            f"{self.pmu.id}/{stem}.h": render(
+            f"{self.pmu.id}/{stem}_pmu.h": render(
                 "kernel-c/header.h.j2",
                 banner=self._banner,
                 guard="_".join(filter(None, ("__EVGEN", self.options.prefix, stem, "H"))).upper(),

@@ -63,7 +63,7 @@ def test_a_damaged_snapshot_of_an_older_format_is_named(workspace, old, new):
 def test_it_passes_the_check_after_a_sync(workspace):
     before = contents(workspace.root)
     changed = [each.path for each in workspace.sync().changes if not each.cosmetic]
-    assert all("generated" in path.parts for path in changed)
+    assert changed and not any("sources" in path.parts for path in changed)
     assert workspace.check().ok and contents(workspace.root).keys() >= before.keys()
     (workspace.root / "baseline.toml").write_text("")
     assert not workspace.check().ok

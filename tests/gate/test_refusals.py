@@ -186,7 +186,7 @@ def test_a_sync_that_fails_in_its_targets_stores_no_snapshot(tmp_path, evgen, fa
 
 def test_a_full_disk_under_out_changes_nothing_and_is_named(tmp_path, monkeypatch):
     workspace = write(tmp_path, {**WREN, "evgen.toml": CONFIG + 'out = "mounted/deep"', "mounted/theirs": ""})
-    before, room, rename, copy = contents(tmp_path), [1, 1], os.rename, shutil.copy
+    before, room, rename, copy = contents(tmp_path), [1], os.rename, shutil.copy
 
     def rename_within_one_disk(source, target):
         if "mounted" in str(target):

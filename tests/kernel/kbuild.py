@@ -39,15 +39,20 @@ def compile_alone(folder, sources, headers, *flags, cflags=""):
     assert output == ""
 
 
-def preprocess_or_check(current, source, *flags):
-    """Run the compiler on the current Linux's x86 headers. Their build system needs a newer Debian."""
+def check_syntax(current, source):
+    """What the compiler says with the current Linux's x86 headers. Their build system needs a newer Debian."""
     (common,), (built,) = (list(current.glob(f"headers/usr/src/*-{each}")) for each in ("common", "amd64"))
     folders = [f"{common}/arch/x86/include", f"{built}/arch/x86/include/generated", f"{common}/include"]
     folders += [f"{built}/include", *(f"{each}/uapi" for each in folders), f"{built}/include/generated/uapi"]
     forced = [f"-include{common}/include/linux/{each}.h" for each in ("kconfig", "compiler_types")]
-    fixed = "-nostdinc -std=gnu11 -fms-extensions -D__KERNEL__ -DMODULE -mfentry -Wall -Wno-pointer-sign"
+    fixed = (
+        "-nostdinc -std=gnu11 -fms-extensions -D__KERNEL__ -DMODULE -DCC_USING_FENTRY -Wall -Wno-pointer-sign"
+    )
+    fixed += " -fcf-protection=branch"
     includes = [f"-I{each}" for each in (*folders, current / "linux/arch/x86/events")]
-    return run("gcc", *fixed.split(), '-DKBUILD_MODNAME="probe"', *includes, *forced, *flags, source)[1]
+    return run(
+        "gcc", *fixed.split(), '-DKBUILD_MODNAME="probe"', *includes, *forced, "-fsyntax-only", source
+    )[1]
 
 
 def x86_private_headers(consumers):

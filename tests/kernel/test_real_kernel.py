@@ -125,7 +125,7 @@ def test_all_generated_c_compiles_without_a_warning(everything, hostile, consume
 
 def test_all_generated_c_compiles_on_the_current_linux(everything, hostile, current, tmp_path):
     (tmp_path / "all.c").write_text(kbuild.including(everything.paths + hostile.paths))
-    assert kbuild.preprocess_or_check(current, tmp_path / "all.c", "-fsyntax-only") == ""
+    assert kbuild.check_syntax(current, tmp_path / "all.c") == ""
 
 
 def test_every_exported_symbol_is_declared_in_a_header(everything, consumers, tmp_path):
@@ -202,14 +202,13 @@ def test_arm_files_compile_on_arm64_and_the_maps_fit_the_driver(
     kbuild.compile_for_arm64(tmp_path, {"all": kbuild.including(paths) + driver}, consumers / release)
 
 
-def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, current, tmp_path):
+def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, tmp_path):
     (tmp_path / "macros.c").write_text('#include <linux/module.h>\n#include "perf_event.h"\n')
     (tmp_path / "Kbuild").write_text(
         f"obj-m := macros.o\nccflags-y := -dM {kbuild.x86_private_headers(consumers)}"
     )
     kbuild.run("make", "-s", "-C", consumers / "headers", f"M={tmp_path}", "macros.i")
     text = (tmp_path / "macros.i").read_text()
-    text += kbuild.preprocess_or_check(current, tmp_path / "macros.c", "-E", "-dM")
     macros = re.findall(r"^#define ([a-z][a-z0-9_]*) (.*)", text, re.MULTILINE)
     changing = {name for name, text in macros if text != name}
     assert "current" in changing

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from evgen import Workspace
 from evgen.codegen import EmitOptions, libpfm
 from evgen.codegen.libpfm import new_core
+from evgen.formats import releases
 from evgen.formats.libpfm import name_key, names
 from evgen.ingest import ReadOptions
 from evgen.ingest.libpfm import read, read_header
@@ -62,7 +63,7 @@ def install(model, generated, tree):
     """Copy a PMU's files into a tree and register it, as its instructions say."""
     chosen = names(model.cpu, "cpu")
     (tree / "lib/events" / chosen.header).write_text((generated / chosen.header).read_text())
-    if not chosen.stock_array:
+    if not chosen.stock_in(releases.known("libpfm")[0]):
         source = new_core.source_name(chosen)
         (tree / "lib" / source).write_text((generated / source).read_text())
         for each in new_core.registrations(model.cpu, chosen):

@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
 
-#include "cortex_a15.h"
+#include "cortex_a15_pmu.h"
 
 PMU_EVENT_ATTR_STRING(sw_incr, cortex_a15_attr_sw_incr, "event=0x00");
 PMU_EVENT_ATTR_STRING(l1i_cache_refill, cortex_a15_attr_l1i_cache_refill, "event=0x01");

@@ -11,7 +11,7 @@
 
 #include <linux/perf_event.h>
 
-#include "cortex_a15.h"
+#include "cortex_a15_pmu.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>

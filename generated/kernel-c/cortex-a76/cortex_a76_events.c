@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
 
-#include "cortex_a76.h"
+#include "cortex_a76_pmu.h"
 
 static ssize_t
 cortex_a76_events_show(struct device *dev, struct device_attribute *attr, char *page)

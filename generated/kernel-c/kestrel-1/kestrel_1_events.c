@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
 
-#include "kestrel_1.h"
+#include "kestrel_1_pmu.h"
 
 static ssize_t
 kestrel_1_events_show(struct device *dev, struct device_attribute *attr, char *page)

@@ -11,7 +11,7 @@
 
 #include <linux/perf_event.h>
 
-#include "kestrel_1.h"
+#include "kestrel_1_pmu.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>

@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/sysfs.h>
 
-#include "neoverse_n2.h"
+#include "neoverse_n2_pmu.h"
 
 static ssize_t
 neoverse_n2_events_show(struct device *dev, struct device_attribute *attr, char *page)

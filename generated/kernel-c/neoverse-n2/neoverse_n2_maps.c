@@ -11,7 +11,7 @@
 
 #include <linux/perf_event.h>
 
-#include "neoverse_n2.h"
+#include "neoverse_n2_pmu.h"
 
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>

@@ -111,7 +111,7 @@ def _in_paths(paths: Sequence[Path], catalog: Catalog, pmu: str | None) -> list[
 
 def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Finding] | None:
     """None if the source holds no table to audit."""
-    tables, findings = sources.load(job, pmu, catalog)
+    tables, findings, _ = sources.load(job, pmu, catalog)
     if not tables and not findings:
         return None
     findings = [

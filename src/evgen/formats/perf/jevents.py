@@ -20,10 +20,10 @@ class Jevents(NamedTuple):
     msr_terms: Mapping[int, str]  # the term that `MSRValue` fills, by `MSRIndex`
     needs_msr_value: bool  # without one, it writes the word `None`
     terms: Mapping[str, str] = perf.TERMS  # the keys that each hold one term
-    units: Mapping[str, str] | None = None  # the kernel PMU of each `Unit` that gets no `uncore_` prefix
+    units: Mapping[str, str] = {}  # the kernel PMU of each `Unit` that gets no `uncore_` prefix
 
     def pmu_of(self, unit: str) -> str:
-        return perf.pmu_of(unit) if self.units is None else self.units.get(unit, f"uncore_{unit.lower()}")
+        return self.units.get(unit) or perf.pmu_of(unit)
 
     def plain(self, values: Mapping[str, str]) -> Mapping[str, str]:
         """The entry, with whatever this script knows and evgen has no key for moved into `Filter`."""
@@ -63,10 +63,11 @@ def of_tree(place: ModelFolder) -> Jevents:
     script = place.root.parent / "jevents.py"
     if place.top and script.is_file():
         return _read(script, script.stat().st_mtime_ns)
-    is_recent = place.top and (place.root / COMMON).is_dir()
-    return of_release(
-        releases.known("linux")[-1] if is_recent else releases.linux_for(place.folder.name, None)
-    )
+    if place.top and (place.root / COMMON).is_dir():
+        return of_release(releases.known("linux")[-1])
+    # Nothing shows which script will read these, so a core's unit is not held against them.
+    oldest = of_release(releases.linux_for(place.folder.name, None))
+    return oldest._replace(units={"cpu_lowpower": "cpu_lowpower"})
 
 
 @lru_cache(maxsize=4)

@@ -16,7 +16,8 @@
 
 #if defined(CONFIG_ARM) || defined(CONFIG_ARM64)
 #include <linux/perf/arm_pmuv3.h>
-#else /* That header needs Arm's registers. Its numbers let the tables be compile-tested elsewhere. */
+#else
+/* That header builds only on Arm. Its numbers let the tables be compile-tested elsewhere. */
 #define ARMV8_PMUV3_PERFCTR_L1I_CACHE_REFILL		0x0001
 #define ARMV8_PMUV3_PERFCTR_L1I_TLB_REFILL		0x0002
 #define ARMV8_PMUV3_PERFCTR_L1D_CACHE_REFILL		0x0003
