@@ -15,6 +15,7 @@ from evgen.vendors import vendor_of
 _UNKNOWN_LAYOUT = dict.fromkeys(
     ("event", *perf.SELECTORS.values(), *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63"
 )
+_AS_FILTER = "written with a `Filter`, as no jevents.py turns its `MSRIndex` into a term that the driver has"
 _NO_EXTSEL = "written, but perf refuses it: the kernel's driver has no bit for `ExtSel` in this unit"
 
 
@@ -65,6 +66,8 @@ def _select_in_unit(cpu: Cpu, events: list[Event], unit: Unit, omitted: list[Omi
             omitted.append(Omission(event.name, _NO_EXTSEL if only_extsel else misfits[event.encoding]))
             if not only_extsel:
                 continue
+        if event.perf_entry and not event.encoding.keys().isdisjoint(perf.LATER_MSR_TERMS.values()):
+            omitted.append(Omission(event.name, _AS_FILTER))
         if not perf.keeps_meaning(name, event.encoding):
             omitted.append(Omission(event.name, "jevents.py gives this name an encoding of its own"))
         elif (owner := owners.setdefault(name, event)) is not event:

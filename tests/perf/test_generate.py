@@ -175,7 +175,6 @@ def test_extsel_that_the_driver_lacks_is_written_and_reported():
     ("name", "encoding", "unit", "cause"),
     [
         ("A.WIDE", "event=0x1c0", "cpu", "`event` is wider"),
-        ("A.MSR", "event=0xd4,offmodule_rsp=1", "cpu", "stops at its `MSRIndex`"),
         ("UNC_NEW", "event=1,unknown_field=1", "new", "no `unknown_field` field"),
         ("INST_RETIRED.ANY_P", "event=0xc2", "cpu", "an encoding of its own"),
     ],

@@ -59,7 +59,9 @@ def test_the_reader_agrees_with_jevents_on_every_event_of_linux(consumers):
 def test_the_list_of_standard_events_is_the_kernels(consumers):
     files = stock_tables(consumers).glob("arm64/*.json")
     entries = [entry for path in files for entry in json.loads(path.read_text()) if "EventName" in entry]
-    assert perf.standard_events("arm64") == {each["EventName"]: int(each["EventCode"], 0) for each in entries}
+    assert perf.standard_events("arm64", "6.12") == {
+        each["EventName"]: int(each["EventCode"], 0) for each in entries
+    }
 
 
 @pytest.mark.parametrize("keys", [*BREAKING, *MEANINGLESS], ids=str)

@@ -64,7 +64,7 @@ def _line(content: bytes, pattern: bytes, pmu_id: str, kernel_name: str, path: P
         raise CannotError(f"{path.name} registers its cores in a way that evgen does not know")
     earlier = [core for core in lines if natural_key(core) < natural_key(pmu_id)]
     family = [core for core in earlier if core.partition("-")[0] == pmu_id.partition("-")[0]]
-    model = lines[max(family or earlier, key=natural_key) if earlier else min(lines, key=natural_key)]
+    model = lines[max(family, key=natural_key) if family else (earlier[-1:] or [*lines])[0]]
     line = model[0].replace(model["pmu"], kernel_name.encode()) if "pmu" in model.groupdict() else model[0]
     line = line.replace(b"arm,%s-pmu" % model["core"], f"arm,{pmu_id}-pmu".encode())
     at = model.end() if earlier else model.start()

@@ -27,11 +27,13 @@ _REASONS: dict[Action, str] = {
 
 def draft(commits: Sequence[Commit], plan: Plan) -> str:
     """One message for all the commits. No line starts as a line of a diff does, so it can stand above one."""
-    tables = [each for each in commits if each.area in ("perf", "libpfm4")] or commits
-    if len(tables) <= 1:
+    if not commits:
+        return ""
+    tables = [each for each in commits if each.area in ("perf", "libpfm4")] or commits[:1]
+    if len(tables) == 1:
         others = [subject(each, plan) for each in commits if each is not tables[0]]
         also = _listed("The patch also holds:", others) if others else []
-        return "\n\n".join([subject(tables[0], plan), body(tables[0], plan), *also]) + "\n" if tables else ""
+        return "\n\n".join([subject(tables[0], plan), body(tables[0], plan), *also]) + "\n"
     prefix = "" if any(each.area == "libpfm4" for each in tables) else "perf vendor events: "
     counts = Counter(change.action for each in commits for change in each.changes)
     totals = " ".join(f"{_reason(action, counts[action])}." for action in _REASONS if counts[action])

@@ -22,16 +22,15 @@ _LONGEST_NAME = 52
 def ordered(plan: Plan, request: Request) -> list[Commit]:
     """The commits that edit something, each after those that it needs."""
     standard = {request.name(each.path) for each in plan.standard}
-    moved = [each for each in plan.changes if each.file in standard]
-    commits = [
-        each._replace(
-            changes=moved
-            if each.area == "perf-standard"
-            else [e for e in each.changes if e.file not in standard] or each.changes
-        )
-        for each in plan.commits
-        if each.edits
-    ]
+    commits = []
+    for commit in plan.commits:
+        # A fix to a standard event is found through a table, but belongs to the patch that edits its file.
+        if commit.area == "perf-standard":
+            changes = [each for each in plan.changes if each.file in standard]
+        else:
+            changes = [each for each in commit.changes if each.file not in standard] or list(commit.changes)
+        if commit.edits:
+            commits.append(commit._replace(changes=changes))
     return sorted(commits, key=lambda each: get_args(Area).index(each.area))
 
 
