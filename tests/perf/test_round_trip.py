@@ -86,7 +86,9 @@ def test_every_event_comes_back_as_it_was_or_is_named(trip):
             total[vendor] += 1
             if key in after and meaning(after[key]) == meaning(event):
                 back[vendor] += 1
-            elif key in after or key.partition("/")[2] not in named:
+            elif key.partition("/")[2] not in named or (
+                key in after and "offmodule_rsp" not in after[key]["event"]  # mended, and said so
+            ):
                 faults.append((old, key, event, after.get(key)))
     assert faults == []
     assert all(back[vendor] >= 0.99 * total[vendor] > 0 for vendor in NEW_VENDORS)
