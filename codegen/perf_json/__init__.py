@@ -44,18 +44,11 @@ def check_applies(pmu: Pmu) -> None:
 
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
-    events, omitted = select(pmu)
+    events, omitted = select(pmu, jevents.of_release(releases.linux_for(pmu.id, options.linux)))
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
     topics = topic_files(pmu, events, perf.standard_events(architecture, options.linux))
     files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topics.items()}
-    script = jevents.of_release(releases.linux_for(pmu.id, options.linux))
-    samples = {each.unit: each for each in events}
-    notes = [
-        f"perf will refuse the events of {pmu.id}'s {unit}, as {problem}"
-        for unit, event in samples.items()
-        for _, problem in script.hazards({"Unit": entry(pmu, event).get("Unit", "")})
-    ]
-    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)}, notes)
+    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
 def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping
 from evgen.codegen import Omission
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
-from evgen.formats import perf
+from evgen.formats import perf, releases
+from evgen.formats.perf import jevents
+from evgen.formats.perf.jevents import Jevents
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
 from evgen.vendors import vendor_of
@@ -19,7 +21,9 @@ _AS_FILTER = "written with a `Filter`, as no jevents.py turns its `MSRIndex` int
 _NO_EXTSEL = "written, but perf refuses it: the kernel's driver has no bit for `ExtSel` in this unit"
 
 
-def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
+def select(pmu: Pmu, script: Jevents | None = None) -> tuple[list[Event], list[Omission]]:
+    """`script` is the jevents.py that will read the tables; by default, that of the oldest release."""
+    script = script or jevents.of_release(releases.linux_for(pmu.id, None))
     by_unit: dict[str, list[Event]] = {}
     for event in pmu.emitted():
         by_unit.setdefault(event.unit, []).append(event)
@@ -27,7 +31,7 @@ def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
     omitted: list[Omission] = []
     for name, events in by_unit.items():
         unit = pmu.units[name]
-        if cause := unit_obstacle(pmu.cpu, unit):
+        if cause := unit_obstacle(pmu.cpu, unit) or script.unit_fault(unit):
             omitted += [Omission(event.name, cause) for event in events]
         else:
             kept += _select_in_unit(pmu.cpu, events, unit, omitted)

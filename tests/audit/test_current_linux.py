@@ -84,7 +84,8 @@ def test_a_standard_event_is_referred_to_only_where_the_release_has_it():
 def test_intels_models_come_out_as_their_users_need_them(corpus, tmp_path, evgen):
     evgen("ingest", *(corpus / "intel" / each for each in ("BNL", "NHM-EP", "NVL", "ARL")))
     printed = evgen("emit", "-t", "perf-json", "-t", "sysfs").stderr
-    assert "perf will refuse the events of arrowlake's cpu_lowpower" in printed
+    assert "turns the unit `cpu_lowpower` into `uncore_cpu_lowpower`" in printed
+    assert evgen("audit", "generated/perf-json", "--severity", "error").stdout == ""
     tables = tmp_path / "generated/perf-json/x86"
     nehalem = "".join(each.read_text() for each in tables.glob("nehalemep/*.json"))
     assert nehalem.count('"EventName": "OFFCORE_RESPONSE.') == 270

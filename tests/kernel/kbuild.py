@@ -40,7 +40,7 @@ def compile_alone(folder, sources, headers, *flags, cflags=""):
 
 
 def check_syntax(current, source):
-    """What the compiler says with the current Linux's x86 headers. Their build system needs a newer Debian."""
+    """The compiler's words on the current Linux's x86 headers, whose build system needs a newer Debian."""
     (common,), (built,) = (list(current.glob(f"headers/usr/src/*-{each}")) for each in ("common", "amd64"))
     folders = [f"{common}/arch/x86/include", f"{built}/arch/x86/include/generated", f"{common}/include"]
     folders += [f"{built}/include", *(f"{each}/uapi" for each in folders), f"{built}/include/generated/uapi"]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evgen.formats import perf, releases
 from evgen.formats.perf.encodings import KEYS, MeaninglessError, number
 from evgen.formats.perf.tree import COMMON, ModelFolder
+from evgen.model import Unit
 from evgen.system import inputs
 from evgen.system.errors import InputError
 
@@ -47,9 +48,18 @@ class Jevents(NamedTuple):
                 yield "unusable", "MSRIndex has no MSRValue, so perf is given the word `None` for a number"
             elif right and written != right:
                 yield "unusable", f"{self.name} writes `{written}`, but the driver has only `{right}`"
-        unit = perf.unit_of(label := values.get("Unit", ""))
-        if unit.kind == "core" and unit.name != "cpu" and (pmu := self.pmu_of(label)) != unit.name:
-            yield "unusable", f"{self.name} makes its Unit `{pmu}`, but the core's PMU is `{unit.name}`"
+        if fault := self.unit_fault(perf.unit_of(values.get("Unit"))):
+            yield "unusable", fault
+
+    def unit_fault(self, unit: Unit) -> str | None:
+        """Why no entry reaches a hybrid model's kind of core, if none does."""
+        if (
+            unit.kind == "core"
+            and unit.name.startswith("cpu_")
+            and (pmu := self.pmu_of(unit.name)) != unit.name
+        ):
+            return f"{self.name} turns the unit `{unit.name}` into `{pmu}`, which is no core's PMU"
+        return None
 
 
 def of_release(release: releases.Release) -> Jevents:
@@ -65,9 +75,7 @@ def of_tree(place: ModelFolder) -> Jevents:
         return _read(script, script.stat().st_mtime_ns)
     if place.top and (place.root / COMMON).is_dir():
         return of_release(releases.known("linux")[-1])
-    # Nothing shows which script will read these, so a core's unit is not held against them.
-    oldest = of_release(releases.linux_for(place.folder.name, None))
-    return oldest._replace(units={"cpu_lowpower": "cpu_lowpower"})
+    return of_release(releases.linux_for(place.folder.name, None))
 
 
 @lru_cache(maxsize=4)

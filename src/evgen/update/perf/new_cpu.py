@@ -15,7 +15,7 @@ from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
 from evgen.update import arm_driver
 from evgen.update.edits import Edit, newline_of
-from evgen.update.perf.script import check_script
+from evgen.update.perf.script import check_script, script_of
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
 from evgen.update.records import Ranking
@@ -66,10 +66,11 @@ class Architecture:
             plan.add_cpu(request, pmu, self.path, ())
             plan.end_commit("perf")
             return
-        events, omitted = perf_json.select(pmu)
+        place = tree.ModelFolder(folder, self._top)
+        events, omitted = perf_json.select(pmu, script_of(place))
         if not events:
             raise CannotError("perf's tables can hold none of its events")
-        check_script(tree.ModelFolder(folder, self._top), pmu, events, plan)
+        check_script(place, pmu, events, plan)
         standard = Standard(self._top)
         standard.provide(pmu, events, request, plan)
         for name, text in perf_json.topic_files(pmu, events, standard.codes).items():

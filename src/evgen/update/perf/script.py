@@ -11,12 +11,16 @@ from evgen.system.errors import InputError
 from evgen.update.plan import CannotError, Plan
 
 
-def check_script(place: ModelFolder, pmu: Pmu, events: Iterable[Event], plan: Plan) -> None:
-    """Raise CannotError if an event would stop the build. Warn of one that perf will refuse."""
+def script_of(place: ModelFolder) -> jevents.Jevents:
     try:
-        script = jevents.of_tree(place)
+        return jevents.of_tree(place)
     except InputError as error:
         raise CannotError(f"jevents.py: {error.problem}") from None
+
+
+def check_script(place: ModelFolder, pmu: Pmu, events: Iterable[Event], plan: Plan) -> None:
+    """Raise CannotError if an event would stop the build. Warn of one that perf will refuse."""
+    script = script_of(place)
     for event in events:
         hazards, unit = list(script.hazards(perf_json.entry(pmu, event))), pmu.units[event.unit]
         if fatal := [problem for rule, problem in hazards if rule == "breaks-build"]:
