@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evgen.formats import perf, releases
 from evgen.formats.perf.encodings import KEYS, MeaninglessError, number
 from evgen.formats.perf.tree import COMMON, ModelFolder
+from evgen.model import Unit
 from evgen.system import inputs
 from evgen.system.errors import InputError
 
@@ -20,10 +21,10 @@ class Jevents(NamedTuple):
     msr_terms: Mapping[int, str]  # the term that `MSRValue` fills, by `MSRIndex`
     needs_msr_value: bool  # without one, it writes the word `None`
     terms: Mapping[str, str] = perf.TERMS  # the keys that each hold one term
-    units: Mapping[str, str] | None = None  # the kernel PMU of each `Unit` that gets no `uncore_` prefix
+    units: Mapping[str, str] = {}  # the kernel PMU of each `Unit` that gets no `uncore_` prefix
 
     def pmu_of(self, unit: str) -> str:
-        return perf.pmu_of(unit) if self.units is None else self.units.get(unit, f"uncore_{unit.lower()}")
+        return self.units.get(unit) or perf.pmu_of(unit)
 
     def plain(self, values: Mapping[str, str]) -> Mapping[str, str]:
         """The entry, with whatever this script knows and evgen has no key for moved into `Filter`."""
@@ -47,9 +48,18 @@ class Jevents(NamedTuple):
                 yield "unusable", "MSRIndex has no MSRValue, so perf is given the word `None` for a number"
             elif right and written != right:
                 yield "unusable", f"{self.name} writes `{written}`, but the driver has only `{right}`"
-        if (label := values.get("Unit")) and (unit := perf.unit_of(label)).kind == "core":
-            if unit.name != "cpu" and (pmu := self.pmu_of(label)) != unit.name:
-                yield "unusable", f"{self.name} makes its Unit `{pmu}`, but the core's PMU is `{unit.name}`"
+        if fault := self.unit_fault(perf.unit_of(values.get("Unit"))):
+            yield "unusable", fault
+
+    def unit_fault(self, unit: Unit) -> str | None:
+        """Why no entry reaches a hybrid model's kind of core, if none does."""
+        if (
+            unit.kind == "core"
+            and unit.name.startswith("cpu_")
+            and (pmu := self.pmu_of(unit.name)) != unit.name
+        ):
+            return f"{self.name} turns the unit `{unit.name}` into `{pmu}`, which is no core's PMU"
+        return None
 
 
 def of_release(release: releases.Release) -> Jevents:
@@ -62,18 +72,17 @@ def of_tree(place: ModelFolder) -> Jevents:
     """Raises InputError for a script that evgen cannot follow. A partial checkout may have none."""
     script = place.root.parent / "jevents.py"
     if place.top and script.is_file():
-        return _read(script, inputs.read_bytes(script))
-    is_recent = place.top and (place.root / COMMON).is_dir()
-    return of_release(
-        releases.known("linux")[-1] if is_recent else releases.linux_for(place.folder.name, None)
-    )
+        return _read(script, script.stat().st_mtime_ns)
+    if place.top and (place.root / COMMON).is_dir():
+        return of_release(releases.known("linux")[-1])
+    return of_release(releases.linux_for(place.folder.name, None))
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, content: bytes) -> Jevents:
+def _read(path: Path, version: int) -> Jevents:
     """The script is parsed, and never run."""
     try:
-        nodes = list(ast.walk(ast.parse(content)))
+        nodes = list(ast.walk(ast.parse(inputs.read_bytes(path))))
     except (SyntaxError, ValueError, RecursionError) as error:
         raise InputError(path, "not valid Python", getattr(error, "lineno", None)) from None
     msrs, units = _table(nodes, "lookup_msr", "msrmap", path), _table(nodes, "unit_to_pmu", "table", path)
