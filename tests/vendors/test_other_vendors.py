@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from evgen import InputError, Unit, Workspace
+from evgen import Cpu, InputError, Unit, Workspace
 from evgen.vendors import known_cpu, vendor_of
+from tests.builders import event, snapshot, stored
 from tests.gate.projects import write
 
 ZEN = {"EventName": "ls_dispatch.ld", "EventCode": "0x129", "UMask": "0x01"}
@@ -175,3 +176,14 @@ def test_a_correction_sets_the_number_whatever_its_term(tmp_path, key):
     fix = '[[set]]\nevent = "OWN"\nold.code = 1\nnew.code = 2\nreason = "A slip."'
     workspace = write(tmp_path, {"sources/soc/corrections.toml": fix})
     assert written(workspace, "arm64/acme/soc/sys/pipeline.json") == [entry | {key: "0x02"}]
+
+
+def test_a_block_that_no_table_of_perfs_describes_is_not_given_a_unit(tmp_path):
+    mesh = snapshot(
+        [event("MISS", "type=5,eventid=1")],
+        Cpu("cmn-600", "CMN-600", "arm"),
+        "gator",
+        [Unit("uncore", "uncore")],
+    )
+    (emitted,) = stored(tmp_path, mesh).emit("perf-json").emitted
+    assert "by which `Unit`" in emitted.not_applicable

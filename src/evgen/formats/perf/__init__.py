@@ -96,7 +96,7 @@ def label_of(unit: Unit) -> str | None:
     if unit.label and unit_of(unit.label).name == unit.name:
         return unit.label
     known = {unit_of(label).name: label for label in (*_RENAMED_UNITS, *_LITERAL_UNITS)}
-    return known.get(unit.name) or next((e for e in _LITERAL_UNITS if e == unit.kernel_name), None)
+    return known.get(unit.name)
 
 
 def forced_encoding(name: str) -> Encoding | None:
