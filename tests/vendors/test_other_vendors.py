@@ -180,7 +180,7 @@ def test_a_correction_sets_the_number_whatever_its_term(tmp_path, key):
 
 def test_a_block_that_no_table_of_perfs_describes_is_not_given_a_unit(tmp_path):
     mesh = snapshot(
-        [event("MISS", "type=5,eventid=1")],
+        [event("MISS", "type=5,eventid=1", unit="uncore")],
         Cpu("cmn-600", "CMN-600", "arm"),
         "gator",
         [Unit("uncore", "uncore")],
