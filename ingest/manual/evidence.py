@@ -190,6 +190,9 @@ def _goes_with(table: Candidate, verdict: Verdict, document: str, alike: int, *,
 
 def may_add_events(table: Candidate, verdict: Verdict, chosen: list[Candidate]) -> bool:
     """Whether a table that was not chosen is headed as a list is, and has numbers that the list lacks."""
+    follows = (each for each in chosen if each.pages.stop == table.pages[0])
+    if not table.table.caption.label and any(each.grid.headings == table.grid.headings for each in follows):
+        return True
     if table.columns:
         known = {
             text.lower()

@@ -86,7 +86,7 @@ class Headings:
 
 def titles_above(page: Page, level: float, body_size: float) -> list[str]:
     headings, above = Headings(), None
-    for line in page.between(0, level):
+    for line in page.between(tolerances.EDGE * page.height, level):
         if is_heading(line, body_size):
             headings.add(line, above)
         above = line

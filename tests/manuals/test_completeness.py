@@ -104,3 +104,10 @@ def test_an_outline_that_spans_two_manuals_does_not_hide_the_second(refuse, firs
         "Debug"
     )
     assert "a second document starts here" in refuse(manual).problem
+
+
+def test_more_of_the_same_table_overleaf_is_never_dropped_for_its_heading(refuse):
+    manual = (
+        listed(ROWS).new_page().heading("Property of Trace Tools").table("", HEADINGS, LONG[64:67], WIDTHS)
+    )
+    assert "seems to list events too" in refuse(manual).problem

@@ -56,3 +56,14 @@ def test_the_report_turns_a_page_as_the_reader_did(evgen, tmp_path):
         evgen("report")
         pictures += [path.read_bytes() for path in tmp_path.glob("**/*-2.png")]
     assert pictures == [pictures[0]] * 2
+
+
+def test_a_large_stamp_at_the_edge_is_neither_a_title_nor_a_heading(read, tmp_path):
+    manual = listed(ROWS).new_page().heading("8 Debug")
+    document = pypdfium2.PdfDocument(manual.save(tmp_path / "clean.pdf"))
+    mark = alterations.Mark("Property of Trace Tools 12", 0.5, 0.97, 16, "Helvetica-Bold")
+    alterations.stamp(document, range(1, len(document) + 1), [mark], alterations.as_text).save(
+        tmp_path / "copy.pdf"
+    )
+    (found,) = reader.read(tmp_path / "copy.pdf", ReadOptions()).snapshots
+    assert (found.cpu, found.events) == (read(manual).cpu, read(manual).events)
