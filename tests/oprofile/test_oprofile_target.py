@@ -151,3 +151,10 @@ def test_intels_models_read_back(corpus, tmp_path_factory):
         back, omitted = read_back(source, tmp_path_factory.mktemp("model"))
         assert encodings(back, omitted) == encodings(source, omitted), source.id
         assert len(back.events) > 30
+
+
+def test_no_list_of_counters_is_made_up():
+    source = pmu([event("MINE", 0xC0)], cpu=Cpu("wren", "Wren", "armv7-a"), units=[Unit()])
+    output = target.generate(source, EmitOptions())
+    assert "counters:" not in output.files["arm/armv7-wren/events"].partition("\n")[2]
+    assert "`counters = N`" in output.omitted[0].cause

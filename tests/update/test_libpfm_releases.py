@@ -122,7 +122,9 @@ def test_neoverse_n3_goes_back_as_upstream_added_it(everything, releases, tmp_pa
     codes = re.findall(r'\.name = "(\w+)",[^}]*?\.code = (\w+)', stock)
     # Upstream also lists two events that only the trace unit sees.
     codes = {name: (int(code, 16), 0) for name, code in codes if name not in ("PMU_OVFS", "PMU_HOVFS")}
-    assert len(codes) > 190 and Library(tree, "arm64").encode("arm_n3", codes) == codes
+    library = Library(tree, "arm64")
+    assert len(codes) > 190 and library.encode("arm_n3", codes) == codes
+    assert set(library.names("arm_n3")) - set(codes) == {"SW_INCR"} - set(codes)
 
 
 def new_core(root, counters):
