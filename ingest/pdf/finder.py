@@ -136,7 +136,7 @@ def _headless(page: Page, frame: Frame, before: TablePart, label: str | None) ->
     if not before.gridded and not before.bands:  # a header alone did not show where the columns part
         edges[1:-1] = _gutters(list(map(bounds, before.header)), bands)
     table = before._replace(page=page, edges=edges, headless=True, banners=())
-    above = page.between(0, bands[0].top)
+    above = page.between(tolerances.EDGE * page.height, bands[0].top)
     if opening := unruled_row(table, above[::-1], bands[0].top)[::-1]:
         bands = [Band(opening[0].top - 1, bands[0].top, opening), *bands]
     size = usual_size(line for cell in before.header for line in cell)
