@@ -124,7 +124,7 @@ def test_neoverse_n3_goes_back_as_upstream_added_it(everything, releases, tmp_pa
     codes = {name: (int(code, 16), 0) for name, code in codes if name not in ("PMU_OVFS", "PMU_HOVFS")}
     library = Library(tree, "arm64")
     assert len(codes) > 190 and library.encode("arm_n3", codes) == codes
-    assert set(library.names("arm_n3")) - set(codes) == {"SW_INCR"} - set(codes)
+    assert set(library.names("arm_n3")) - set(codes) == {"STALL_FRONTEND_FLOW"}  # which upstream overlooks
 
 
 def new_core(root, counters):

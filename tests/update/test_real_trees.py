@@ -101,7 +101,7 @@ def test_one_command_adds_a_core_to_libpfm4(workspaces, consumers, tmp_path):
     workspace, tree = workspaces["a78"], copy_tree(consumers / "libpfm4", tmp_path / "libpfm4")
     result = updated(workspace, tree)
     check_documented(result)
-    assert result.lines_removed == 0 and "_en, page 410)" in result.message
+    assert result.lines_removed == 0 and "pages 410-" in " ".join(result.message.split())
     library = Library(tree, "arm64")
     library.validate("arm_ac78")
     codes = {each.name: (each.code, 0) for each in workspace.pmu("cortex-a78").emitted()}

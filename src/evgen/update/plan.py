@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from evgen.audit import Baseline
 from evgen.compare.encodings import spelled
 from evgen.compare.reference import evidence
+from evgen.formats.table import traits_of
 from evgen.model import Cpu, Document, Event, Origin, Pmu, Record
 from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
@@ -121,7 +122,8 @@ class Commit(NamedTuple):
 
 def cited(document: Document) -> str:
     revision = document.revision or ""
-    return document.title + ("" if revision in document.title else f", {revision}")
+    title = document.title + ("" if revision in document.title else f", {revision}")
+    return f"{title}, {document.location}" if traits_of(document).typeset and document.location else title
 
 
 @dataclass
