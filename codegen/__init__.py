@@ -63,10 +63,11 @@ class EmitOptions(Record, frozen=True, rename="kebab"):
 
 
 class Omission(Record, frozen=True):
-    """An event that a target cannot express, or expresses only in part."""
+    """An event or a metric that a target cannot express, or expresses only in part."""
 
     event: str
     cause: str  # the same words for every event with the same cause, so that they can be counted
+    kind: str = "event"
 
 
 class Output(Record, frozen=True):

@@ -1,4 +1,4 @@
-"""The telemetry specifications of Arm's telemetry-solution. Their metrics are not read."""
+"""The telemetry specifications of Arm's telemetry-solution."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from evgen.formats import arm_json
-from evgen.ingest import Reading, ReadOptions, one_table
+from evgen.ingest import Reading, ReadOptions, arm_metrics, one_table
 from evgen.ingest.inspection import Listing
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
 from evgen.model.diagnostic import Place
@@ -28,6 +28,7 @@ class _Product(Struct):
     major_revision: int | str | None = None
     minor_revision: int | str = 0
     architecture: str = ""
+    num_slots: int | None = None
 
 
 class _About(Struct):
@@ -40,6 +41,7 @@ class _Group(Struct):
 
 class _Groups(Struct):
     function: dict[str, _Group] = {}
+    metrics: dict[str, arm_metrics.Group] = {}
 
 
 class _File(Struct):
@@ -47,6 +49,8 @@ class _File(Struct):
     events: dict[str, Any]
     document: _About = field(default_factory=_About)
     groups: _Groups = field(default_factory=_Groups)
+    metrics: dict[str, arm_metrics.Entry] = {}
+    methodologies: arm_metrics.Methodologies = field(default_factory=arm_metrics.Methodologies)
 
 
 class _Entry(Struct):
@@ -78,6 +82,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
     if not events:
         raise NoEventsError(path, "lists no event with a number")
     title, licence = f"{cpu.name} telemetry specification", file.document.license
+    metrics = arm_metrics.metrics(file.metrics, file.groups.metrics, file.methodologies, document, path)
+    slots = file.product_configuration.num_slots
     snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
@@ -85,6 +91,10 @@ def read(path: Path, options: ReadOptions) -> Reading:
         units=(Unit(),),
         events=events,
         skipped=tuple(row for row in rows if isinstance(row, Skipped)),
+        metrics=tuple(replace(arm_metrics.with_standard(e, slots), revision=cpu.revision) for e in metrics),
+        metric_groups={
+            key: each.description for key, each in file.groups.metrics.items() if each.description
+        },
     )
     known = {*_Entry.__struct_fields__, *_FLAGS, "product_defined_attributes"}
     entries = {pointers[name]: entry for name, entry in file.events.items()}

@@ -124,6 +124,8 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
         snapshot,
         document=replace(snapshot.document, facts_only=True, notes=()),
         events=tuple(map(_without_prose, snapshot.events)),
+        metrics=tuple(replace(each, summary="", description="") for each in snapshot.metrics),
+        metric_groups={},
     )
 
 

@@ -10,6 +10,7 @@ from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, sour
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
+from evgen.formats import releases
 from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
@@ -44,7 +45,17 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
-    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topic_files(pmu, events).items()}
+    tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, None))
+    if pmu.metrics:
+        from evgen.codegen.perf_json import metrics
+
+        found = metrics.tables(pmu, events, releases.linux_for(pmu.id, options.linux))
+        tables |= {name: [*tables.get(name, ()), *table] for name, table in found.by_topic.items()}
+        tables |= {"metricgroups": found.groups} if found.groups else {}
+        omitted += found.omitted
+    files = {
+        f"{architecture}/{folder(pmu)}/{name}.json": _text(each) for name, each in sorted(tables.items())
+    }
     return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
@@ -86,5 +97,5 @@ def _command(pmu: Pmu, event: Event) -> str:
     return f"perf stat {'-a ' if unit.kind == 'uncore' else ''}-e {selector}"
 
 
-def _text(table: list[Any]) -> str:
+def _text(table: object) -> str:
     return msgspec.json.format(msgspec.json.encode(table), indent=4).decode() + "\n"

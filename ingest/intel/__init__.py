@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.intel import mapfile, models, records
 from evgen.ingest.intel.events import Converter
+from evgen.ingest.intel.metrics import with_metrics
 from evgen.ingest.intel.traps import traps
 from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
@@ -30,7 +31,11 @@ def find(folder: Path) -> Iterator[Path | NoEventsError]:
         path = folder / name
         if name not in rows and (right := absent.get(name.lower().removesuffix(".txt"))):
             raise InputError(path, f"{mapfile.NAME} calls this file {right}; rename it")
-        if name not in rows:
+        if name not in rows and name.endswith("_metrics_perf.json"):
+            yield NoEventsError(
+                path, "metrics, which are read with the event list of the model that it names"
+            )
+        elif name not in rows:
             yield NoEventsError(path, f"not named in {mapfile.NAME}")
         elif name not in lists:
             yield NoEventsError(path, f"not an event list: {mapfile.NAME} calls it {rows[name][0].type!r}")
@@ -58,6 +63,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
             events=sum((each.events() for each in converters), ()),
             units=sum((each.units() for each in converters), ()),
         )
+        if not options.audit and (tree := mapfile.naming(path)):
+            snapshot = with_metrics(snapshot, Path(os.path.abspath(path)), tree[0].parent)
         snapshots.append(snapshot)
         diagnostics += [doubt for each in converters for doubt in each.doubts()]
     if options.audit:

@@ -9,6 +9,7 @@ from evgen.formats import releases
 from evgen.formats.perf import jevents
 from evgen.formats.perf.jevents import Jevents
 from evgen.formats.perf.mapfile import MapRow, read_mapfile, serves
+from evgen.formats.perf.metric_entry import group_texts
 from evgen.formats.perf.tree import ARCHITECTURES, ModelFolder, find, locate, table_files
 from evgen.formats.table import FORMATS
 from evgen.formats.trees import MAPFILE
@@ -43,8 +44,10 @@ def read(path: Path, options: ReadOptions) -> Reading:
     snapshots = []
     if tables.events:
         cpus = _cpus(place, rows, _architecture(place, rows, tables))
+        groups = {} if alone or options.audit else group_texts(place.folder)
+        tables.digests += [repr(groups)] if groups else []
         document = _document(place, alone, rows, tables)
-        snapshots = [_snapshot(cpu, document, tables) for cpu in _chosen(cpus, options.pmu, path)]
+        snapshots = [_snapshot(cpu, document, tables, groups) for cpu in _chosen(cpus, options.pmu, path)]
     damage = next((each for each in problems if each.rule == "unreadable"), None)
     if options.audit:
         cpu = snapshots[0].cpu if snapshots else None
@@ -141,7 +144,7 @@ def _document(place: ModelFolder, alone: Path | None, rows: list[MapRow], tables
     )
 
 
-def _snapshot(cpu: Cpu, document: Document, tables: FolderEvents) -> Snapshot:
+def _snapshot(cpu: Cpu, document: Document, tables: FolderEvents, groups: dict[str, str]) -> Snapshot:
     return Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
@@ -149,4 +152,6 @@ def _snapshot(cpu: Cpu, document: Document, tables: FolderEvents) -> Snapshot:
         units=tuple(unit for _, unit in sorted(tables.units.items())),
         events=tuple(tables.events),
         skipped=tuple(tables.skipped),
+        metrics=tuple(tables.metrics),
+        metric_groups=groups,
     )

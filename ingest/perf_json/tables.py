@@ -12,10 +12,11 @@ from evgen.formats import perf, releases
 from evgen.formats.perf import json_file
 from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
 from evgen.formats.perf.jevents import Hazard, Jevents
+from evgen.formats.perf.metric_entry import metric_of
 from evgen.formats.perf.tree import ModelFolder
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.hazards import hazards
-from evgen.model import Event, Origin, Skipped, Unit
+from evgen.model import Event, Metric, Origin, Skipped, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.system.errors import InputError
@@ -53,12 +54,13 @@ class FolderEvents:
     ) -> None:
         self.events: list[Event] = []
         self.units: dict[str, Unit] = {}
-        self.metrics: set[str] = set()
+        self.metrics: list[Metric] = []
         self.skipped: list[Skipped] = []
         self.problems: list[Diagnostic] = []
         self.digests: list[str] = []
         self._standard, self._script = standard, script
         self._standard_events = {each.name.lower(): each for each in standard.events} if standard else {}
+        self._standard_metrics = {each.name.lower(): each for each in standard.metrics} if standard else {}
         for path in paths:
             try:
                 self._add_file(path, place.document(path))
@@ -75,7 +77,9 @@ class FolderEvents:
         passed_over = None
         for entry in json_file.parse(content, path).entries:
             is_event = self._is_event(entry.values, path)
-            if not is_event or "MetricExpr" in entry.values:
+            if entry.values.get("MetricName") or (not is_event and entry.values.get("ArchStdEvent")):
+                self._add_metric(entry.values, Origin(document, line=entry.line), path)
+            elif not is_event:
                 passed_over = passed_over or Origin(document, line=entry.line)
             if not is_event:
                 continue
@@ -86,21 +90,24 @@ class FolderEvents:
                 )
         if passed_over:
             self.skipped.append(
-                Skipped(
-                    "metrics or counter counts, which evgen does not read (one record for each file)",
-                    passed_over,
-                )
+                Skipped("neither an event nor a metric (one record for each file)", passed_over)
             )
 
+    def _add_metric(self, values: Mapping[str, Any], origin: Origin, path: Path) -> None:
+        standard = self._standard_metrics.get(str(values.get("ArchStdEvent")).lower())
+        try:
+            self.metrics.append(metric_of(values, origin, standard))
+        except MeaninglessError as error:
+            name = str(values.get("MetricName") or values["ArchStdEvent"])
+            self.problems.append(Diagnostic("unreadable", Place(path, origin.line), str(error), name))
+
     def _is_event(self, values: Mapping[str, Any], path: Path) -> bool:
-        if "MetricName" in values:
-            self.metrics.add(str(values["MetricName"]).lower())
         if "EventName" in values or "EventCode" in values:
             return True
         if "ArchStdEvent" not in values or "MetricExpr" in values:
             return False
         if self._standard:
-            return str(values["ArchStdEvent"]).lower() not in self._standard.metrics
+            return str(values["ArchStdEvent"]).lower() not in self._standard_metrics
         return not path.name.endswith("metrics.json")
 
     def _add_entry(self, values: Mapping[str, Any], origin: Origin) -> list[Hazard]:

@@ -103,14 +103,14 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
         if each.not_applicable:
             inapplicable[each.target, each.not_applicable].append(each.pmu)
         for omission in each.omitted:
-            omitted[each.target, omission.cause].append(f"{each.pmu} {omission.event}")
+            omitted[each.target, omission.cause, omission.kind].append(f"{each.pmu} {omission.event}")
         for text in each.notes:
             note(f"{each.target}: {text}")
     for (target, reason), pmus in inapplicable.items():
         which = ", ".join(pmus) if verbose or len(pmus) <= 3 else count(len(pmus), "PMU")
         note(f"{target}: does not apply to {which}: {reason}")
-    for (target, cause), events in omitted.items():
-        note(f"{target}: {count(len(events), 'event')}: {cause}")
+    for (target, cause, kind), events in omitted.items():
+        note(f"{target}: {count(len(events), kind)}: {cause}")
         if verbose:
             note("\n".join(f"  {event}" for event in events))
     if omitted and not verbose:

@@ -106,7 +106,8 @@ def _missing(table: Table, listing: Listing, reference: Reference, unmatched: Se
     try:
         target.check_applies(pmu)
         omitted = {
-            each.event for each in target.generate(replace(pmu, events=tuple(wanted)), EmitOptions()).omitted
+            each.event
+            for each in target.generate(replace(pmu, events=tuple(wanted), metrics=()), EmitOptions()).omitted
         }
     except NotApplicableError:
         return []

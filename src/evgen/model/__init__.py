@@ -1,6 +1,7 @@
 """The one form that every reader produces and every generator consumes."""
 
 from evgen.model.event import Event, Origin, PerfEntry, State
+from evgen.model.metric import Metric
 from evgen.model.pmu import (
     PMU_ID,
     SNAPSHOT_VERSION,
@@ -15,6 +16,6 @@ from evgen.model.pmu import (
 from evgen.system.records import Record
 
 __all__ = [
-    "PMU_ID", "SNAPSHOT_VERSION", "Contradiction", "Cpu", "Document", "Event", "Origin", "PerfEntry", "Pmu",
-    "Record", "Skipped", "Snapshot", "State", "Unit",
+    "PMU_ID", "SNAPSHOT_VERSION", "Contradiction", "Cpu", "Document", "Event", "Metric", "Origin",
+    "PerfEntry", "Pmu", "Record", "Skipped", "Snapshot", "State", "Unit",
 ]  # fmt: skip

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from evgen.model.encoding import Config, EncodingError, pack
 from evgen.model.event import Event, Origin
+from evgen.model.metric import Metric
 from evgen.model.table_spec import TableSpec
 from evgen.system.records import Record
 
@@ -87,6 +88,8 @@ class Snapshot(Record, frozen=True, kw_only=True, omit_defaults=True):
     events: tuple[Event, ...]
     skipped: tuple[Skipped, ...] = ()
     markup: tuple[Markup, ...] = ()
+    metrics: tuple[Metric, ...] = ()
+    metric_groups: Mapping[str, str] = {}  # the description of each
 
 
 class Contradiction(Record, frozen=True):
@@ -106,6 +109,8 @@ class Pmu(Record, frozen=True):
     sources: tuple[Snapshot, ...] = ()  # the highest rank first
     contradictions: tuple[Contradiction, ...] = ()
     generic: Mapping[str, str] = {}  # the user's overrides: perf's generic name -> event, or "" for none
+    metrics: tuple[Metric, ...] = ()  # withheld ones too
+    metric_groups: Mapping[str, str] = {}
 
     @property
     def id(self) -> str:

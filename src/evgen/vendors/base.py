@@ -104,6 +104,22 @@ class Vendor:
     perf_id: ClassVar[str] = "(?!)"  # a pattern for how its ids start in a mapfile
     version_prefix: ClassVar[str] = "v"  # in its rows
 
+    generic_core_pmus: ClassVar[tuple[str, ...]] = ()  # other names that Linux may give the core's PMU
+
+    # Metrics
+
+    def metrics_topic(self, cpu: Cpu) -> str:
+        """The name, without `.json`, of the file of perf's tables that the CPU's metrics go in."""
+        return "metrics"
+
+    def revision_test(self, cpu: Cpu, revision: str) -> str | None:
+        """A formula that is true on this revision of the CPU and on later ones, if perf can tell."""
+        return None
+
+    def revision_gap(self, cpu: Cpu, metric: str, known: Sequence[str]) -> str | None:
+        """Why the metric's formulas for the `known` revisions are known not to cover all of the CPU's."""
+        return None
+
     # CPUs
 
     def known(self) -> Mapping[str, Cpu]:

@@ -1,6 +1,6 @@
 """A PMU's `corrections.toml`: changes to the merged events that survive re-ingesting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evgen.catalog.corrections.edits import Editor, MisfitError
 from evgen.catalog.corrections.form import Add, Correction, Drop, File, Rename, Set, given
 from evgen.catalog.merge.contradictions import find_contradictions
-from evgen.model import Cpu, Origin, Pmu, Unit
+from evgen.model import Cpu, Event, Metric, Origin, Pmu, Unit
 from evgen.system import inputs, toml_files
 from evgen.system.errors import InputError, unknown
 from evgen.vendors import VENDORS, cpu_named, malformed_id, vendor_of
@@ -30,7 +30,9 @@ class Corrections:
         pmu_id = self.path.parent.name
         if parent:
             cpu = replace(parent.cpu, id=pmu_id, name=pmu_id, cpu_ids=(), revision=None)
-            return replace(parent, cpu=cpu, events=tuple(e for e in parent.events if not e.withheld))
+            # The parent's formulas hold its pipeline's width and its errata, so they are not inherited.
+            events = tuple(each for each in parent.events if not each.withheld)
+            return replace(parent, cpu=cpu, events=events, metrics=())
         known = cpu_named(pmu_id)
         if not (known or self._file.pmu.architecture):
             raise self.error("there is no snapshot to correct; ingest one, or give [pmu] a `parent`")
@@ -52,8 +54,26 @@ class Corrections:
                     editor.change(correction, origin)
             except MisfitError as misfit:
                 raise InputError(self.path, str(misfit), line) from None
+        pmu = replace(pmu, metrics=self._metrics(pmu, editor.events))
         pmu = replace(pmu, events=tuple(editor.events), generic={**pmu.generic, **self._file.generic})
         return replace(pmu, contradictions=find_contradictions(pmu))
+
+    def _metrics(self, pmu: Pmu, edited: Sequence[Event]) -> tuple[Metric, ...]:
+        file = self._file
+        if not ((file.rename and pmu.metrics) or file.drop_metric or file.set_metric or file.add_metric):
+            return pmu.metrics
+        from evgen.catalog.corrections import metrics
+
+        found = list(metrics.with_new_names(pmu, edited))
+        for action in ("drop", "set", "add"):
+            lines = iter(toml_files.table_lines(self._text, f"{action}-metric"))
+            for correction in getattr(file, f"{action}_metric"):
+                line = next(lines, None)
+                try:
+                    metrics.apply(found, correction, Origin(f"{pmu.id}/{self.path.name}", line=line or 1))
+                except MisfitError as misfit:
+                    raise InputError(self.path, str(misfit), line) from None
+        return tuple(found)
 
     def _with_identity(self, pmu: Pmu, revision: str | None) -> Pmu:
         facts = given(self._file.pmu) | ({"revision": revision} if revision else {})

@@ -50,6 +50,34 @@ class Add(Correction, frozen=True, kw_only=True):
     new: Values
 
 
+class MetricValues(Record, frozen=True, kw_only=True):
+    formula: str | None = None
+    threshold: str | None = None
+    scale: str | None = None
+    summary: str | None = None
+    groups: tuple[Name, ...] | None = None
+
+
+class MetricCorrection(Record, frozen=True, kw_only=True):
+    metric: Text
+    reason: Text
+    unit: str | None = None
+
+
+class DropMetric(MetricCorrection, frozen=True, kw_only=True):
+    old: MetricValues
+
+
+class SetMetric(MetricCorrection, frozen=True, kw_only=True):
+    old: MetricValues
+    new: MetricValues
+
+
+class AddMetric(MetricCorrection, frozen=True, kw_only=True):
+    metric: Name
+    new: MetricValues
+
+
 class Core(Record, frozen=True, rename="kebab"):
     """The `[pmu]` table."""
 
@@ -62,12 +90,15 @@ class Core(Record, frozen=True, rename="kebab"):
     counters: Annotated[int, Meta(ge=1, le=32)] | None = None
 
 
-class File(Record, frozen=True):
+class File(Record, frozen=True, rename="kebab"):
     pmu: Core = Core()
     drop: tuple[Drop, ...] = ()
     set: tuple[Set, ...] = ()
     rename: tuple[Rename, ...] = ()
     add: tuple[Add, ...] = ()
+    drop_metric: tuple[DropMetric, ...] = ()
+    set_metric: tuple[SetMetric, ...] = ()
+    add_metric: tuple[AddMetric, ...] = ()
     generic: Mapping[str, str] = {}
 
 

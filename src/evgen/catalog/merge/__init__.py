@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from evgen.catalog.merge.contradictions import find_contradictions
 from evgen.catalog.merge.events import merge_events
+from evgen.catalog.merge.metrics import merge_metrics
 from evgen.catalog.merge.rank import ranked
 from evgen.formats.table import DEFAULT_RANK, traits_of
 from evgen.model import Cpu, Pmu, Snapshot, Unit
@@ -17,7 +18,8 @@ def merge(snapshots: Iterable[Snapshot], rank: Sequence[str] = DEFAULT_RANK) -> 
     sources = ranked(snapshots, rank)
     cpu = _merge_cpus([source.cpu for source in sources])
     units = _merge_units(cpu, sources)
-    pmu = Pmu(cpu, units, (), sources)
+    groups = {name: text for each in reversed(sources) for name, text in each.metric_groups.items()}
+    pmu = Pmu(cpu, units, (), sources, metrics=merge_metrics(cpu, sources), metric_groups=groups)
     pmu = replace(pmu, events=merge_events(pmu))
     return replace(pmu, contradictions=find_contradictions(pmu))
 

@@ -10,7 +10,7 @@ from evgen.model.naming import slug
 from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.system.errors import NotApplicableError
-from evgen.vendors.arm import arch_events, cores, driver, manuals, mapfile, matching, names
+from evgen.vendors.arm import arch_events, cores, driver, manuals, mapfile, matching, names, revisions
 from evgen.vendors.base import ArchEvent, Device, Fault, Manual, PerfFolder, Recognized, Vendor
 from evgen.vendors.matching import Matcher, Reference
 
@@ -25,6 +25,13 @@ class Arm(Vendor):
     is_told_by_devices = True
     architecture_origin = matching.ARCHITECTURE
     perf_architectures, perf_id = ("arm", "arm64"), r"0x[0-9a-fA-F]{8,16}$"
+    generic_core_pmus = ("armv8_pmuv3",)  # on a machine that ACPI describes
+
+    def revision_test(self, cpu: Cpu, revision: str) -> str | None:
+        return revisions.test(cpu, revision)
+
+    def revision_gap(self, cpu: Cpu, metric: str, known: Sequence[str]) -> str | None:
+        return revisions.gap(cpu, metric, known)
 
     def known(self) -> Mapping[str, Cpu]:
         return cores.known()

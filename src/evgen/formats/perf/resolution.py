@@ -1,0 +1,107 @@
+"""Which of a PMU's metrics perf could evaluate, with their formulas as it must be given them."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from evgen.formats.perf.formulas import FormulaError, parse
+from evgen.formats.perf.references import Scope, names_a_counter
+from evgen.formats.releases import Release
+from evgen.model import Event, Metric, Pmu
+from evgen.model.expression import Constant, Expression, Leaf, Name, Query, leaves, substituted
+
+Key = tuple[str, str]
+EventNamer = Callable[[Event], str | None]  # an event's name in the tables, or None if they lack it
+
+_METRIC_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.%-]*")
+
+
+class Resolved(NamedTuple):
+    tree: Expression
+    events: list[Event]  # those that it names itself
+    metrics: list[Key]
+
+
+class Resolution:
+    def __init__(self, pmu: Pmu, name_of: EventNamer, release: Release) -> None:
+        self.scope, self._name_of, self._release = Scope(pmu), name_of, release
+        self.sound: dict[Key, Resolved] = {}
+        self.faults: dict[Key, str] = {}
+        for key, metric in self.scope.metrics.items():
+            try:
+                if metric.withheld or not _METRIC_NAME.fullmatch(metric.name):
+                    raise FormulaError(metric.withheld or "perf cannot parse the metric's name")
+                self.sound[key] = self._resolve(metric.formula, metric)
+            except FormulaError as error:
+                self.faults[key] = str(error)
+        for key in self._users_last():
+            missing = next((each for each in self.sound[key].metrics if each in self.faults), None)
+            if missing:
+                self._reject(key, f"it uses {self.scope.metrics[missing].name}, which is left out")
+
+    def threshold(self, metric: Metric) -> Expression | None:
+        """Raises FormulaError."""
+        if not metric.threshold:
+            return None
+        resolved = self._resolve(metric.threshold, metric)
+        if missing := next((each for each in resolved.metrics if each in self.faults), None):
+            raise FormulaError(f"it uses {self.scope.metrics[missing].name}, which is left out")
+        return resolved.tree
+
+    def events(self, key: Key) -> list[Event]:
+        """All that a sound metric counts, itself or through other metrics."""
+        keys, seen = [key], {key}
+        for each in keys:
+            new = [used for used in dict.fromkeys(self.sound[each].metrics) if used not in seen]
+            keys += new
+            seen.update(new)
+        return list({id(event): event for each in keys for event in self.sound[each].events}.values())
+
+    def _reject(self, key: Key, cause: str) -> None:
+        self.faults[key] = cause
+        self.sound.pop(key, None)
+
+    def _users_last(self) -> list[Key]:
+        """The metrics, each after those that it uses. Any in a cycle, or that use one, are rejected."""
+        sorter = TopologicalSorter({key: each.metrics for key, each in self.sound.items()})
+        order: list[Key] = []
+        with suppress(CycleError):  # the sorter still gives all that the cycles do not block
+            sorter.prepare()
+        while ready := sorter.get_ready():
+            order += ready
+            sorter.done(*ready)
+        for key in sorted(self.sound.keys() - set(order)):
+            self._reject(key, "its formula leads into a cycle of metrics")
+        return [key for key in order if key in self.sound]
+
+    def _resolve(self, formula: str, user: Metric) -> Resolved:
+        found = Resolved(parse(formula), [], [])
+        renamed: dict[Leaf, Leaf] = {}
+        for leaf in dict.fromkeys(leaves(found.tree)):
+            word = leaf.function if isinstance(leaf, Query) else leaf.text.lower()
+            if isinstance(leaf, Constant | Query) and word not in self._release["formula-words"]:
+                raise FormulaError(f"perf of Linux {self._release['version']} has no `{word}`")
+            target = self.scope.find(leaf.text, user) if names_a_counter(leaf) else None
+            if isinstance(target, Metric):
+                found.metrics.append(target.key)
+            elif target:
+                found.events.append(target)
+                if (name := self._name_of(target)) is None:
+                    raise FormulaError(f"it counts {target.name}, which is not emitted")
+                if (new := with_name(leaf, name, self.scope)) != leaf:
+                    self.scope.split(new.text)  # the new name may be one that a formula cannot hold
+                    renamed[leaf] = new
+        if not renamed:
+            return found
+        return found._replace(tree=substituted(found.tree, lambda leaf: renamed.get(leaf, leaf)))
+
+
+def with_name(leaf: Leaf, name: str, scope: Scope) -> Leaf:
+    """A reference to an event, under another name. A difference of case is none to perf."""
+    reference = scope.split(leaf.text)
+    if reference.name.lower() == name.lower():
+        return leaf
+    text = str(reference._replace(name=name))
+    return Query(leaf.function, text) if isinstance(leaf, Query) else Name(text)

@@ -1,0 +1,119 @@
+"""A metric's formula as a tree."""
+
+import math
+import operator
+import random
+from collections.abc import Callable, Iterator
+
+from evgen.system.records import Record
+
+
+class Number(Record, frozen=True):
+    text: str
+
+
+class Name(Record, frozen=True):
+    """An event or a metric, without perf's backslashes: `cpu@INST_RETIRED.ANY,cmask=1@k`."""
+
+    text: str
+
+
+class Constant(Record, frozen=True):
+    """A fact about the machine, such as `#slots`."""
+
+    text: str
+
+
+class Query(Record, frozen=True):
+    """A function of a name rather than of a count, such as `has_event`."""
+
+    function: str
+    text: str
+
+
+class Operation(Record, frozen=True):
+    """An operator or a function of two values."""
+
+    operator: str
+    left: "Expression"
+    right: "Expression"
+
+
+class Choice(Record, frozen=True):
+    then: "Expression"
+    test: "Expression"
+    otherwise: "Expression"
+
+
+Leaf = Number | Name | Constant | Query
+Expression = Leaf | Operation | Choice
+
+OPERATIONS: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda x, y: x / y if y else math.nan,
+    "%": lambda x, y: math.fmod(int(x), int(y)) if math.isfinite(x + y) and int(y) else math.nan,
+    "<": lambda x, y: float(x < y),
+    ">": lambda x, y: float(x > y),
+    "&": lambda x, y: float(bool(x and y)),
+    "|": lambda x, y: float(bool(x or y)),
+    "^": lambda x, y: float(bool(x) != bool(y)),
+    "min": lambda x, y: x if x < y else y,
+    "max": lambda x, y: x if x > y else y,
+    "d_ratio": lambda x, y: x / y if y else 0.0,
+}
+_TRIALS = 32
+
+
+def leaves(tree: Expression) -> Iterator[Leaf]:
+    """From left to right."""
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Operation):
+            pending += node.right, node.left
+        elif isinstance(node, Choice):
+            pending += node.otherwise, node.test, node.then
+        else:
+            yield node
+
+
+def substituted(tree: Expression, change: Callable[[Leaf], Expression]) -> Expression:
+    if isinstance(tree, Operation):
+        return Operation(tree.operator, substituted(tree.left, change), substituted(tree.right, change))
+    if isinstance(tree, Choice):
+        return Choice(*(substituted(each, change) for each in (tree.then, tree.test, tree.otherwise)))
+    return change(tree)
+
+
+def value(tree: Expression, given: Callable[[Name | Constant | Query], float]) -> float:
+    """As perf computes it."""
+    if isinstance(tree, Operation):
+        return OPERATIONS[tree.operator](value(tree.left, given), value(tree.right, given))
+    if isinstance(tree, Choice):
+        return value(tree.then if value(tree.test, given) else tree.otherwise, given)
+    return float(tree.text) if isinstance(tree, Number) else given(tree)
+
+
+def samples(tree: Expression) -> list[float]:
+    """Its values on made-up counts, which depend only on each name and are the same in every run."""
+    return [value(tree, _counts(trial)) for trial in range(_TRIALS)]
+
+
+def same_value(first: Expression, second: Expression) -> bool:
+    return all(map(close, samples(first), samples(second)))
+
+
+def close(x: float, y: float) -> bool:
+    return math.isclose(x, y, rel_tol=1e-9, abs_tol=1e-12) or (math.isnan(x) and math.isnan(y))
+
+
+def _counts(trial: int) -> Callable[[Name | Constant | Query], float]:
+    def count(leaf: Name | Constant | Query) -> float:
+        draw = random.Random(f"{trial} {leaf!r}".lower()).random()
+        if not isinstance(leaf, Name):
+            return float(int(draw * 3))  # often zero, so that both arms of a choice are taken
+        return 1e9 * math.pow(1e-6 if trial % 2 else 4, draw)
+
+    return count
