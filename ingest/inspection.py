@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evgen.formats.table import Format
-from evgen.model import Event, Skipped, Snapshot
+from evgen.model import Event, Metric, Skipped, Snapshot
 from evgen.model.diagnostic import Place
 from evgen.model.traits import Traits
 
@@ -24,7 +24,7 @@ class Table(NamedTuple):
     listings: Sequence[Listing]  # one for each CPU that the table serves
     start: Place
     # An entry's own place and then any other that it draws on; the last one holds the event number.
-    locate: Callable[[Event | Skipped], Sequence[Place]]
+    locate: Callable[[Event | Metric | Skipped], Sequence[Place]]
     whole: bool = True  # False for a part, from which nothing can be missing
     is_snapshot: bool = False  # its places are then not those of its entries' origins
 
@@ -33,11 +33,11 @@ class Table(NamedTuple):
         return self.format.traits
 
 
-def locator(file_of: Callable[[str], Path]) -> Callable[[Event | Skipped], Sequence[Place]]:
+def locator(file_of: Callable[[str], Path]) -> Callable[[Event | Metric | Skipped], Sequence[Place]]:
     """A `Table.locate`, from the file that holds each origin's document."""
 
-    def locate(entry: Event | Skipped) -> Sequence[Place]:
-        origins = entry.origins if isinstance(entry, Event) else (entry.origin,)
+    def locate(entry: Event | Metric | Skipped) -> Sequence[Place]:
+        origins = (entry.origin,) if isinstance(entry, Skipped) else entry.origins
         return [Place(file_of(each.document), each.line, each.pointer, each.page) for each in origins]
 
     return locate

@@ -52,7 +52,7 @@ def _entry(event: Event, unit: Unit, label: str | None) -> dict[str, str]:
     if counters is not None and not is_uncore and counters.dedicated:
         encoding = perf.pseudo_code(name) or encoding
     brief, public = texts.descriptions(event, name)
-    keys = {
+    keys: dict[str, Any] = {
         "EventName": name,
         **texts.further_keys(event, unit),
         **_encoding_keys(encoding, event.alternatives),
@@ -63,6 +63,9 @@ def _entry(event: Event, unit: Unit, label: str | None) -> dict[str, str]:
         keys["PublicDescription"] = public
     if counters and (listed := _counters(counters, is_uncore)):
         keys["Counter"] = listed
+    if event.retire_latency:  # perf's default where it cannot measure the latency of `:R`
+        for key, cycles in zip(("Min", "Mean", "Max"), event.retire_latency, strict=True):
+            keys[f"RetirementLatency{key}"] = int(cycles) if cycles == int(cycles) else cycles
     if label:
         keys["Unit"] = label
     return dict(sorted(keys.items()))

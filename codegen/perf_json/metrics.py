@@ -3,17 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from evgen.codegen import Omission
-from evgen.codegen.perf_json import texts
+from evgen.codegen.perf_json import grouping, texts
 from evgen.formats.perf import words
 from evgen.formats.perf.formulas import FormulaError, parse, text_of
 from evgen.formats.perf.references import FACTS
 from evgen.formats.perf.resolution import Resolution
 from evgen.formats.releases import Release
 from evgen.model import Event, Metric, PerfEntry, Pmu
-from evgen.model.expression import same_value
+from evgen.model.expression import Leaf, Name, same_value, substituted
 from evgen.system import data
 from evgen.vendors import vendor_of
 
@@ -62,6 +63,15 @@ def _entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tup
         threshold = None
         losses.append(f"written without its threshold: {error}")
     constraint: str | None = metric.constraint
+    if not (constraint or metric.topic) and vendor_of(pmu.cpu).has_constraints and metric.unit in pmu.units:
+        constraint = grouping.constraint(found.counted(metric.key), pmu.units[metric.unit])
+    tree = found.sound[metric.key].tree
+    for term in release.get("lacks-terms", ()):
+        if f",{term}=" in metric.formula.replace("\\", ""):
+            tree = substituted(tree, partial(_without_term, term))
+            losses.append(
+                f"written without the term `{term}`, which perf of Linux {release['version']} lacks"
+            )
     if stand_in := release.get("metric-constraints", {}).get(constraint):
         losses.append(f"written with {stand_in}, as Linux {release['version']} has no {constraint}")
         constraint = stand_in
@@ -77,7 +87,7 @@ def _entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tup
     }
     keys = {
         "MetricName": metric.name,
-        "MetricExpr": text_of(found.sound[metric.key].tree),
+        "MetricExpr": text_of(tree),
         "MetricThreshold": threshold and text_of(threshold, is_threshold=True),
         "BriefDescription": prose(metric.summary),
         "PublicDescription": prose(metric.description),
@@ -102,6 +112,10 @@ def _as_standard(keys: dict[str, Any], architecture: str) -> dict[str, Any]:
     }
     own = {key: text for key, text in keys.items() if text != inherited.get(key)}
     return {"ArchStdEvent": keys["MetricName"], **own}
+
+
+def _without_term(term: str, leaf: Leaf) -> Leaf:
+    return Name(re.sub(f",{term}=[^,@]*", "", leaf.text)) if isinstance(leaf, Name) else leaf
 
 
 def _listed(groups: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from evgen.formats.perf import json_file
@@ -13,10 +14,20 @@ from evgen.ingest.intel import tma
 from evgen.ingest.intel.tma import sheet
 from evgen.ingest.intel.tma.events import FACTS
 from evgen.model import Metric, Origin, Snapshot
-from evgen.system import data, inputs
+from evgen.system import data, inputs, json_text
 from evgen.system.errors import InputError
 
 _PLATFORM = "ingest/intel/platform-metrics.toml"
+
+
+class _Latency(Struct, rename="upper"):
+    min: float
+    mean: float
+    max: float
+
+
+class _Latencies(Struct, rename="pascal"):
+    data: dict[str, _Latency]
 
 
 def with_metrics(snapshot: Snapshot, path: Path, root: Path) -> Snapshot:
@@ -38,10 +49,25 @@ def with_metrics(snapshot: Snapshot, path: Path, root: Path) -> Snapshot:
             found += _listed(content, own)
         if found and unit in ("cpu", "cpu_core"):
             found += _of_platform(snapshot.cpu.id, unit, {each.name.lower() for each in found})
+    latencies = path.parent.parent / "metrics" / f"{snapshot.cpu.id}_retire_latency.json"
+    if found and os.path.lexists(latencies):
+        digests.append(inputs.text_sha256(inputs.read_bytes(latencies)))
+        snapshot = _with_latencies(snapshot, latencies)
     if not found:
         return snapshot
     document = replace(snapshot.document, sha256=inputs.sha256("".join(digests).encode()))
     return replace(snapshot, document=document, metrics=tuple(found), metric_groups=tma.group_texts(found))
+
+
+def _with_latencies(snapshot: Snapshot, path: Path) -> Snapshot:
+    measured = json_text.convert(json_text.parse(inputs.read_text(path), path), _Latencies, path).data
+    events = (
+        replace(event, retire_latency=(each.min, each.mean, each.max))
+        if (each := measured.get(event.name))
+        else event
+        for event in snapshot.events
+    )
+    return replace(snapshot, events=tuple(events))
 
 
 def _listed(content: bytes, path: Path) -> Iterator[Metric]:
@@ -55,7 +81,7 @@ def _listed(content: bytes, path: Path) -> Iterator[Metric]:
 def _of_platform(pmu_id: str, unit: str, names: set[str]) -> Iterator[Metric]:
     """What Linux's own drivers make measurable, and Intel's files do not list."""
     facts, origins = data.toml(_PLATFORM), (Origin("Linux's drivers"),)
-    states = next((row for row in facts["c-states"] if data.fits(row, pmus=pmu_id)), {})
+    states: dict[str, list[int]] = next((row for row in facts["c-states"] if data.fits(row, pmus=pmu_id)), {})
     for scope, title in (("core", "Core"), ("pkg", "Pkg")):
         for state in states.get(scope, ()):
             formula = rf"cstate_{scope}@c{state}\-residency@ / msr@tsc@"

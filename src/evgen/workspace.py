@@ -14,7 +14,7 @@ from evgen import config
 from evgen.catalog import Catalog
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.ingest import Input
-from evgen.model import Event, Pmu
+from evgen.model import Event, Metric, Pmu
 from evgen.model.table_spec import TableSpec
 from evgen.system.errors import EvgenError, InputError, unknown
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from evgen.compare.differences import Difference
     from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
+    from evgen.query.metrics import MetricExplanation
     from evgen.report import ReportResult
     from evgen.sync.emitting import EmitResult
     from evgen.sync.ingesting import IngestResult
@@ -123,10 +124,27 @@ class Workspace:
         for each in map(catalog.load, catalog.chosen(pmu)):
             found += explanations(each, name_or_code)
             if not found:
+                known.update(metric.name for metric in each.metrics)
                 known.update(name for event in each.events for name in (event.name, *event.aliases))
         if not found:
             raise EvgenError(unknown("event", name_or_code, known))
         return found
+
+    def metrics(
+        self, pattern: str | None = None, *, pmu: str | None = None, withheld: bool = False
+    ) -> Iterator[tuple[Pmu, int, Metric]]:
+        """The metrics whose names, groups or text match, as the top-down tree: each with its depth there."""
+        from evgen.query.metrics import search
+
+        pmus = [self.pmu(pmu)] if pmu else self.pmus()
+        return ((each, *found) for each in pmus for found in search(each, pattern, withheld))
+
+    def show_metric(self, name: str, *, pmu: str | None = None) -> list[MetricExplanation]:
+        """Every metric with this name: its events, and the command that measures it."""
+        from evgen.query.metrics import explanations
+
+        pmus = map(self.catalog.load, self.catalog.chosen(pmu))
+        return [found for each in pmus for found in explanations(each, name)]
 
     def init(self) -> Path:
         """Write a commented `evgen.toml`."""

@@ -231,3 +231,55 @@ def test_perf_reads_the_sysfs_target(perf, workspace, model):
     configs = perf.encode(list(expected), sysfs=tree, cpu_id="Nobody-0-0-0")
     assert len(expected) > 80
     assert dict(zip(expected, configs, strict=True)) == expected
+
+
+def machine_of(core, folder):
+    """A sysfs with the PMUs of a model, and the events that their drivers supply."""
+    formats = {
+        unit.kernel_name + "_0" * (unit.kind == "uncore"): unit.format
+        for unit in core.units.values()
+        if unit.kernel_name and unit.format
+    }
+    topdown = [
+        "retiring",
+        "bad-spec",
+        "fe-bound",
+        "be-bound",
+        "heavy-ops",
+        "br-mispredict",
+        "fetch-lat",
+        "mem-bound",
+    ]
+    residencies = [f"c{state}-residency" for state in range(1, 11)]
+    supplied = {
+        "msr": ["tsc", "aperf", "smi"],
+        "power": ["energy-pkg", "energy-ram"],
+        "cstate_core": residencies,
+        "cstate_pkg": residencies,
+        "cpu_core" if "cpu_core" in formats else "cpu": [f"topdown-{each}" for each in topdown],
+    }
+    fake_sysfs(folder, {name: {"event": "config:0-7"} for name in supplied} | formats)
+    for name, events in supplied.items():
+        device = folder / "bus/event_source/devices" / name
+        write_files(device, {f"events/{each}": f"event={code:#x}\n" for code, each in enumerate(events, 1)})
+        if name not in formats:
+            (device / "cpus").rename(device / "cpumask")
+    return folder
+
+
+def test_perf_parses_every_metric_of_intels_and_opens_its_events(perf, workspace, tables, tmp_path):
+    tried, failed = 0, {}
+    for path in sorted(tables.glob("x86/*/*metrics.json")):
+        core = workspace.pmu(path.parent.name)
+        cpu_id = re.sub(r"\[(.)\w*\]$", r"\1", core.cpu.cpu_ids[0])
+        machine = {
+            "sysfs": machine_of(core, tmp_path / core.id),
+            "cpu_id": cpu_id if cpu_id.count("-") == 3 else f"{cpu_id}-0",
+        }
+        names = sorted({each["MetricName"] for each in json.loads(path.read_text())})
+        log = perf("stat", "-vv", "-a", "-M", ",".join(names), "true", **machine).stderr
+        tried += len(names)
+        if "perf_event_attr:" not in log:  # perf opens nothing until it has parsed everything
+            failed[core.id] = log[-400:]
+    assert not failed and tried > 5000
+    assert "perf_event_attr:" not in perf("stat", "-vv", "-M", "no_such_metric", "true", **machine).stderr

@@ -78,7 +78,7 @@ def test_a_key_that_evgen_does_not_model_is_carried_and_metrics_are_reported(tmp
     )
     assert written(workspace, "x86/amdzen4/own-topic.json") == [entry | {"UMask": "0x1"}]
     assert ",v7," in (tmp_path / "generated/perf-json/x86/mapfile.csv").read_text()
-    assert "metrics" in workspace.pmu("amdzen4").sources[0].skipped[0].reason
+    assert [each.withheld for each in workspace.pmu("amdzen4").metrics] == ["it has no formula"]
     workspace.ingest(tmp_path / "arch", facts_only=True)
     assert "Typo" not in written(workspace, "x86/amdzen4/own-topic.json")[0]
 

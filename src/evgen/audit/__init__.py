@@ -118,6 +118,7 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
         *findings,
         *(each for table in tables for each in _in_table(table, compare(table, catalog), pmu)),
     ]
+    findings += [each for table in tables for each in _in_metrics(table, catalog, pmu)]
     given = Path(os.path.abspath(job.given))
     if served_folder(job.given):
         findings = [each for each in findings if Path(os.path.abspath(each.file)) == given]
@@ -126,6 +127,14 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
             each for each in findings if Path(each.file) == given or Path(each.file).parent != given.parent
         ]
     return [replace(each, file=_as_given(each.file, job.given)) for each in findings]
+
+
+def _in_metrics(table: Table, catalog: Catalog, pmu: str | None) -> Iterator[Finding]:
+    snapshots = [each.snapshot for each in table.listings if pmu in (None, each.snapshot.cpu.id)]
+    if snapshots and snapshots[0].metrics:
+        from evgen.audit import metrics
+
+        yield from metrics.check(table, snapshots[0], catalog)
 
 
 def _as_given(file: str, given: Path) -> str:

@@ -8,7 +8,7 @@ from evgen.catalog import sources_folder, store
 from evgen.catalog.merge.rank import superseded
 from evgen.formats.table import BY_KIND
 from evgen.ingest.inspection import Listing, Table
-from evgen.model import Event, Pmu, Skipped, Snapshot
+from evgen.model import Event, Metric, Pmu, Skipped, Snapshot
 from evgen.model.diagnostic import Place
 from evgen.system import inputs
 
@@ -31,7 +31,7 @@ def _path(sources: Path, snapshot: Snapshot) -> Path:
 def _table(path: Path, snapshot: Snapshot) -> Table:
     places = cache(lambda: _places(path, snapshot))
 
-    def locate(entry: Event | Skipped) -> Sequence[Place]:
+    def locate(entry: Event | Metric | Skipped) -> Sequence[Place]:
         return [places()[id(entry)]]
 
     cpu_ids = dict.fromkeys(snapshot.cpu.cpu_ids, Place(path, pointer="/cpu/cpu_ids"))
@@ -41,7 +41,12 @@ def _table(path: Path, snapshot: Snapshot) -> Table:
 
 def _places(path: Path, snapshot: Snapshot) -> dict[int, Place]:
     """Each record's place, by its identity. Only a file that was indented anew needs parsing."""
-    lists = {"units": snapshot.units, "events": snapshot.events, "skipped": snapshot.skipped}
+    lists = {
+        "units": snapshot.units,
+        "events": snapshot.events,
+        "skipped": snapshot.skipped,
+        "metrics": snapshot.metrics,
+    }
     pointers = [(id(each), f"/{key}/{index}") for key in lists for index, each in enumerate(lists[key])]
     text = inputs.read_text(path).replace("\r", "")
     lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith(_OPENING)]

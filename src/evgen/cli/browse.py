@@ -14,6 +14,7 @@ from evgen.cli.terminal import count, note, print_json_array, print_table, say
 from evgen.model import Pmu
 from evgen.query import Explanation, as_json
 from evgen.query.claims import Claim
+from evgen.system.errors import EvgenError
 from evgen.vendors import vendor_of
 
 
@@ -63,6 +64,9 @@ def list_command(
     everything: Annotated[
         bool, typer.Option("--all", help="Also events that are dropped, or that the vendor does not list.")
     ] = False,
+    metrics: Annotated[
+        bool, typer.Option("--metrics", help="List metrics instead, as the top-down tree.")
+    ] = False,
     directory: Directory = None,
 ) -> None:
     """List and search events, in every state.
@@ -74,7 +78,13 @@ def list_command(
       evgen list --pmu cortex-a72
       evgen list 'L2D_*'
       evgen list refill --json
+      evgen list --metrics --pmu neoverse-n3
     """
+    if metrics:
+        from evgen.cli.metrics import print_list
+
+        print_list(workspace().metrics(pattern, pmu=pmu, withheld=everything), json)
+        return
     found = workspace().events(pattern, pmu=pmu, withheld=everything)
     if json:
         print_json_array(as_json(*each) for each in found)
@@ -110,7 +120,7 @@ def show_command(
     json: Json = False,
     directory: Directory = None,
 ) -> None:
-    """Explain an event, given its name or its number.
+    """Explain an event, given its name or its number, or a metric.
 
     Prints its meaning, its origins, and how perf, libpfm4 and sysfs spell it.
 
@@ -120,7 +130,15 @@ def show_command(
       evgen show 0x69 --pmu cortex-a72
       evgen show topdown.slots --json
     """
-    found = workspace().show(event, pmu=pmu)
+    try:
+        found = workspace().show(event, pmu=pmu)
+    except EvgenError:
+        from evgen.cli.metrics import print_explanations
+
+        if not (metrics := workspace().show_metric(event, pmu=pmu)):
+            raise
+        print_explanations(metrics, json)
+        return
     if json:
         print_json_array(map(_explanation_json, found))
     else:
@@ -138,7 +156,7 @@ def _explanation_json(explanation: Explanation) -> dict[str, Any]:
         for each in explanation.claims
     ]
     more = {"spellings": explanation.spellings, "generic": explanation.generic, "sources": sources}
-    return as_json(explanation.pmu, explanation.event) | more
+    return as_json(explanation.pmu, explanation.event) | more | {"metrics": explanation.metrics}
 
 
 def _explanation_lines(explanation: Explanation) -> Iterator[str]:
@@ -173,6 +191,7 @@ def _facts(explanation: Explanation) -> Iterator[tuple[str, object]]:
     yield "errata", ", ".join(event.errata)
     yield from (("generic", each) for each in explanation.generic)
     yield from explanation.spellings.items()
+    yield "metrics", ", ".join(explanation.metrics)
     yield from (("detail", f"{key}: {value}") for key, value in event.lesser_facts())
     yield from (("source", _claim_line(claim)) for claim in explanation.claims)
     cited = {origin for claim in explanation.claims for origin in claim.event.origins}

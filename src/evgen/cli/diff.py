@@ -56,7 +56,7 @@ def paragraphs(differences: Sequence[Difference]) -> Iterator[str]:
 
 def _lines(each: Difference) -> list[str]:
     name = each.event if each.unit == "cpu" else f"{each.unit}/{each.event}"
-    if each.kind in ("added", "removed"):
+    if each.kind in ("added", "removed", "metric added", "metric removed"):
         return [_wrapped(f"{name} ({each.new or each.old})", 2)]
     if each.kind == "renamed":
         return [_wrapped(f"{each.old} -> {name} ({each.code})", 2)]

@@ -15,7 +15,19 @@ from evgen.model.event import LESSER_FIELDS, in_words
 from evgen.vendors import vendor_of
 from evgen.vendors.matching import grouped
 
-Kind = Literal["added", "removed", "renamed", "re-encoded", "state", "counters", "changed", "reworded"]
+Kind = Literal[
+    "added",
+    "removed",
+    "renamed",
+    "re-encoded",
+    "state",
+    "counters",
+    "changed",
+    "reworded",
+    "metric added",
+    "metric removed",
+    "metric changed",
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 # What only two readings of one format can be expected to agree on.
 _FINE_POINTS = (

@@ -14,7 +14,7 @@ State = Literal["ok", "unimplemented", "deprecated", "trace-only"]
 CORRECTIONS = "corrections.toml"  # in a PMU's folder of sources/
 LESSER_FIELDS = (
     "alias_of", "parameters", "modifier", "filter_register", "counters_by_way", "dedicated_counter",
-    "experimental", "scale", "minimum_period", "bare_numbers", "group",
+    "experimental", "scale", "minimum_period", "bare_numbers", "group", "retire_latency",
 )  # fmt: skip
 
 
@@ -76,6 +76,7 @@ class Event(Record, frozen=True):
     minimum_period: int | None = None
     bare_numbers: Mapping[str, str] = {}  # by term: digits that were read as hex, and may be meant as decimal
     group: str | None = None  # its function group, such as "L1D_Cache", if its source has such
+    retire_latency: tuple[float, float, float] | None = None  # the least, mean and most cycles measured
     perf_entry: PerfEntry | None = None
     details: Mapping[str, str] = {}  # further fields under the source's names; shown, but never acted on
     withheld: str = ""  # set by the merge: why an event that some source lists is not emitted

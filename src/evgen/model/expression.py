@@ -1,9 +1,11 @@
 """A metric's formula as a tree."""
 
+import hashlib
 import math
 import operator
-import random
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import product
 
 from evgen.system.records import Record
 
@@ -63,7 +65,7 @@ OPERATIONS: dict[str, Callable[[float, float], float]] = {
     "max": lambda x, y: x if x > y else y,
     "d_ratio": lambda x, y: x / y if y else 0.0,
 }
-_TRIALS = 32
+TRIALS = 32
 
 
 def leaves(tree: Expression) -> Iterator[Leaf]:
@@ -98,22 +100,56 @@ def value(tree: Expression, given: Callable[[Name | Constant | Query], float]) -
 
 def samples(tree: Expression) -> list[float]:
     """Its values on made-up counts, which depend only on each name and are the same in every run."""
-    return [value(tree, _counts(trial)) for trial in range(_TRIALS)]
+    return [value(tree, partial(made_up, trial)) for trial in range(TRIALS)]
 
 
 def same_value(first: Expression, second: Expression) -> bool:
     return all(map(close, samples(first), samples(second)))
 
 
+def same_condition(first: Expression, second: Expression) -> bool:
+    """For thresholds, which made-up counts would exceed: each name is tried on both sides of each number."""
+    found = {*leaves(first), *leaves(second)}
+    limits = {
+        float(each.text) * factor for each in found if isinstance(each, Number) for factor in (0.999, 1.001)
+    }
+    names = {each.text.lower() for each in found if not isinstance(each, Number)}
+
+    def given(name: str, limit: float, others: float, leaf: Name | Constant | Query) -> float:
+        return limit if leaf.text.lower() == name else others
+
+    cases = (partial(given, *each) for each in product(names, limits, (-1e9, 1e9)))
+    return first == second or all(close(value(first, each), value(second, each)) for each in cases)
+
+
 def close(x: float, y: float) -> bool:
     return math.isclose(x, y, rel_tol=1e-9, abs_tol=1e-12) or (math.isnan(x) and math.isnan(y))
 
 
-def _counts(trial: int) -> Callable[[Name | Constant | Query], float]:
-    def count(leaf: Name | Constant | Query) -> float:
-        draw = random.Random(f"{trial} {leaf!r}".lower()).random()
-        if not isinstance(leaf, Name):
-            return float(int(draw * 3))  # often zero, so that both arms of a choice are taken
-        return 1e9 * math.pow(1e-6 if trial % 2 else 4, draw)
+def is_constant(tree: Expression) -> bool:
+    """Whether counts go in and make no difference, as in `A / A`. A branch is never judged."""
+    counts = any(isinstance(each, Name) for each in leaves(tree))
+    if not counts or _branches(tree):
+        return False
+    first, *rest = samples(tree)
+    return all(math.isclose(first, each, rel_tol=1e-9) for each in rest)
 
-    return count
+
+def _branches(tree: Expression) -> bool:
+    if isinstance(tree, Operation):
+        return (
+            tree.operator not in ("+", "-", "*", "/", "d_ratio")
+            or _branches(tree.left)
+            or _branches(tree.right)
+        )
+    return isinstance(tree, Choice)
+
+
+@lru_cache(maxsize=1 << 15)
+def made_up(trial: int, leaf: Name | Constant | Query) -> float:
+    """Counts lie close together in some trials and decades apart in others, so `min` takes each arm."""
+    digest = hashlib.blake2b(f"{trial} {leaf!r}".lower().encode(), digest_size=6).digest()
+    draw = int.from_bytes(digest) / (1 << 48)
+    if not isinstance(leaf, Name):
+        return float(int(draw * 3))  # often zero, so that both arms of a choice are taken
+    return 1e9 * math.pow(1e-6 if trial % 2 else 4, draw)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from fnmatch import translate
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from evgen.codegen import SPELLERS, Speller, SpellingGenerator, generator
 from evgen.model import Event, Pmu, Record
 from evgen.model.event import LESSER_FIELDS
@@ -20,6 +22,7 @@ class Explanation(Record, frozen=True):
     spellings: Mapping[str, str]  # by tool: perf, libpfm4, sysfs
     claims: Sequence[Claim]
     generic: Sequence[str]  # the generic perf events that map to it, with a remark where the fit is loose
+    metrics: Sequence[str] = ()  # those whose formulas name it
 
 
 def search(pmu: Pmu, pattern: str | None, withheld: bool) -> list[Event]:
@@ -69,7 +72,12 @@ def _number(text: str) -> int | None:
 
 def explanations(pmu: Pmu, name_or_code: str) -> list[Explanation]:
     found = find(vendor_of(pmu.cpu).with_driver_events(pmu), name_or_code)
-    return explain(pmu, found) if found else []
+    explained = explain(pmu, found) if found else []
+    if not (explained and pmu.metrics):
+        return explained
+    from evgen.query.metrics import users
+
+    return [replace(each, metrics=names) for each, names in zip(explained, users(pmu, found), strict=True)]
 
 
 def explain(pmu: Pmu, events: Sequence[Event]) -> list[Explanation]:

@@ -22,7 +22,17 @@ def diff(old: Path, new: Path, *, pmu: str | None = None) -> list[Difference]:
     found = []
     for pmu_id in sorted(ids):
         found += between(before.get(pmu_id, []), after.get(pmu_id, []))
+        found += _in_metrics(pmu_id, before.get(pmu_id, []), after.get(pmu_id, []))
     return found
+
+
+def _in_metrics(pmu_id: str, old: list[Snapshot], new: list[Snapshot]) -> list[Difference]:
+    """A document without metrics, such as a manual, says nothing of them."""
+    if not (any(each.metrics for each in old) and any(each.metrics for each in new)):
+        return []
+    from evgen.compare.metrics import differences
+
+    return differences(pmu_id, old, new)
 
 
 def _read(path: Path, pmu: str | None) -> dict[str, list[Snapshot]]:

@@ -15,8 +15,9 @@ from evgen.system import inputs, json_text
 GROUPS_FILE = "metricgroups.json"
 
 _MODELLED = frozenset({
-    "ArchStdEvent", "BriefDescription", "DefaultMetricgroupName", "MetricConstraint", "MetricExpr", "MetricGroup",
-    "MetricName", "MetricThreshold", "MetricgroupNoGroup", "PublicDescription", "ScaleUnit",
+    "ArchStdEvent", "BriefDescription", "DefaultMetricgroupName", "MetricConstraint",
+    "MetricExpr", "MetricGroup", "MetricName", "MetricThreshold", "MetricgroupNoGroup", "PublicDescription",
+    "ScaleUnit",
 })  # fmt: skip
 _CARRIED = ("AggregationMode", "Compat", "DefaultShowEvents", "PerPkg", "Unit")
 _OLD_CONSTRAINTS = {"NO_NMI_WATCHDOG": "NO_GROUP_EVENTS_NMI"}

@@ -15,12 +15,12 @@ from evgen.model.expression import Constant, Expression, Leaf, Name, Query, leav
 Key = tuple[str, str]
 EventNamer = Callable[[Event], str | None]  # an event's name in the tables, or None if they lack it
 
-_METRIC_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.%-]*")
+_METRIC_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.%;-]*")
 
 
 class Resolved(NamedTuple):
     tree: Expression
-    events: list[Event]  # those that it names itself
+    events: dict[str, Event]  # those that it names itself, by the whole reference
     metrics: list[Key]
 
 
@@ -33,31 +33,40 @@ class Resolution:
             try:
                 if metric.withheld or not _METRIC_NAME.fullmatch(metric.name):
                     raise FormulaError(metric.withheld or "perf cannot parse the metric's name")
-                self.sound[key] = self._resolve(metric.formula, metric)
+                self.sound[key] = self.resolve(metric.formula, metric)
             except FormulaError as error:
                 self.faults[key] = str(error)
-        for key in self._users_last():
+        self.blocked: set[Key] = set()  # the faulty ones that are sound but for a metric that they use
+        self._rank = {key: rank for rank, key in enumerate(self._users_last())}
+        for key in self._rank:
             missing = next((each for each in self.sound[key].metrics if each in self.faults), None)
             if missing:
+                self.blocked.add(key)
                 self._reject(key, f"it uses {self.scope.metrics[missing].name}, which is left out")
 
     def threshold(self, metric: Metric) -> Expression | None:
         """Raises FormulaError."""
         if not metric.threshold:
             return None
-        resolved = self._resolve(metric.threshold, metric)
+        resolved = self.resolve(metric.threshold, metric)
         if missing := next((each for each in resolved.metrics if each in self.faults), None):
             raise FormulaError(f"it uses {self.scope.metrics[missing].name}, which is left out")
         return resolved.tree
 
-    def events(self, key: Key) -> list[Event]:
-        """All that a sound metric counts, itself or through other metrics."""
+    def closure(self, key: Key) -> list[Key]:
+        """A sound metric and all that it uses, each after those that it uses in turn."""
         keys, seen = [key], {key}
         for each in keys:
             new = [used for used in dict.fromkeys(self.sound[each].metrics) if used not in seen]
             keys += new
             seen.update(new)
-        return list({id(event): event for each in keys for event in self.sound[each].events}.values())
+        return sorted(keys, key=self._rank.__getitem__)
+
+    def counted(self, key: Key) -> list[Event]:
+        """The event of each counter that a sound metric needs; with other terms, an event needs another."""
+        return list(
+            {text: e for each in self.closure(key) for text, e in self.sound[each].events.items()}.values()
+        )
 
     def _reject(self, key: Key, cause: str) -> None:
         self.faults[key] = cause
@@ -76,8 +85,8 @@ class Resolution:
             self._reject(key, "its formula leads into a cycle of metrics")
         return [key for key in order if key in self.sound]
 
-    def _resolve(self, formula: str, user: Metric) -> Resolved:
-        found = Resolved(parse(formula), [], [])
+    def resolve(self, formula: str, user: Metric) -> Resolved:
+        found = Resolved(parse(formula), {}, [])
         renamed: dict[Leaf, Leaf] = {}
         for leaf in dict.fromkeys(leaves(found.tree)):
             word = leaf.function if isinstance(leaf, Query) else leaf.text.lower()
@@ -87,7 +96,7 @@ class Resolution:
             if isinstance(target, Metric):
                 found.metrics.append(target.key)
             elif target:
-                found.events.append(target)
+                found.events[leaf.text.lower()] = target
                 if (name := self._name_of(target)) is None:
                     raise FormulaError(f"it counts {target.name}, which is not emitted")
                 if (new := with_name(leaf, name, self.scope)) != leaf:

@@ -10,6 +10,7 @@ from evgen.model import Cpu, Event, Pmu, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
+from evgen.system import data
 from evgen.vendors.base import Device, Fault, PerfFolder, Recognized, Vendor, matches
 from evgen.vendors.intel import cpu_ids, equivalents, matching, models, topdown
 from evgen.vendors.matching import Matcher, Reference
@@ -30,6 +31,11 @@ class Intel(Vendor):
     is_told_by_devices = True
     architecture_origin = equivalents.ARCHITECTURE
     perf_architectures, perf_id = ("x86",), "GenuineIntel"
+
+    def metrics_topic(self, cpu: Cpu) -> str:
+        """The name of Linux's file, so that a copy replaces it instead of defining each metric twice."""
+        short = data.toml("vendors/intel/metrics.toml")["abbreviations"].get(cpu.id)
+        return f"{short}-metrics" if short else "metrics"
 
     def known(self) -> Mapping[str, Cpu]:
         return _known()
