@@ -68,18 +68,18 @@ def _ingest(manual: Path, scratch: Path) -> Work:
 
 
 def intel(perfmon: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
-    # Without its metric inputs, Intel's script does the same work as evgen.
     tree = shutil.copytree(perfmon, scratch / "perfmon", ignore=shutil.ignore_patterns(".git"))
-    for metrics in tree.glob("*/metrics/perf/*.json"):
-        metrics.write_text("[]")
-    for table in tree.glob("*TMA*.csv"):
-        table.write_text("")
     ours = [evgen("ingest", tree), evgen("emit", "--target", "perf-json")]
     theirs = [sys.executable, tree / "scripts/create_perf_json.py", "--outdir", "out"]
     works = Work(scratch / "intel", ours, ["sources", "generated"]), Work(scratch / "peer", [theirs], ["out"])
     timings = side_by_side(works, rounds)
     yield Comparison(
-        "Intel's tree to perf JSON, cold", "`create_perf_json.py`", timings[0], timings[1], 2, 200
+        "Intel's tree to perf JSON with metrics, cold",
+        "`create_perf_json.py`",
+        timings[0],
+        timings[1],
+        5,
+        200,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from evgen.codegen import EmitOptions, Output, Speller
+from evgen.codegen import EmitOptions, Omission, Output, Speller
 from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, source_of
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
@@ -45,27 +45,27 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu)
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
-    tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, None))
-    if pmu.metrics:
-        from evgen.codegen.perf_json import metrics
-
-        found = metrics.tables(pmu, events, releases.linux_for(pmu.id, options.linux))
-        tables |= {name: [*tables.get(name, ()), *table] for name, table in found.by_topic.items()}
-        tables |= {"metricgroups": found.groups} if found.groups else {}
-        omitted += found.omitted
-    files = {
-        f"{architecture}/{folder(pmu)}/{name}.json": _text(each) for name, each in sorted(tables.items())
-    }
-    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
+    texts, losses = topic_files(pmu, events, linux=options.linux)
+    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in texts.items()}
+    return Output(files, [*omitted, *losses, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
-def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
-    """The text of each file in the CPU's folder.
+def topic_files(
+    pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None, linux: str | None = None
+) -> tuple[dict[str, str], list[Omission]]:
+    """The text of each file in the CPU's folder, and what they lack of its metrics.
 
     `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
     """
-    tables = style_of(pmu.cpu).tables(pmu, events, standard)
-    return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}
+    tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, standard))
+    omitted: list[Omission] = []
+    if pmu.metrics:
+        from evgen.codegen.perf_json import metrics
+
+        by_topic, groups, omitted = metrics.tables(pmu, events, releases.linux_for(pmu.id, linux))
+        tables |= {name: [*tables.get(name, ()), *table] for name, table in by_topic.items()}
+        tables |= {"metricgroups": groups} if groups else {}
+    return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}, omitted
 
 
 def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> dict[str, str]:

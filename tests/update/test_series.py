@@ -52,7 +52,7 @@ def entries(folder):
             for each in json.loads(path.read_text())
         }
         for path in folder.glob("*.json")
-        if path.name != "metrics.json"
+        if not path.name.startswith("metric")
     }
 
 
@@ -100,7 +100,7 @@ def test_a_series_makes_the_tree_that_an_update_makes(vendors, consumers, curren
     assert len(result.patches) > 3 and len(result.message.splitlines()) < 30
     assert all(len(each.read_text().partition("\n---\n")[0].splitlines()) < 40 for each in result.patches)
     assert any("ivytown: perf will refuse UNC_P_" in each for each in result.warnings)
-    assert not any("metric" in name for name in result.files)
+    assert not any((linux / EVENTS / name).exists() for name in result.files if "metric" in name)
     git(tree, "am", *result.patches)
     applied = git(tree, "rev-parse", "HEAD").strip()
     git(tree, "checkout", "-q", f"HEAD~{len(result.patches)}")

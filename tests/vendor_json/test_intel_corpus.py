@@ -138,9 +138,14 @@ def test_free_running_codes_are_those_of_the_kernels_tables(pmus, consumers):
     assert checked > 50
 
 
+def own_part(path):
+    """The file's snapshots in its tree, without the metrics that come from other files there."""
+    return intel.read(path, ReadOptions(audit=True)).snapshots
+
+
 def test_a_file_alone_gives_what_it_gives_in_the_tree(readings, tmp_path):
-    for path, reading in readings.items():
-        assert intel.read(Path(shutil.copy(path, tmp_path)), ReadOptions()).snapshots == reading.snapshots
+    for path in readings:
+        assert intel.read(Path(shutil.copy(path, tmp_path)), ReadOptions()).snapshots == own_part(path)
 
 
 def test_a_renamed_file_is_known_by_its_header(readings, tmp_path):
@@ -152,4 +157,4 @@ def test_a_renamed_file_is_known_by_its_header(readings, tmp_path):
         elif "uncore" in path.name:
             assert intel.read(renamed, ReadOptions()).snapshots[0].cpu == reading.snapshots[0].cpu
         else:
-            assert intel.read(renamed, ReadOptions()).snapshots == reading.snapshots
+            assert intel.read(renamed, ReadOptions()).snapshots == own_part(path)

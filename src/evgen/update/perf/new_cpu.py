@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from evgen.codegen import perf_json
 from evgen.formats.perf import tree
 from evgen.formats.perf.mapfile import MapRow, read_mapfile
@@ -15,6 +17,7 @@ from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
 from evgen.update import arm_driver
 from evgen.update.edits import Edit, newline_of
+from evgen.update.perf.file import File
 from evgen.update.perf.standard import Standard
 from evgen.update.plan import CannotError, Plan, Request
 from evgen.update.records import Ranking
@@ -70,14 +73,22 @@ class Architecture:
             raise CannotError("perf's tables can hold none of its events")
         standard = Standard(self._top)
         standard.provide(pmu, events, request, plan)
-        for name, text in perf_json.topic_files(pmu, events, standard.codes).items():
+        files, losses = perf_json.topic_files(self._with_standard_metrics(pmu), events, standard.codes)
+        for name, text in files.items():
             request.check_writable(folder / name)
             plan.create(folder / name, text.encode().replace(b"\n", newline_of(self._content)))
         plan.add_cpu(request, pmu, folder, events)
-        for each in omitted:
+        for each in (*omitted, *losses):
             plan.leave(request, Place(folder), each.event, each.cause)
         plan.end_commit("perf")
         arm_driver.register(self._top, pmu, request, plan)
+
+    def _with_standard_metrics(self, pmu: Pmu) -> Pmu:
+        """A metric that this tree's standard files lack is spelled out."""
+        paths = tree.table_files(self._top) if any(each.standard for each in pmu.metrics) else []
+        names = {entry.values.get("MetricName") for path in paths for entry in File(path).entries}
+        metrics = (replace(each, standard=each.standard and each.name in names) for each in pmu.metrics)
+        return replace(pmu, metrics=tuple(metrics))
 
     @cached_property
     def _content(self) -> bytes:
