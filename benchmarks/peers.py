@@ -74,7 +74,7 @@ def intel(perfmon: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
     works = Work(scratch / "intel", ours, ["sources", "generated"]), Work(scratch / "peer", [theirs], ["out"])
     timings = side_by_side(works, rounds)
     yield Comparison(
-        "Intel's tree to perf JSON with metrics, cold",
+        "Intel's tree to perf JSON, cold",
         "`create_perf_json.py`",
         timings[0],
         timings[1],

@@ -9,6 +9,7 @@ import pytest
 
 from evgen import Workspace
 from evgen.codegen import perf_json
+from evgen.formats import releases
 from evgen.model import Cpu
 from tests.builders import event, pmu
 from tests.perf.real_perf import Perf, check_compiles, fake_sysfs, jevents, stock_tables
@@ -259,6 +260,8 @@ def machine_of(core, folder):
         "cpu_core" if "cpu_core" in formats else "cpu": [f"topdown-{each}" for each in topdown],
     }
     fake_sysfs(folder, {name: {"event": "config:0-7"} for name in supplied} | formats)
+    lists = ("package_cpus", "die_cpus", "core_cpus", "core_siblings", "thread_siblings")
+    write_files(folder / "devices/system/cpu/cpu0/topology", {f"{each}_list": "0\n" for each in lists})
     for name, events in supplied.items():
         device = folder / "bus/event_source/devices" / name
         write_files(device, {f"events/{each}": f"event={code:#x}\n" for code, each in enumerate(events, 1)})
@@ -271,6 +274,8 @@ def test_perf_parses_every_metric_of_intels_and_opens_its_events(perf, workspace
     tried, failed = 0, {}
     for path in sorted(tables.glob("x86/*/*metrics.json")):
         core = workspace.pmu(path.parent.name)
+        if releases.linux_for(core.id, None)["version"] != "6.12":
+            continue  # its tables are for a later perf
         cpu_id = re.sub(r"\[(.)\w*\]$", r"\1", core.cpu.cpu_ids[0])
         machine = {
             "sysfs": machine_of(core, tmp_path / core.id),

@@ -100,7 +100,12 @@ def test_a_series_makes_the_tree_that_an_update_makes(vendors, consumers, curren
     assert len(result.patches) > 3 and len(result.message.splitlines()) < 30
     assert all(len(each.read_text().partition("\n---\n")[0].splitlines()) < 40 for each in result.patches)
     assert any("ivytown: perf will refuse UNC_P_" in each for each in result.warnings)
-    assert not any((linux / EVENTS / name).exists() for name in result.files if "metric" in name)
+    metrics = [
+        line
+        for line in result.patch.splitlines()
+        if line.startswith((b"--- ", b"+++ ")) and b"metric" in line
+    ]
+    assert all(line.startswith(b"+++ ") for line in metrics)  # only new CPUs get any
     git(tree, "am", *result.patches)
     applied = git(tree, "rev-parse", "HEAD").strip()
     git(tree, "checkout", "-q", f"HEAD~{len(result.patches)}")
