@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from evgen.formats.perf.formulas import FormulaError, parse
-from evgen.formats.perf.references import FACTS
+from evgen.formats.perf.metric_entry import standard_metrics
 from evgen.model import Metric, Origin
 from evgen.model.expression import Constant, Number, same_value, substituted
 from evgen.system import data, json_text
@@ -83,18 +83,18 @@ def metrics(
 
 def with_standard(metric: Metric, slots: int | None) -> Metric:
     """Level 1 of the tree is standard in perf. Its formula there asks the core for the number of slots."""
-    standard = data.toml(FACTS)["standard"]["arm64"]
-    if metric.name not in standard["formulas"] or metric.scale != standard["scale"]:
+    standard = standard_metrics("arm64").get(metric.name)
+    if standard is None or metric.scale != standard.scale:
         return metric
-    general = standard["formulas"][metric.name]
+    general = standard.formula
     own = substituted(
         parse(general), lambda leaf: Number(str(slots or 0)) if isinstance(leaf, Constant) else leaf
     )
     return replace(
         metric,
         formula=general if same_value(own, parse(metric.formula)) else metric.formula,
-        groups=tuple(dict.fromkeys((*standard["groups"], *metric.groups))),
-        default_group=standard["default-group"],
+        groups=tuple(dict.fromkeys((*standard.groups, *metric.groups))),
+        default_group=standard.default_group,
         standard=True,
     )
 

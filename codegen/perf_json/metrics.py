@@ -10,12 +10,11 @@ from evgen.codegen import Omission
 from evgen.codegen.perf_json import grouping, texts
 from evgen.formats.perf import words
 from evgen.formats.perf.formulas import FormulaError, parse, text_of
-from evgen.formats.perf.references import FACTS
+from evgen.formats.perf.metric_entry import standard_metrics
 from evgen.formats.perf.resolution import Resolution
 from evgen.formats.releases import Release
 from evgen.model import Event, Metric, PerfEntry, Pmu
 from evgen.model.expression import Leaf, Name, same_value, substituted
-from evgen.system import data
 from evgen.vendors import vendor_of
 
 
@@ -100,15 +99,14 @@ def _entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tup
 
 def _as_standard(keys: dict[str, Any], architecture: str) -> dict[str, Any]:
     """The entry as a reference to the architecture's, with only the keys that differ."""
-    standard = data.toml(FACTS)["standard"].get(architecture, {})
-    if not (formula := standard.get("formulas", {}).get(keys["MetricName"])):
+    if not (standard := standard_metrics(architecture).get(keys["MetricName"])):
         return keys
     inherited = {
         "MetricName": keys["MetricName"],
-        "MetricExpr": same_value(parse(keys["MetricExpr"]), parse(formula)) and keys["MetricExpr"],
-        "MetricGroup": _listed(standard["groups"]),
-        "DefaultMetricgroupName": standard["default-group"],
-        "ScaleUnit": standard["scale"],
+        "MetricExpr": same_value(parse(keys["MetricExpr"]), parse(standard.formula)) and keys["MetricExpr"],
+        "MetricGroup": _listed(standard.groups),
+        "DefaultMetricgroupName": standard.default_group,
+        "ScaleUnit": standard.scale,
     }
     own = {key: text for key, text in keys.items() if text != inherited.get(key)}
     return {"ArchStdEvent": keys["MetricName"], **own}

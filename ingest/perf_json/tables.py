@@ -12,7 +12,7 @@ from evgen.formats import perf, releases
 from evgen.formats.perf import json_file
 from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
 from evgen.formats.perf.jevents import Hazard, Jevents
-from evgen.formats.perf.metric_entry import metric_of
+from evgen.formats.perf.metric_entry import metric_of, standard_metrics
 from evgen.formats.perf.tree import ModelFolder
 from evgen.ingest.perf_json import events
 from evgen.ingest.perf_json.hazards import hazards
@@ -60,7 +60,9 @@ class FolderEvents:
         self.digests: list[str] = []
         self._standard, self._script = standard, script
         self._standard_events = {each.name.lower(): each for each in standard.events} if standard else {}
-        self._standard_metrics = {each.name.lower(): each for each in standard.metrics} if standard else {}
+        self._standard_metrics = (
+            {each.name.lower(): each for each in standard.metrics} if standard else standard_metrics("arm64")
+        )
         for path in paths:
             try:
                 self._add_file(path, place.document(path))

@@ -59,6 +59,15 @@ def test_linuxs_metrics_come_back_with_the_same_formulas(linux, tmp_path):
     assert count > 0.99 * sum(len(pmu.metrics) for pmu in linux.pmus())
 
 
+def test_what_evgen_writes_passes_its_own_audit(vendors):
+    for pmu_id in ("neoverse-n2", "neoverse-v3", "alderlake", "skylakex"):
+        vendors.emit("perf-json", pmu=pmu_id)
+    assert len(list(vendors.root.glob("generated/**/*metrics.json"))) == 4
+    assert [
+        each for each in vendors.audit([vendors.root / "generated/perf-json"]) if "metric" in each.rule
+    ] == []
+
+
 def test_one_table_suits_every_revision_of_neoverse_n2(vendors):
     (retiring,) = (each for each in vendors.pmu("neoverse-n2").metrics if each.name == "retiring")
     counts = {"OP_RETIRED": 1, "OP_SPEC": 1, "STALL_SLOT": 30, "CPU_CYCLES": 10, "#slots": 5}

@@ -10,7 +10,7 @@ from evgen.formats import perf
 from evgen.formats.perf.encodings import MeaninglessError
 from evgen.model import Metric, Origin
 from evgen.model.metric import Constraint
-from evgen.system import inputs, json_text
+from evgen.system import data, inputs, json_text
 
 GROUPS_FILE = "metricgroups.json"
 
@@ -56,6 +56,21 @@ def metric_of(values: Mapping[str, Any], origin: Origin, standard: Metric | None
         inherited = {key: getattr(standard, key) for key in _INHERITED if not getattr(own, key)}
         own = replace(own, origins=(origin, *standard.origins), **inherited)
     return replace(own, parent=_parent(own.groups), withheld="" if own.formula else "it has no formula")
+
+
+def standard_metrics(architecture: str) -> dict[str, Metric]:
+    """Those that `ArchStdEvent` can refer to in every release, by name."""
+    facts = data.toml("formats/perf/metrics.toml")["standard"].get(architecture)
+    if not facts:
+        return {}
+    keys = {
+        "groups": tuple(facts["groups"]),
+        "default_group": facts["default-group"],
+        "scale": facts["scale"],
+    }
+    return {
+        name: Metric(name, formula, (), standard=True, **keys) for name, formula in facts["formulas"].items()
+    }
 
 
 def group_texts(folder: Path) -> dict[str, str]:
