@@ -1,6 +1,7 @@
 """Whether a metric's events can be counted at once, from the counters that each can use."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from evgen.model import Event, Unit
 from evgen.model.counters import Counters
@@ -11,11 +12,18 @@ def constraint(events: Iterable[Event], unit: Unit) -> Constraint | None:
     """The kernel accepts a group that fits the counters, though the NMI watchdog may keep it from running."""
     if not unit.counters:
         return None
-    general = Counters(range(unit.counters))
-    needs = [(each.counters or general).mask for each in events if each.unit == unit.name and not each.leader]
+    general = (1 << unit.counters) - 1
+    own = (each for each in events if each.unit == unit.name and not each.leader)
+    return _constraint(
+        tuple(sorted(each.counters.mask if each.counters else general for each in own)), general
+    )
+
+
+@lru_cache(maxsize=1 << 10)
+def _constraint(needs: tuple[int, ...], general: int) -> Constraint | None:
     if not _fit(needs):
         return "NO_GROUP_EVENTS"
-    watchdog = general.mask | Counters(fixed=[1]).mask  # it counts the core's cycles
+    watchdog = general | Counters(fixed=[1]).mask  # it counts the core's cycles
     return None if _fit([*needs, watchdog]) else "NO_GROUP_EVENTS_NMI"
 
 

@@ -63,7 +63,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
             events=sum((each.events() for each in converters), ()),
             units=sum((each.units() for each in converters), ()),
         )
-        if not options.audit and (tree := mapfile.naming(path)):
+        has_core = any(unit.kind == "core" for unit in snapshot.units)
+        if has_core and not options.audit and (tree := mapfile.naming(path)):
             snapshot = with_metrics(snapshot, Path(os.path.abspath(path)), tree[0].parent)
         snapshots.append(snapshot)
         diagnostics += [doubt for each in converters for doubt in each.doubts()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -39,15 +40,14 @@ def metrics(sheet: Sheet, core: Mapping[str, Any], unit: str, events: Container[
         except FormulaError as error:
             yield Metric(column.name(row), "", (origin,), unit, withheld=str(error))
             continue
-        text = " ".join(row.cells["Metric Description"].split())
-        summary = re.split(r"(?<!\bi\.e)(?<!\be\.g)\. ", text, maxsplit=1)[0]
+        summary, description = _texts(row.cells["Metric Description"])
         metric = Metric(
             column.name(row),
             text_of(formula),
             (origin,),
             unit,
             summary=summary,
-            description="" if summary == text else text,
+            description=description,
             groups=_groups(row, parents),
             parent=parents.get(row.parent or ""),
             scale="100%" if row.level else None,
@@ -58,7 +58,7 @@ def metrics(sheet: Sheet, core: Mapping[str, Any], unit: str, events: Container[
 
 def group_texts(found: list[Metric]) -> dict[str, str]:
     texts = {}
-    for group in (group for metric in found for group in metric.groups):
+    for group in sorted({group for metric in found for group in metric.groups}):
         if level := re.fullmatch(r"TopdownL(\d)|tma_L(\d)_group", group):
             texts[group] = f"Level {level[1] or level[2]} of the top-down tree"
         elif group.endswith("_group"):
@@ -68,6 +68,14 @@ def group_texts(found: list[Metric]) -> dict[str, str]:
         elif group != "Default":
             texts[group] = "A group of Intel's top-down sheet"
     return texts
+
+
+@lru_cache(maxsize=1 << 10)
+def _texts(cell: str) -> tuple[str, str]:
+    """The first sentence and, if there are more, the whole."""
+    text = " ".join(cell.split())
+    summary = re.split(r"(?<!\bi\.e)(?<!\be\.g)\. ", text, maxsplit=1)[0]
+    return summary, "" if summary == text else text
 
 
 def _groups(row: Row, parents: Mapping[str, str]) -> tuple[str, ...]:

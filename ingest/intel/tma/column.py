@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from evgen.formats.perf.formulas import FormulaError, parse
@@ -34,6 +34,7 @@ class Column:
         for row in sheet.rows:
             self._children.setdefault(row.parent, []).append(row)
         self._done: dict[int, Expression | None] = {}
+        self._thresholds: dict[int, Expression | None] = {}
         self._open: list[int] = []
 
     def name(self, row: Row) -> str:
@@ -60,12 +61,15 @@ class Column:
         return next(filter(None, (row.cells[each] for each in self._headings)), "#NA")
 
     def translated(self, text: str) -> Expression | None:
-        for idiom, replacement in _IDIOMS:
-            text = idiom.sub(replacement, text)
-        return self._expand(parse(text))
+        return self._expand(_parsed(text))
 
     def threshold(self, row: Row) -> Expression | None:
         """`> 0.1 & P` holds where the row's value is above 0.1 and its parent's threshold holds."""
+        if row.line not in self._thresholds:
+            self._thresholds[row.line] = self._threshold(row)
+        return self._thresholds[row.line]
+
+    def _threshold(self, row: Row) -> Expression | None:
         text = row.cells["Threshold"].partition(";")[0].strip()
         if text.startswith("(") and text.endswith(")"):
             text = text[1:-1]
@@ -131,6 +135,13 @@ class Column:
             return formula
         # A node that the model's tree lacks has no share of the slots.
         return Name(self.name(row)) if formula else ZERO if row.level else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _parsed(text: str) -> Expression:
+    for idiom, replacement in _IDIOMS:
+        text = idiom.sub(replacement, text)
+    return parse(text)
 
 
 def _lineage(sheet: Sheet, core: Mapping[str, Any]) -> Sequence[str]:

@@ -1,6 +1,7 @@
 """An event as Intel's sheets write it, such as `UOPS_EXECUTED.CORE:c1:i1`, in perf's syntax."""
 
 import re
+from functools import lru_cache
 
 from evgen.formats.perf.formulas import FormulaError
 from evgen.formats.perf.references import Reference
@@ -11,6 +12,7 @@ FACTS = "ingest/intel/tma/facts.toml"
 _SUFFIX = re.compile(r"([a-z_]+?)=?(0x[0-9a-f]+|\d+)")
 
 
+@lru_cache(maxsize=1 << 12)
 def spelled(text: str, unit: str, is_server: bool) -> str:
     """`unit` is the core's PMU, which on a hybrid model each of the core's events must name."""
     facts = data.toml(FACTS)

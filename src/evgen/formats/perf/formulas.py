@@ -91,6 +91,7 @@ def _tree(node: ast.expr, operands: dict[str, Leaf], room: int) -> Expression:
     raise FormulaError(_MALFORMED)
 
 
+@lru_cache(maxsize=1 << 12)
 def text_of(tree: Expression, *, is_threshold: bool = False) -> str:
     """jevents.py reads a `MetricExpr` with Python's precedence, so comparisons there get parentheses."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from evgen.formats.perf.formulas import FormulaError, parse
 from evgen.formats.perf.references import Scope, names_a_counter
 from evgen.formats.releases import Release
 from evgen.model import Event, Metric, Pmu
-from evgen.model.expression import Constant, Expression, Leaf, Name, Query, leaves, substituted
+from evgen.model.expression import Constant, Expression, Leaf, Name, Number, Query, leaves, substituted
 
 Key = tuple[str, str]
 EventNamer = Callable[[Event], str | None]  # an event's name in the tables, or None if they lack it
@@ -88,7 +89,7 @@ class Resolution:
     def resolve(self, formula: str, user: Metric) -> Resolved:
         found = Resolved(parse(formula), {}, [])
         renamed: dict[Leaf, Leaf] = {}
-        for leaf in dict.fromkeys(leaves(found.tree)):
+        for leaf in _operands(formula):
             word = leaf.function if isinstance(leaf, Query) else leaf.text.lower()
             if isinstance(leaf, Constant | Query) and word not in self._release["formula-words"]:
                 raise FormulaError(f"perf of Linux {self._release['version']} has no `{word}`")
@@ -105,6 +106,11 @@ class Resolution:
         if not renamed:
             return found
         return found._replace(tree=substituted(found.tree, lambda leaf: renamed.get(leaf, leaf)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _operands(formula: str) -> list[Leaf]:
+    return [each for each in dict.fromkeys(leaves(parse(formula))) if not isinstance(each, Number)]
 
 
 def with_name(leaf: Leaf, name: str, scope: Scope) -> Leaf:
