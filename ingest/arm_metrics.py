@@ -102,7 +102,8 @@ def with_standard(metric: Metric, slots: int | None) -> Metric:
 def _scale(units: str, groups: list[str]) -> str | None:
     if not units:
         return None
+    for row in data.toml(UNITS)["percentages"]:
+        if row["units"] == units and any(data.fits(row, groups=each) for each in groups or [""]):
+            return str(row["scale"])
     # perf reads the factor with strtod(), which must stop before the unit.
-    plain = f"1 {units}" if units[0] in "0123456789.eE" else f"1{units}"
-    percentages = data.toml(UNITS)["percentages"]
-    return str(percentages["scales"].get(units, plain)) if percentages["group"] in groups else plain
+    return f"1 {units}" if units[0] in "0123456789.eE" else f"1{units}"

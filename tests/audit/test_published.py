@@ -64,7 +64,7 @@ def test_the_faults_that_come_in_numbers(findings):
 def test_arms_tables_have_no_other_errors(findings):
     errors = [each for each in findings if each.severity == "error" and each.rule != "trace-only"]
     on_arm = [each for each in errors if any(word in each.file for word in ("/arm", "/gator/"))]
-    assert Counter(each.pmu for each in on_arm) == {"cortex-a9": 4, "cortex-a15": 1}
+    assert Counter(each.pmu for each in on_arm) == {"cortex-a9": 4, "cortex-a15": 1, "imx95": 1}
 
 
 def test_every_finding_is_on_a_real_line(findings):

@@ -40,6 +40,12 @@ def test_the_vendors_metrics_agree_with_linuxs(vendors, linux):
     assert total > 5000 and agreed / total > 0.9  # Linux moves, and lags behind the vendors
 
 
+@pytest.mark.parametrize("pmu_id", ["neoverse-n3", "neoverse-v3"])
+def test_arms_metrics_are_shown_as_linux_shows_them(vendors, linux, pmu_id):
+    ours, theirs = ({each.name: each.scale for each in side.pmu(pmu_id).metrics} for side in (vendors, linux))
+    assert len(ours) == 67 and ours.items() <= theirs.items()
+
+
 def test_linuxs_metrics_come_back_with_the_same_formulas(linux, tmp_path):
     result = linux.emit("perf-json", options=EmitOptions(linux="7.3"))
     back, count = ingested(tmp_path, linux.root / "generated/perf-json"), 0
