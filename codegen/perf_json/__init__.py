@@ -10,7 +10,8 @@ from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, sour
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
-from evgen.formats import releases
+from evgen.formats import perf, releases
+from evgen.formats.perf import jevents
 from evgen.formats.perf.words import event_name
 from evgen.model import Event, Pmu
 from evgen.system.errors import NotApplicableError
@@ -43,9 +44,9 @@ def check_applies(pmu: Pmu) -> None:
 
 
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
-    events, omitted = select(pmu)
+    events, omitted = select(pmu, jevents.of_release(releases.linux_for(pmu.id, options.linux)))
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
-    texts, losses = topic_files(pmu, events, linux=options.linux)
+    texts, losses = topic_files(pmu, events, perf.standard_events(architecture, options.linux), options.linux)
     files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in texts.items()}
     return Output(files, [*omitted, *losses, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
@@ -55,7 +56,8 @@ def topic_files(
 ) -> tuple[dict[str, str], list[Omission]]:
     """The text of each file in the CPU's folder, and what they lack of its metrics.
 
-    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, 6.12's.
+    `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, those
+    that every release has.
     """
     tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, standard))
     omitted: list[Omission] = []

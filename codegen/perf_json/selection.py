@@ -6,20 +6,24 @@ from collections.abc import Iterable, Mapping
 from evgen.codegen import Omission
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
-from evgen.formats import perf
+from evgen.formats import perf, releases
+from evgen.formats.perf import jevents
+from evgen.formats.perf.jevents import Jevents
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.encoding import Encoding, misfit
 from evgen.vendors import vendor_of
 
-# Of a unit that Linux 6.12 does not drive, only what perf's own keys can say is trusted.
+# Of a unit that Linux does not drive, only what perf's own keys can say is trusted.
 _UNKNOWN_LAYOUT = dict.fromkeys(
     ("event", *perf.SELECTORS.values(), *perf.TERMS.values(), *perf.MSR_TERMS.values()), "config:0-63"
 )
-_NO_MSR = "jevents.py of Linux 6.12 stops at its `MSRIndex`"
-_NO_EXTSEL = "written, but perf refuses it: the driver of Linux 6.12 has no bit for `ExtSel` in this unit"
+_AS_FILTER = "written with a `Filter`, as no jevents.py turns its `MSRIndex` into a term that the driver has"
+_NO_EXTSEL = "written, but perf refuses it: the kernel's driver has no bit for `ExtSel` in this unit"
 
 
-def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
+def select(pmu: Pmu, script: Jevents | None = None) -> tuple[list[Event], list[Omission]]:
+    """`script` is the jevents.py that will read the tables; by default, that of the oldest release."""
+    script = script or jevents.of_release(releases.linux_for(pmu.id, None))
     by_unit: dict[str, list[Event]] = {}
     for event in pmu.emitted():
         by_unit.setdefault(event.unit, []).append(event)
@@ -27,7 +31,7 @@ def select(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
     omitted: list[Omission] = []
     for name, events in by_unit.items():
         unit = pmu.units[name]
-        if cause := unit_obstacle(pmu.cpu, unit):
+        if cause := unit_obstacle(pmu.cpu, unit) or script.unit_fault(unit):
             omitted += [Omission(event.name, cause) for event in events]
         else:
             kept += _select_in_unit(pmu.cpu, events, unit, omitted)
@@ -66,6 +70,8 @@ def _select_in_unit(cpu: Cpu, events: list[Event], unit: Unit, omitted: list[Omi
             omitted.append(Omission(event.name, _NO_EXTSEL if only_extsel else misfits[event.encoding]))
             if not only_extsel:
                 continue
+        if event.perf_entry and not event.encoding.keys().isdisjoint(perf.LATER_MSR_TERMS.values()):
+            omitted.append(Omission(event.name, _AS_FILTER))
         if not perf.keeps_meaning(name, event.encoding):
             omitted.append(Omission(event.name, "jevents.py gives this name an encoding of its own"))
         elif (owner := owners.setdefault(name, event)) is not event:
@@ -84,9 +90,4 @@ def _misfits(encodings: set[Encoding], fields: Mapping[str, str]) -> dict[Encodi
             union[term] = union.get(term, 0) | value
     if not misfit(Encoding(**union), fields):  # the usual case, settled by one trial
         return {}
-    later = set(perf.LATER_MSR_TERMS.values())
-    return {
-        each: _NO_MSR if later & each.keys() else cause
-        for each in encodings
-        if (cause := misfit(each, fields))
-    }
+    return {each: cause for each in encodings if (cause := misfit(each, fields))}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evgen.ingest.manual.vocabulary import topics
 from evgen.ingest.pdf.document import Pdf
 from evgen.ingest.pdf.page import Line, Page
-from evgen.ingest.pdf.tolerances import MARGIN
+from evgen.ingest.pdf.tolerances import EDGE, MARGIN
 from evgen.ingest.tables.text import one_line
 from evgen.model.naming import slug
 
@@ -68,7 +68,8 @@ def number_in(text: str) -> re.Match[str] | None:
 
 def title_on(page: Page, *, only_large: bool = False) -> str:
     """The large type on a title page; if it has none, the line that names a kind of document."""
-    lines = [line for line in map(_without_small_words, page.lines) if line.text]
+    edge = EDGE * page.height
+    lines = [line for line in map(_without_small_words, page.between(edge, page.height - edge)) if line.text]
     opening = [line for line in lines if line.baseline > MARGIN * page.height][:_OPENING_LINES]
     if not lines or any(topics.chapter_title.match(line.text) for line in opening):
         return ""

@@ -39,6 +39,16 @@ def clean(corpus, stem):
     return outcome(pdf_of(corpus, stem)), range(min(pages), max(pages) + 1)
 
 
+def opened(corpus, stem, *, whole):
+    """The manual and its list's pages. Unless `whole`, it has only those near them and its front."""
+    document, listed = pypdfium2.PdfDocument(pdf_of(corpus, stem)), clean(corpus, stem)[1]
+    if whole:
+        return document, listed
+    near = range(listed[0] - 9, listed[-1] + 9)
+    kept = [page for page in range(1, len(document) + 1) if page < 9 or page in near]
+    return alterations.extract(document, kept), range(kept.index(listed[0]) + 1, kept.index(listed[-1]) + 2)
+
+
 def facts(snapshots):
     """All that does not depend on where the pages stand in the file."""
     return [(each.cpu.id, [replace(event, origins=()) for event in each.events]) for each in snapshots]
@@ -57,8 +67,7 @@ def read(tmp_path):
 @every_manual
 @pytest.mark.parametrize("way", ["watermark", "licensee_stamp", "added_notes", "turned"])
 def test_a_marked_or_turned_copy_reads_as_the_clean_one(corpus, read, way, stem, seed):
-    expected, listed = clean(corpus, stem)
-    document = pypdfium2.PdfDocument(pdf_of(corpus, stem))
+    expected, (document, listed) = clean(corpus, stem)[0], opened(corpus, stem, whole=stem in READ)
     # Only the pages that are read in full are altered, to save time.
     pages = {1, 2, 3, len(document) // 2 + 1, *range(listed[0] - 2, listed[-1] + 3)} & set(
         range(1, len(document) + 1)
@@ -87,7 +96,9 @@ def test_two_manuals_in_one_file_are_not_mixed(corpus, read, stem, seed):
         "sifive-fe310-g002_v1p5",
     ]
     stems = chance.sample([stem, chance.choice([each for each in short if each != stem])], 2)
-    found = read(alterations.bundled(*(pypdfium2.PdfDocument(pdf_of(corpus, each)) for each in stems)))
+    found = read(
+        alterations.bundled(*(opened(corpus, each, whole=chance.random() < 0.2)[0] for each in stems))
+    )
     assert found is None or any(facts(found) == facts(clean(corpus, each)[0] or []) for each in stems)
 
 
@@ -95,8 +106,8 @@ def test_two_manuals_in_one_file_are_not_mixed(corpus, read, stem, seed):
 @every_manual
 @pytest.mark.parametrize("way", ["a page taken out", "cut at the start", "cut at the end"])
 def test_a_list_that_lacks_a_page_is_refused(corpus, read, way, stem, seed):
-    listed, chance = clean(corpus, stem)[1], random.Random(f"{way} {stem} {seed}")
-    document = pypdfium2.PdfDocument(pdf_of(corpus, stem))
+    chance = random.Random(f"{way} {stem} {seed}")
+    document, listed = opened(corpus, stem, whole=stem in READ and way == "a page taken out")
     page, last = chance.choice([listed[0], listed[-1], chance.choice(listed)]), len(document)
     if way == "a page taken out":
         copy = alterations.without_page(document, page, chance)

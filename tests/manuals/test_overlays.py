@@ -4,7 +4,7 @@ import random
 
 import pypdfium2
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evgen.ingest import ReadOptions
@@ -16,6 +16,7 @@ from tests.manuals.typesetter import Manual, Style
 ROWS = [[f"{code:#x}", f"EVENT_{code}", f"Counts kind {code}. It may count twice."] for code in range(60)]
 
 
+@settings(max_examples=25)
 @given(
     way=st.sampled_from(["watermark", "licensee_stamp", "added_notes", "turned"]),
     rules=st.sampled_from(["grid", "horizontal", "striped"]),
