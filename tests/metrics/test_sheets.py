@@ -54,6 +54,12 @@ def test_a_row_that_is_not_understood_is_withheld():
     assert ":novelty" in new["tma_info_core_odd"].withheld and "itself" in new["tma_info_core_loop"].withheld
 
 
+def test_rows_that_double_are_withheld():
+    rows = "".join(f"Aux,#R{n},,,,#R{n + 1} + #R{n + 1},,,,,\n" for n in range(18))
+    text = f"{SHEET}{rows}Aux,#R18,,,,A.X,,,,,\nInfo.Core,Huge,,,,#R0,,,,,\n"
+    assert "operands" in read("OLD", text=text)["tma_info_core_huge"].withheld
+
+
 def test_line_ends_and_blanks_make_no_difference():
     assert read("OLD", text=SHEET.replace("\n", " \r\n")) == read("OLD")
 

@@ -37,7 +37,7 @@ def metrics(sheet: Sheet, core: Mapping[str, Any], unit: str, events: Container[
             if formula is None or isinstance(formula, Number):
                 continue
             threshold = column.threshold(row)
-        except FormulaError as error:
+        except (FormulaError, RecursionError) as error:
             yield Metric(column.name(row), "", (origin,), unit, withheld=str(error))
             continue
         summary, description = _texts(row.cells["Metric Description"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache, reduce
+from itertools import islice
 from typing import Any
 
 from evgen.formats.perf.formulas import FormulaError, parse
@@ -14,7 +15,7 @@ from evgen.system import data
 ZERO = Number("0")
 _CHILDREN = "#children."
 _MAX_NESTING = 20
-_MAX_LEAVES = 2000
+_MAX_LEAVES = 300
 # What the sheets write and perf's grammar lacks.
 _IDIOMS = (
     (re.compile(r"##"), _CHILDREN),
@@ -52,9 +53,7 @@ class Column:
                 tree = self.translated(self._cell(row))
             finally:
                 self._open.pop()
-            if tree and row.is_auxiliary and sum(1 for _ in leaves(tree)) > _MAX_LEAVES:
-                raise FormulaError(f"{row.name} has more than {_MAX_LEAVES} operands when written out")
-            self._done[row.line] = tree
+            self._done[row.line] = _limited(tree, row)
         return self._done[row.line]
 
     def _cell(self, row: Row) -> str:
@@ -66,7 +65,7 @@ class Column:
     def threshold(self, row: Row) -> Expression | None:
         """`> 0.1 & P` holds where the row's value is above 0.1 and its parent's threshold holds."""
         if row.line not in self._thresholds:
-            self._thresholds[row.line] = self._threshold(row)
+            self._thresholds[row.line] = _limited(self._threshold(row), row)
         return self._thresholds[row.line]
 
     def _threshold(self, row: Row) -> Expression | None:
@@ -142,6 +141,13 @@ def _parsed(text: str) -> Expression:
     for idiom, replacement in _IDIOMS:
         text = idiom.sub(replacement, text)
     return parse(text)
+
+
+def _limited(tree: Expression | None, row: Row) -> Expression | None:
+    """Rows that each use the last one twice double in size. The limit also bounds the depth."""
+    if tree and next(islice(leaves(tree), _MAX_LEAVES, None), None):
+        raise FormulaError(f"{row.name} has more than {_MAX_LEAVES} operands when written out")
+    return tree
 
 
 def _lineage(sheet: Sheet, core: Mapping[str, Any]) -> Sequence[str]:
