@@ -13,7 +13,7 @@ from evgen.formats.perf.formulas import FormulaError, parse, text_of
 from evgen.formats.perf.metric_entry import standard_metrics
 from evgen.formats.perf.resolution import Resolution
 from evgen.formats.releases import Release
-from evgen.model import Event, Metric, PerfEntry, Pmu
+from evgen.model import Event, Metric, Pmu
 from evgen.model.expression import Leaf, Name, same_value, substituted
 from evgen.vendors import vendor_of
 
@@ -41,9 +41,7 @@ def tables(pmu: Pmu, events: Sequence[Event], release: Release) -> MetricTables:
             continue
         entry, losses = _entry(pmu, metric, resolution, release)
         omitted += [Omission(metric.name, each, "metric") for each in losses]
-        by_topic[texts.topic(PerfEntry(metric.topic or vendor_of(pmu.cpu).metrics_topic(pmu.cpu)))].append(
-            entry
-        )
+        by_topic[texts.topic(metric.topic or vendor_of(pmu.cpu).metrics_topic(pmu.cpu))].append(entry)
         used.update(metric.groups)
     groups = {
         words.value(name): words.value(text)

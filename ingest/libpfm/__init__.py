@@ -17,7 +17,7 @@ from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.libpfm import arm, intel
 from evgen.ingest.libpfm.served import ENTRY_TYPES, Served, served_by
-from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot, Unit
+from evgen.model import SNAPSHOT_VERSION, Document, Event, Metric, Origin, Skipped, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
 from evgen.system.errors import NoEventsError
@@ -129,7 +129,7 @@ def _table(path: Path, line: int, views: Sequence[CpuArray]) -> Table:
     families = {id(row.event): row.entry.span.line for view in views for row in view.rows}
     own_place = locator(lambda _: path)
 
-    def locate(entry: Event | Skipped) -> Sequence[Place]:
+    def locate(entry: Event | Metric | Skipped) -> Sequence[Place]:
         own = own_place(entry)
         return [*own, Place(path, families.get(id(entry), own[0].line))]
 

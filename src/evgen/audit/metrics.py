@@ -21,10 +21,10 @@ def check(table: Table, snapshot: Snapshot, catalog: Catalog) -> Iterator[Findin
             f"{metric.name} {problem}",
             metric.name,
             snapshot.cpu.id,
-            found=other and metric.formula,
-            expected=other and other.formula,
+            found=metric.formula if other else None,
+            expected=other.formula if other else None,
             unit=metric.unit,
-            evidence=other and other.origins[0],
+            evidence=other.origins[0] if other else None,
         ).finding()
 
     firsts: dict[tuple[str, str], Metric] = {}

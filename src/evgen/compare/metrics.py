@@ -122,8 +122,8 @@ def differences(pmu_id: str, old: Sequence[Snapshot], new: Sequence[Snapshot]) -
             add(
                 "metric added" if second else "metric removed",
                 key,
-                first and first.formula,
-                second and second.formula,
+                first.formula if first else None,
+                second.formula if second else None,
             )
             continue
         is_compared = key in before.sound and key in after.sound

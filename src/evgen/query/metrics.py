@@ -34,7 +34,7 @@ def search(pmu: Pmu, pattern: str | None, withheld: bool) -> Iterator[tuple[int,
     metrics = [each for each in pmu.metrics if (withheld or not each.withheld) and _matches(each, pattern)]
     keys = {each.key for each in metrics}
     children: dict[tuple[str, str], list[Metric]] = {}
-    roots = []
+    roots: list[Metric] = []
     for metric in metrics:
         parent = metric.unit, (metric.parent or "").lower()
         (children.setdefault(parent, []) if parent in keys else roots).append(metric)
