@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from evgen.codegen import EmitOptions, Output, Speller
+from evgen.codegen import EmitOptions, Omission, Output, Speller
 from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, source_of
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
@@ -46,19 +46,28 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     events, omitted = select(pmu, jevents.of_release(releases.linux_for(pmu.id, options.linux)))
     architecture = vendor_of(pmu.cpu).perf_architecture(pmu.cpu)
-    topics = topic_files(pmu, events, perf.standard_events(architecture, options.linux))
-    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in topics.items()}
-    return Output(files, [*omitted, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
+    texts, losses = topic_files(pmu, events, perf.standard_events(architecture, options.linux), options.linux)
+    files = {f"{architecture}/{folder(pmu)}/{name}": text for name, text in texts.items()}
+    return Output(files, [*omitted, *losses, *not_emitted(pmu)], {f"{architecture}/mapfile.csv": rows(pmu)})
 
 
-def topic_files(pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None) -> dict[str, str]:
-    """The text of each file in the CPU's folder.
+def topic_files(
+    pmu: Pmu, events: list[Event], standard: Mapping[str, int] | None = None, linux: str | None = None
+) -> tuple[dict[str, str], list[Omission]]:
+    """The text of each file in the CPU's folder, and what they lack of its metrics.
 
     `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, those
     that every release has.
     """
-    tables = style_of(pmu.cpu).tables(pmu, events, standard)
-    return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}
+    tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, standard))
+    omitted: list[Omission] = []
+    if pmu.metrics:
+        from evgen.codegen.perf_json import metrics
+
+        by_topic, groups, omitted = metrics.tables(pmu, events, releases.linux_for(pmu.id, linux))
+        tables |= {name: [*tables.get(name, ()), *table] for name, table in by_topic.items()}
+        tables |= {"metricgroups": groups} if groups else {}
+    return {f"{name}.json": _text(table) for name, table in sorted(tables.items())}, omitted
 
 
 def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> dict[str, str]:
@@ -90,5 +99,5 @@ def _command(pmu: Pmu, event: Event) -> str:
     return f"perf stat {'-a ' if unit.kind == 'uncore' else ''}-e {selector}"
 
 
-def _text(table: list[Any]) -> str:
+def _text(table: object) -> str:
     return msgspec.json.format(msgspec.json.encode(table), indent=4).decode() + "\n"
