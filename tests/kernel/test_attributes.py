@@ -142,7 +142,11 @@ def test_architectural_only_drops_recommended_and_private_events_from_attributes
 
 def test_a_prefix_starts_every_symbol():
     text = c_text(pmu(A72), prefix="mine_")
-    assert "cortex_a72_" not in text and "PMU_FORMAT_ATTR" not in text and "mine_events_attr_group" in text
+    assert (
+        "cortex_a72" not in text.replace("cortex_a72_pmu.h", "")
+        and "PMU_FORMAT_ATTR" not in text
+        and "mine_events_attr_group" in text
+    )
 
 
 @pytest.mark.parametrize("options", [{"guard": "A B"}, {"guard": ""}, {"prefix": "1a"}, {"prefix": "a;"}])
