@@ -125,6 +125,8 @@ def _facts_only(snapshot: Snapshot) -> Snapshot:
         document=replace(snapshot.document, facts_only=True, notes=()),
         events=tuple(map(_without_prose, snapshot.events)),
         markup=tuple(each.without("description") for each in snapshot.markup),
+        metrics=tuple(replace(each, summary="", description="") for each in snapshot.metrics),
+        metric_groups={},
     )
 
 

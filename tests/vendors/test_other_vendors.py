@@ -79,7 +79,7 @@ def test_a_key_that_evgen_does_not_model_is_carried_and_metrics_are_reported(tmp
     )
     assert written(workspace, "x86/amdzen4/own-topic.json") == [entry | {"UMask": "0x1"}]
     assert ",v7," in (tmp_path / "generated/perf-json/x86/mapfile.csv").read_text()
-    assert "metrics" in workspace.pmu("amdzen4").sources[0].skipped[0].reason
+    assert [each.withheld for each in workspace.pmu("amdzen4").metrics] == ["it has no formula"]
     workspace.ingest(tmp_path / "arch", facts_only=True)
     assert "Typo" not in written(workspace, "x86/amdzen4/own-topic.json")[0]
 
@@ -180,7 +180,7 @@ def test_a_correction_sets_the_number_whatever_its_term(tmp_path, key):
 
 def test_a_block_that_no_table_of_perfs_describes_is_not_given_a_unit(tmp_path):
     mesh = snapshot(
-        [event("MISS", "type=5,eventid=1")],
+        [event("MISS", "type=5,eventid=1", unit="uncore")],
         Cpu("cmn-600", "CMN-600", "arm"),
         "gator",
         [Unit("uncore", "uncore")],
