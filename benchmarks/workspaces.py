@@ -19,14 +19,16 @@ for pmu in Workspace().pmus():
 
 
 def whole_corpus(corpus: Path, folder: Path) -> Path:
-    """Every tree ingested, the drafted corrections accepted, and three targets in sync."""
+    """Every tree ingested, its drafted corrections and own errors accepted, and three targets in sync."""
     if not folder.exists():
         folder.mkdir(parents=True)
         inputs = [f"[[input]]\npath = {json.dumps(str(corpus / tree))}\n" for tree in TREES]
         targets = [f'[[target]]\nname = "{name}"\n' for name in TARGETS]
-        (folder / "evgen.toml").write_text("\n".join(inputs + targets))
+        (folder / "evgen.toml").write_text("\n".join(['baseline = "baseline.toml"', *inputs, *targets]))
+        (folder / "baseline.toml").touch()
         ingest = evgen("ingest", *(corpus / tree for tree in TREES))
-        run(Work(folder, [ingest, python(_ACCEPT_DRAFTS), evgen("sync")]))
+        accept = evgen("audit", "--severity", "error", "--accept", "As published")
+        run(Work(folder, [ingest, python(_ACCEPT_DRAFTS), evgen("sync"), accept]))
     return folder
 
 
