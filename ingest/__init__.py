@@ -14,7 +14,6 @@ from evgen.ingest.inspection import Listing, Table, locator
 from evgen.model import Origin, Record, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.table_spec import TableSpec
-from evgen.system.confined import confined
 from evgen.system.errors import EvgenError, InputError, unknown
 
 __all__ = ["Input", "ReadOptions", "Reading", "Table", "one_table", "read", "reader"]
@@ -66,7 +65,12 @@ def reader(name: str) -> Reader:
 
 def read(name: str, path: Path, options: ReadOptions) -> Reading:
     work = partial(reader(name).read, path, options)
-    reading = confined(path, work) if FORMATS[name].traits.typeset else work()
+    if FORMATS[name].traits.typeset:
+        from evgen.system.confined import confined  # here, so that no other command pays for its imports
+
+        reading = confined(path, work)
+    else:
+        reading = work()
     if reading.tables or not reading.snapshots:
         return reading
     return replace(reading, tables=[one_table(name, path, [Listing(each) for each in reading.snapshots])])
