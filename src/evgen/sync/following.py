@@ -51,7 +51,8 @@ def follow(catalog: Catalog, transaction: Transaction, progress: Progress | None
             if name in new or name not in catalog.files(pmu_id) or (entry.ingested and not stands):
                 continue
             is_edited = digest_of(inputs.read_bytes(path)) != entry.digest
-            edited += [_edited(path, entry.manual if stands else None)] * is_edited
+            if is_edited:
+                edited.append(_edited(path, entry.manual if stands else None))
             if stands or is_edited:
                 new[name] = entry
             else:
