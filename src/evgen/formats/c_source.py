@@ -18,7 +18,11 @@ MAX_SOURCE_BYTES = 32 << 20  # libpfm4's largest table has under 1 MiB
 _MEMBERS = {
     "arm_entry_t": "name desc equiv code modmsk",
     "intel_x86_entry_t": "name desc equiv cntmsk code numasks flags modmsk modmsk_req ngrp model umasks",
-    "intel_x86_umask_t": "uname udesc uequiv ucntmsk ucode ufilters uflags umodel grpid modhw umodmsk_req",
+    "intel_x86_umask_t": "uname udesc uequiv ucntmsk ucode ufilters[0] ufilters[1] uflags umodel grpid modhw "
+    "umodmsk_req",
+    "amd64_entry_t": "name desc umasks code numasks flags modmsk ngrp",
+    "amd64_umask_t": "uname udesc ucode uflags grpid",
+    "pme_power_entry_t": "pme_name pme_code pme_short_desc pme_long_desc",
 }
 _DISABLED = re.compile(rb"^[ \t]*#[ \t]*if[ \t]+0\b.*\n(?:(?![ \t]*#).*\n)*[ \t]*#[ \t]*endif", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"[ \t]*#[ \t]*(if|el|endif|include|define|undef|pragma)")
@@ -117,7 +121,10 @@ class CFile:
 
     def entries(self, array: Variable) -> list[Initializer]:
         """The elements of an array of one of libpfm4's structs."""
-        return [self.entry(node, _MEMBERS[array.type].split()) for node in operands(array.body)]
+        return [self.element(array, node) for node in operands(array.body)]
+
+    def element(self, array: Variable, node: Node) -> Initializer:
+        return self.entry(node, _MEMBERS[array.type].split())
 
     def entry(self, node: Node, members: Sequence[str] = ()) -> Initializer:
         """A struct's initializer. Without `members`, whatever is not `.field = value` is passed over."""
@@ -126,11 +133,12 @@ class CFile:
         fields = {}
         for pair in operands(node):
             parts = operands(pair)
+            index = text(parts.pop(1)) if len(parts) == 3 and parts[1].type == "subscript_designator" else ""
             if len(parts) != 2 or parts[0].type != "field_designator":
                 if members:
                     raise self.refuse(pair, f"expected `.field = value`, not {excerpt(pair)}")
                 continue
-            name, value = text(operands(parts[0])[-1]), parts[1]
+            name, value = text(operands(parts[0])[-1]) + index.replace(" ", ""), parts[1]
             if members and name not in members:
                 raise self.refuse(pair, unknown("field", name[:80], members))
             if members and value.type == "assignment_expression":  # `.a = X .b = Y` parses as one
