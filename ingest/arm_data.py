@@ -87,7 +87,7 @@ def _decode(text: str, path: Path) -> _File:
         if "cpus" in value:
             raise NoEventsError(path, "a list of CPUs, not of events")
     file = json_text.convert(value, _File, path)
-    if file.cpu.lower().startswith("common ") and not _cpu_ids(file, path):
+    if file.cpu.lower().split()[:1] == ["common"] and not _cpu_ids(file, path):
         raise NoEventsError(path, "the events of an architecture, not of a core")
     return file
 

@@ -147,7 +147,8 @@ def _file_format(path: Path, head: bytes) -> Format | None:
         inputs.decode(head, path)
     if (usual := _BY_SUFFIX.get(suffix)) and usual.shares_suffix:
         return usual if _is_signed(usual, inputs.read_bytes(path)) else None
-    found = next((each for each in formats if _is_signed(each, head)), None)
+    claiming = (each for each in formats if each.claims and each.claims(path, head))
+    found = next(claiming, None) or next((each for each in formats if _is_signed(each, head)), None)
     if found or suffix != ".json":
         return found
     # Broken JSON may have held events, so it is never skipped.

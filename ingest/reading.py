@@ -19,6 +19,12 @@ from evgen.vendors import cpu_named
 
 Result = TypeVar("Result")
 
+# Where a format does not name its CPU, the folder's name stands in. These say only what a folder holds.
+_NO_CPU = re.compile(
+    r"((perf|pmu|raw)[-_]?)?(event|json|table|metric|file|data|input|source|list)s?"
+    r"|perf|perfmon|pmu|cpu|core|uncore|arch|src|tmp|temp|downloads|documents|desktop|unnamed"
+)
+
 
 class Readings(NamedTuple, Generic[Result]):
     results: Sequence[Result] = ()
@@ -96,6 +102,11 @@ def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
         return Readings(passed_over=[error])
     results = []
     for snapshot in reading.snapshots:
+        if job.only is None and _NO_CPU.fullmatch(snapshot.cpu.id):
+            problem = (
+                f"nothing says which CPU this is for, and `{snapshot.cpu.id}` is none; name it with --pmu"
+            )
+            raise InputError(job.source.path, problem)
         if job.only in (None, snapshot.cpu.id):
             renamed_from = next((each.cpu for each in unaided if _is_same_list(each, snapshot)), None)
             kept = _facts_only(snapshot) if job.given.facts_only else snapshot

@@ -121,6 +121,9 @@ class _Source:
         """The category's counter set; or None, with its events accounted for."""
         numbered = [each for each in category.find("event") if "event" in each.attributes]
         name = _set_name(category.get("counter_set"))
+        if not name:  # the category of a GPU holds a set for each of its processors
+            inner = (_set_name(each.get("name")) for each in category.find("counter_set"))
+            name = next((each for each in inner if "skip" in pmus.rules_for(each)), "")
         if not name and (stray := next((each for each in numbered if not each.get("counter")), None)):
             raise stray.error("an event with a number needs a `counter`, or a category with a `counter_set`")
         reason = pmus.rules_for(name).get("skip", "") if name else "belongs to no counter set"

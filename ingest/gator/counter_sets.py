@@ -47,6 +47,8 @@ def read_events(
     # gator lets a label repeat, so a repeated one is not a mnemonic.
     uses = Counter((each.stem.upper(), each.suffix) for each in variants if each.printed)
     events = []
+    if "former" in rules and _is_former(variants, unit, rules["former"]):
+        rules = rules["former"]
     for each in variants:
         encoding = _encoding(each.code, unit, rules)
         if encoding is None:
@@ -139,7 +141,14 @@ def _encoding(code: int, unit: Unit, rules: Mapping[str, Any]) -> Encoding | Non
     for special in rules.get("layouts-by-type", ()):
         if special["type"] == terms["type"]:
             terms, rest = unpack(code, special["layout"])
-    return None if rest else Encoding(**terms)
+    return None if rest else Encoding(**terms, **rules.get("implied", {}))
+
+
+def _is_former(variants: Sequence[Variant], unit: Unit, former: Mapping[str, Any]) -> bool:
+    """Whether, in today's layout, most numbers would name a node that the driver is not told to heed."""
+    today = (unpack(each.code, unit.format)[0] for each in variants)
+    odd = sum(bool(terms["nodeid"]) and not any(map(terms.get, former["implied"])) for terms in today)
+    return odd * 2 > len(variants)
 
 
 def _words(label: str) -> str:

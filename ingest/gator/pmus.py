@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,16 @@ _VERSION = re.compile(r"armv(\d)([rm]?)_", re.IGNORECASE)
 
 def rules_for(set_name: str) -> Mapping[str, Any]:
     """What evgen knows about a counter set beyond what gator's files say."""
-    rules: Mapping[str, Any] = data.toml("ingest/gator/sets.toml")["sets"].get(set_name, {})
-    return rules
+    sets: Mapping[str, Mapping[str, Any]] = data.toml("ingest/gator/sets.toml")["sets"]
+    return next((rules for pattern, rules in sets.items() if fnmatchcase(set_name, pattern)), {})
 
 
 def load_entries(path: Path) -> Mapping[str, list[Element]]:
     """The entries of a `pmus.xml` by their counter set's name in lower case; none if the file is absent."""
     entries = defaultdict(list)
     for entry in load(path).find("pmu", "uncore_pmu", "smmuv3") if path.exists() else ():
+        if "pmnc_name" in entry.attributes:  # what `id` was called before gator 7.0
+            entry.attributes.setdefault("id", entry.attributes["pmnc_name"])
         default = "core_name" if entry.tag == "uncore_pmu" else "id"
         entries[(entry.get("counter_set") or entry.require(default)).lower()].append(entry)
     return entries

@@ -57,7 +57,10 @@ def _other_files_with_spe(own: Path) -> Iterator[Path]:
 
 def identify(lineage: list[Element]) -> tuple[Cpu, Unit]:
     name = re.sub(r"^arm_|_pmu$", "", lineage[0].require("id").lower())
-    version = next((each.get("version") for each in lineage if each.get("version")), "v1")
+    implied = data.toml("ingest/gator/sets.toml")["spe"]["versions"]
+    version = next(
+        filter(None, (each.get("version") or implied.get(each.get("id")) for each in lineage)), "v1"
+    )
     # The suffix keeps a description named after its core from being merged into that core.
     pmu_id = slug(name if "spe" in name.split("_") else f"{name[:70]} spe")
     cpu = Cpu(pmu_id, lineage[0].get("name") or name, "arm")

@@ -48,7 +48,7 @@ def counters(field: str, text: str) -> Counters | None:
     if text.strip().lower() == "fixed":
         return Counters(fixed=[0])
     general, fixed = [], []
-    for item in text.split(","):
+    for item in text.strip().removesuffix(",").split(","):  # files up to 2024 have "0,"
         match = _COUNTER.fullmatch(item.strip())
         if not match or int(match[2]) >= _FIRST_FIXED * (1 if match[1] else 2):
             raise FieldError(field, f"{text[:60]!r} is not a list such as '0,1,2,3' or 'Fixed counter 1'")

@@ -150,7 +150,7 @@ def test_ccn_numbers_are_moved_to_where_the_kernel_wants_them(read):
     assert merge([snapshot]).units["uncore"].parameters == ("node",)
 
 
-@given(st.integers(0, (1 << 48) - 1))
+@given(st.integers(0, (1 << 48) - 1).map(lambda code: code | bool(code >> 32) << 31))  # a node needs bynodeid
 def test_a_mesh_event_packs_back_to_its_number(tmp_path_factory, code):
     path = tmp_path_factory.mktemp("cmn") / "events-cmn.xml"
     path.write_text(category(f'<event event="{code:#x}" name="Flit"/>', "CMN_600", "no"))

@@ -68,10 +68,13 @@ def _rows(
             )
         cells = dict(zip(headings, texts, strict=True))
         named = [(level, cells[each]) for level, each in enumerate(levels, 1) if cells[each]]
+        is_outside = texts[0] in ("Aux", "Bottleneck") or texts[0].startswith("Info")
+        if is_outside and cells[levels[0]]:  # version 4.7 has a stray formula further right
+            del named[1:]
         if len(named) != 1:
             raise InputError(path, "a row must have a name in exactly one of the Level columns", line)
         ((level, name),) = named
-        if texts[0] in ("Aux", "Bottleneck") or texts[0].startswith("Info"):
+        if is_outside:
             rows.append(Row(line, texts[0], name, 0, None, cells))
             continue
         if level > len(ancestors) + 1:

@@ -20,6 +20,7 @@ class Format(NamedTuple):
     # A file is told by its name if that is enough, as the reader then best explains damaged content.
     suffixes: tuple[str, ...] = ()  # of the files to try in a tree
     named: str | None = None  # a pattern for names, in lower case, that are enough
+    claims: Callable[[Path, bytes], bool] | None = None  # by a file's path and head, before any signature
     signature: bytes | None = None  # a pattern for the head of a file
     json_key: str | None = None  # at the top level, for a JSON file whose head does not tell
     shares_suffix: bool = (
@@ -52,8 +53,10 @@ _ALL = (
         "intel",
         Traits(by_vendor=True, keeps_spelling=True, infers_counters=True, numbers_releases=True),
         suffixes=_JSON,
+        claims=trees.is_intels_array,
         signature=rb'\A\s*(\{(?!.*"product_configuration").*"(Header|Events)"'
-        rb'|\[.*"(TakenAlone|PEBScounters|CounterHTOff|MATRIX_REQUEST|CounterType)")\s*:',
+        rb'|\[.*"(TakenAlone|PEBScounters|CounterHTOff|MATRIX_REQUEST|CounterType)")\s*:'
+        rb'|\A\s*\[.*"(Offcore|AnyThread|ExtSel)"\s*:\s*"0"',  # perf's tables leave out what is zero
         json_key="Events",
         fixed_names=(trees.MAPFILE,),
         is_tree=trees.is_intels,
@@ -105,6 +108,7 @@ _ALL = (
             has_units=True,
         ),
         suffixes=_JSON,
+        claims=trees.is_perfs_array,
         signature=rb'\A\s*\[.*"(EventName|ArchStdEvent|MetricName)"\s*:',
         is_tree=trees.is_perfs,
     ),
