@@ -56,13 +56,15 @@ def _matches(metric: Metric, pattern: str | None) -> bool:
 
 def explanations(pmu: Pmu, name: str) -> list[MetricExplanation]:
     named = [each for each in pmu.metrics if each.name.lower() == name.strip().lower()]
-    if not named:
-        return []
+    return explain(pmu, named) if named else []
+
+
+def explain(pmu: Pmu, metrics: Sequence[Metric]) -> list[MetricExplanation]:
     found = _resolution(pmu)
-    causes = [each.withheld or found.faults.get(each.key) for each in named]
+    causes = [each.withheld or found.faults.get(each.key) for each in metrics]
     return [
         MetricExplanation(pmu, metric, [] if cause else _distinct(found.counted(metric.key)), cause)
-        for metric, cause in zip(named, causes, strict=True)
+        for metric, cause in zip(metrics, causes, strict=True)
     ]
 
 
