@@ -16,12 +16,13 @@ from evgen.codegen import TARGETS, EmitOptions
 from evgen.ingest import Input
 from evgen.model import Event, Metric, Pmu
 from evgen.model.table_spec import TableSpec
-from evgen.system.errors import EvgenError, InputError, unknown
+from evgen.system.errors import EvgenError, InputError
 
 if TYPE_CHECKING:
     from evgen.compare.differences import Difference
     from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
+    from evgen.query.matching import Match
     from evgen.query.metrics import MetricExplanation
     from evgen.report import ReportResult
     from evgen.sync.emitting import EmitResult
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from evgen.update import UpdateResult
 
 StrPath = str | os.PathLike[str]
+PmuNames = str | Iterable[str] | None  # as for `--pmu`; None stands for all
 
 
 class Workspace:
@@ -102,49 +104,50 @@ class Workspace:
         catalog = self.catalog
         return catalog.load(catalog.resolve(name))
 
-    def pmus(self) -> Iterator[Pmu]:
-        """Every PMU, in the order of their ids, loaded one at a time."""
+    def pmus(self, pmu: PmuNames = None) -> Iterator[Pmu]:
+        """Every PMU in the order of their ids, or those that are named. They are loaded one at a time."""
         catalog = self.catalog
-        return map(catalog.load, catalog.ids())
+        return map(catalog.load, catalog.chosen(pmu) if pmu else catalog.ids())
 
     def events(
-        self, pattern: str | None = None, *, pmu: str | None = None, withheld: bool = False
+        self, pattern: str | None = None, *, pmu: PmuNames = None, withheld: bool = False
     ) -> Iterator[tuple[Pmu, Event]]:
         """The events in every state whose names or text match; `withheld` adds those that are outranked."""
-        from evgen.query import search
+        from evgen.query.search import search
 
-        pmus = [self.pmu(pmu)] if pmu else self.pmus()
-        return ((each, event) for each in pmus for event in search(each, pattern, withheld))
+        return search(self.pmus(pmu), pattern, withheld)
 
-    def show(self, name_or_code: str, *, pmu: str | None = None) -> list[Explanation]:
-        """Every event with this name or number: its spellings, and what each source says."""
+    def look_up(self, spelling: str, *, pmu: PmuNames = None) -> list[Match]:
+        """What a name, a number or any tool's spelling stands for. A match with no event says why."""
+        from evgen.query.lookup import look_up
+
+        return look_up(self.catalog, spelling, pmu)
+
+    def show(self, name_or_code: str, *, pmu: PmuNames = None) -> list[Explanation]:
+        """Every event that `look_up` finds: its spellings, and what each source says."""
         from evgen.query import explanations
+        from evgen.query.lookup import check_found
 
-        catalog, found, known = self.catalog, [], set[str]()
-        for each in map(catalog.load, catalog.chosen(pmu)):
-            found += explanations(each, name_or_code)
-            if not found:
-                known.update(metric.name for metric in each.metrics)
-                known.update(name for event in each.events for name in (event.name, *event.aliases))
-        if not found:
-            raise EvgenError(unknown("event", name_or_code, known))
-        return found
+        found = self.look_up(name_or_code, pmu=pmu)
+        check_found(found)
+        return explanations(found)
 
     def metrics(
-        self, pattern: str | None = None, *, pmu: str | None = None, withheld: bool = False
+        self, pattern: str | None = None, *, pmu: PmuNames = None, withheld: bool = False
     ) -> Iterator[tuple[Pmu, int, Metric]]:
         """The metrics whose names, groups or text match, as the top-down tree: each with its depth there."""
         from evgen.query.metrics import search
 
-        pmus = [self.pmu(pmu)] if pmu else self.pmus()
-        return ((each, *found) for each in pmus for found in search(each, pattern, withheld))
+        return ((each, *found) for each in self.pmus(pmu) for found in search(each, pattern, withheld))
 
-    def show_metric(self, name: str, *, pmu: str | None = None) -> list[MetricExplanation]:
+    def show_metric(self, name: str, *, pmu: PmuNames = None) -> list[MetricExplanation]:
         """Every metric with this name: its events, and the command that measures it."""
         from evgen.query.metrics import explanations
+        from evgen.query.selectors import command_values
 
+        names = command_values(name, ("-M", "--metrics")) or [name]
         pmus = map(self.catalog.load, self.catalog.chosen(pmu))
-        return [found for each in pmus for found in explanations(each, name)]
+        return [found for each in pmus for wanted in names for found in explanations(each, wanted)]
 
     def init(self) -> Path:
         """Write a commented `evgen.toml`."""

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from evgen import Counters, Cpu, Origin, Unit, Workspace, query
 from evgen.catalog.merge import merge
+from evgen.query.matching import matches
 from tests.builders import INTEL, event, pmu, snapshot
 
 
@@ -171,7 +172,7 @@ def test_the_cortex_a15_from_four_real_sources(corpus, tmp_path):
     merged, again = results
     assert merged == again and all(merge(each) == merged for each in permutations(merged.sources))
     assert len(merged.sources) == 4 and len(merged.emitted()) == 67 and not merged.contradictions
-    assert [each.code for each in query.find(merged, "L2D_CACHE_ST")] == [0x51]
+    assert [each.event.code for each in matches(merged, "L2D_CACHE_ST", [])] == [0x51]
 
 
 def test_an_architectural_name_on_the_wrong_number_disagrees_with_that_names_event():

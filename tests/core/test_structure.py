@@ -13,7 +13,7 @@ def test_no_module_imports_itself_by_way_of_others():
 
 
 def test_browsing_loads_no_heavy_library():
-    code = "import sys, evgen.cli.app, evgen.cli.browse; print(*sys.modules)"
+    code = "import sys, evgen.cli.app, evgen.cli.browse, evgen.cli.show; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "evgen.query" in loaded
     assert not loaded & {"jinja2", "lxml", "pdfminer", "pydantic", "pypdfium2", "rich", "tree_sitter"}

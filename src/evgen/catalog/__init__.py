@@ -12,12 +12,12 @@ from evgen.catalog.merge import merge
 from evgen.catalog.merge.rank import ranked
 from evgen.catalog.settings import Config
 from evgen.catalog.sources_folder import INPUTS, InputRecord
-from evgen.model import PMU_ID, Pmu, Record, Snapshot
+from evgen.model import PMU_ID, Cpu, Pmu, Record, Snapshot
 from evgen.model.event import CORRECTIONS
 from evgen.system import record_files
 from evgen.system.errors import EvgenError, unknown
 from evgen.system.transaction import Change
-from evgen.vendors import cpu_named
+from evgen.vendors import known_cpu
 
 MAX_PARENTS = 16
 
@@ -59,20 +59,52 @@ class Catalog(Record, frozen=True):
         return bool(self.files(pmu_id)) or sources_folder.has_corrections(self.sources / pmu_id)
 
     def resolve(self, name: str) -> str:
-        """The id of the PMU that the user means by `name`."""
-        if self.has(name.lower()):
-            return name.lower()
-        ids = self.ids()
-        if (core := cpu_named(name)) and core.id in ids:
-            return core.id
-        raise EvgenError(unknown("PMU", name, ids) if ids else self.nothing_yet())
+        """The id of the one PMU that the user means by `name`."""
+        first, *others = self.chosen(name)
+        if others:
+            raise EvgenError(f"{name!r} stands for {' and '.join([first, *others])}; name one of them")
+        return first
 
-    def chosen(self, name: str | None) -> list[str]:
-        """The one PMU that the user named, or all. Never none."""
-        ids = self.ids() if name is None else [self.resolve(name)]
+    def chosen(self, names: str | Iterable[str] | None) -> list[str]:
+        """The PMUs that the user named, each once, or all. Never none."""
+        wanted = [names] if isinstance(names, str) else list(names or ())
+        ids = list(dict.fromkeys(each for name in wanted for each in self._called(name))) or self.ids()
         if not ids:
             raise EvgenError(self.nothing_yet())
         return ids
+
+    def _called(self, name: str) -> list[str]:
+        if self.has(name.lower()):
+            return [name.lower()]
+        from evgen.formats import cpu_names
+
+        found = []
+        for each in cpu_names.expanded(name.strip()):
+            known = [cpu.id for cpu in cpu_names.known_as(each)]
+            # A known CPU's pattern may be wide, and rely on another's coming first.
+            rest = (self._cpu(pmu_id) for pmu_id in self.ids() if not (known and known_cpu(pmu_id)))
+            ids = list(filter(self.has, known)) or [cpu.id for cpu in cpu_names.among(rest, each)]
+            if not ids:
+                raise EvgenError(self._lacking(name, each, known))
+            found += ids
+        return found
+
+    def _lacking(self, name: str, meant: str, known: list[str]) -> str:
+        if not (ids := self.ids()):
+            return self.nothing_yet()
+        if meant == name and known in ([], [name.lower()]):
+            return unknown("PMU", name, ids)
+        return (
+            f"{name!r} is {' or '.join(known) or meant}, which is not in {self.sources}/; ingest its events"
+        )
+
+    def _cpu(self, pmu_id: str) -> Cpu:
+        """Without loading the events, unless corrections may have a say."""
+        headings = [store.load_heading(path) for path in self.files(pmu_id).values()]
+        cpus = [each.cpu for each in headings if each]
+        if not cpus or sources_folder.has_corrections(self.sources / pmu_id):
+            return self.load(pmu_id).cpu
+        return next((each for each in cpus if each.cpu_ids), cpus[0])
 
     def nothing_yet(self) -> str:
         return f"no PMU in {self.sources}/ yet; start with `evgen ingest FILE`"

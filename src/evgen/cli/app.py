@@ -15,7 +15,7 @@ COMMANDS = {
     "emit": "emit",
     "pmus": "browse",
     "list": "browse",
-    "show": "browse",
+    "show": "show",
     "init": "sync",
     "sync": "sync",
     "check": "sync",

@@ -41,6 +41,15 @@ Directory = Annotated[
 PmuId = Annotated[
     str | None, typer.Option("--pmu", metavar="ID", autocompletion=_complete_pmu, help="Only this PMU.")
 ]
+PmuIds = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--pmu",
+        metavar="PMU",
+        autocompletion=_complete_pmu,
+        help="Only this PMU: its id, a name such as icx, a MIDR or CPUID, or `host`. Repeatable.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="Name each thing that is skipped or left out.")

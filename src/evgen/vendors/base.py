@@ -105,6 +105,8 @@ class Vendor:
     version_prefix: ClassVar[str] = "v"  # in its rows
 
     generic_core_pmus: ClassVar[tuple[str, ...]] = ()  # other names that Linux may give the core's PMU
+    # The bits of a core's selector register that perf_events sets itself, by what each switches on.
+    control_bits: ClassVar[Mapping[int, str]] = {}
 
     # Metrics
 
@@ -129,6 +131,24 @@ class Vendor:
     def by_name(self, name: str) -> Cpu | None:
         """A known CPU, under any of the names that sources have for it."""
         return None
+
+    def short_names(self, cpu: Cpu) -> Sequence[str]:
+        """What users also call a known CPU, although no source does."""
+        return ()
+
+    def machine_id(self, cpuinfo: Mapping[str, str]) -> str | None:
+        """The id that perf gives a processor of this vendor's, from its lines in /proc/cpuinfo."""
+        return None
+
+    def has_machine(self, cpu: Cpu, machine_id: str) -> bool:
+        """Whether a machine with this id, as perf prints it, is the CPU."""
+        known = self.known().get(cpu.id)
+        machines, trusted = self.machines(machine_id), known.cpu_ids if known else ()
+        return any(matches(each, machines, is_trusted=each in trusted) for each in cpu.cpu_ids if machines)
+
+    def machines(self, machine_id: str) -> Sequence[str]:
+        """The forms of a user's id that the patterns of `Cpu.cpu_ids` are tried on."""
+        return [machine_id]
 
     def cpu(self, pmu_id: str, architecture: str | None = None) -> Cpu:
         """The known CPU of this id, or else a new one."""
@@ -245,6 +265,10 @@ class Vendor:
         """The unit with its driver's name and format, if those are known."""
         return drivers.with_driver(self.name, cpu, unit, from_manual)
 
+    def modifier_fields(self, cpu: Cpu, unit: Unit) -> Mapping[str, str]:
+        """The fields that the driver has on some machines, beside the unit's format. No event sets them."""
+        return {}
+
     def without_extsel(self, encoding: Encoding, unit: Unit) -> Encoding:
         """The encoding without any bit that is right although the unit's driver may lack it."""
         return encoding
@@ -337,10 +361,10 @@ _MOST_GROUPS = 3
 _TAME_PATTERN = re.compile(r"[\w()|\[\]-]{0,200}(?:\][*+])?[\w()|\[\]-]{0,200}", re.ASCII)
 
 
-def matches(written: str, machines: Sequence[str]) -> bool:
+def matches(written: str, machines: Sequence[str], *, is_trusted: bool = False) -> bool:
     """Whether a mapfile's extended regular expression matches one of the machines' ids."""
-    pattern = written.replace("[:xdigit:]", "0-9A-Fa-f")
-    if pattern.count("(") > _MOST_GROUPS or not _TAME_PATTERN.fullmatch(pattern):
+    pattern = written.replace("[:xdigit:]", "0-9A-Fa-f").replace("\\\\", "\\")  # doubled for C
+    if not is_trusted and (pattern.count("(") > _MOST_GROUPS or not _TAME_PATTERN.fullmatch(pattern)):
         return False
     try:
         return any(re.fullmatch(pattern, each) for each in machines)

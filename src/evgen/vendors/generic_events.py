@@ -64,11 +64,10 @@ def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> lis
     if unit.kind != "core":
         return []
     own = [each for each in (pmu.emitted() if events is None else events) if each.unit == unit.name]
-    vendor, best_first = vendor_of(pmu.cpu), sorted(own, key=lambda event: event.state != "ok")
+    best_first = sorted(own, key=lambda event: event.state != "ok")
     chosen: dict[str, GenericEvent] = {}
-    for row in data.optional_toml(f"vendors/{vendor.name}/generic-events.toml").get("event", ()):
-        applies = row["generic"] not in chosen and fits(row, pmus=pmu.id, architectures=pmu.cpu.architecture)
-        if applies and (event := _find(row, pmu.cpu, unit, best_first)):
+    for row in _rows(pmu.cpu):
+        if row["generic"] not in chosen and (event := _find(row, pmu.cpu, unit, best_first)):
             chosen[row["generic"]] = GenericEvent(
                 row["generic"], event, row["reason"], row.get("loose", False)
             )
@@ -78,6 +77,24 @@ def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> lis
         elif event := _called(name, own):
             chosen[generic] = GenericEvent(generic, event, "is named in the corrections file", False)
     return [chosen[generic] for generic in (*HARDWARE, *CACHE) if generic in chosen]
+
+
+def why_unmapped(pmu: Pmu, generic: str) -> str:
+    """For a generic event that `mappings` gives nothing for."""
+    if generic in _overrides(pmu):
+        return "the corrections file gives it none here"
+    if not (rows := _rows(pmu.cpu)):
+        return "evgen does not know which events this vendor's driver takes for the generic ones"
+    own = [row for row in rows if row["generic"] == generic]
+    wanted = [name for row in own for name in row.get("events") or [f"an event {row['code']:#x}"]]
+    if not wanted:
+        return "no event of this core is known to count that"
+    return f"that takes {' or '.join(dict.fromkeys(wanted))}, which the sources do not give this core"
+
+
+def _rows(cpu: Cpu) -> list[Mapping[str, Any]]:
+    rows = data.optional_toml(f"vendors/{vendor_of(cpu).name}/generic-events.toml").get("event", ())
+    return [row for row in rows if fits(row, pmus=cpu.id, architectures=cpu.architecture)]
 
 
 def _overrides(pmu: Pmu) -> dict[str, str]:

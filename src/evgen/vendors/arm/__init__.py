@@ -26,6 +26,7 @@ class Arm(Vendor):
     architecture_origin = matching.ARCHITECTURE
     perf_architectures, perf_id = ("arm", "arm64"), r"0x[0-9a-fA-F]{8,16}$"
     generic_core_pmus = ("armv8_pmuv3",)  # on a machine that ACPI describes
+    control_bits = driver.CONTROL_BITS
 
     def revision_test(self, cpu: Cpu, revision: str) -> str | None:
         return revisions.test(cpu, revision)
@@ -38,6 +39,19 @@ class Arm(Vendor):
 
     def by_name(self, name: str) -> Cpu | None:
         return cores.by_name(name)
+
+    def short_names(self, cpu: Cpu) -> Sequence[str]:
+        return re.findall(r"^(?:cortex|neoverse)-(.+)", cpu.id)
+
+    def machine_id(self, cpuinfo: Mapping[str, str]) -> str | None:
+        numbers = [cpuinfo.get(key, "") for key in ("CPU implementer", "CPU part")]
+        is_whole = all(map(mapfile.MIDR.fullmatch, numbers))
+        return cores.midr(*(int(each, 16) for each in numbers)) if is_whole else None
+
+    def has_machine(self, cpu: Cpu, machine_id: str) -> bool:
+        """Of any variant and revision. The digit after the variant tells a MIDR from other numbers."""
+        match = re.fullmatch(r"(?:0x)?0{0,8}([0-9a-f]{2,3}[7f][0-9a-f]{4})", machine_id.lower())
+        return match is not None and cores.midr(*cores.split_midr(match[1])) in cpu.cpu_ids
 
     def cpu(self, pmu_id: str, architecture: str | None = None) -> Cpu:
         """A new core may be any licensee's."""
@@ -142,6 +156,9 @@ class Arm(Vendor):
     def general_counters(self, cpu: Cpu, unit: Unit) -> int | None:
         known = (int(count) for count, *pmu_ids in data.rows("vendors/arm/counters.txt") if cpu.id in pmu_ids)
         return unit.counters or next(known, None)
+
+    def modifier_fields(self, cpu: Cpu, unit: Unit) -> Mapping[str, str]:
+        return driver.PMUV3_MODIFIERS if driver.is_pmuv3(cpu, unit) else {}
 
     def driver_obstacle(self, event: Event, pmu: Pmu) -> str | None:
         return driver.obstacle(event, pmu)

@@ -16,6 +16,15 @@ _HIDDEN_BY_PMUV3 = {
     0x1E: "CHAIN means nothing alone, so the PMUv3 driver hides it",
 }
 
+CONTROL_BITS = {27: "hypervisor", 30: "not user", 31: "not kernel"}
+PMUV3_MODIFIERS = {
+    "long": "config1:0",
+    "rdpmc": "config1:1",
+    "threshold_count": "config1:2",
+    "threshold_compare": "config1:3-4",
+    "threshold": "config1:5-16",
+}
+
 SPE_IMPLEMENTATION_BITS = 0xFFFF_0000_FF00_F000  # the filter bits that each core may define
 
 

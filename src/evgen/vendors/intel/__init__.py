@@ -1,7 +1,7 @@
 """Intel's cores and uncore."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
+from evgen.vendors import x86
 from evgen.vendors.base import Device, Fault, PerfFolder, Recognized, Vendor, matches
 from evgen.vendors.intel import cpu_ids, equivalents, matching, models, topdown
 from evgen.vendors.matching import Matcher, Reference
@@ -31,6 +32,7 @@ class Intel(Vendor):
     is_told_by_devices = True
     architecture_origin = equivalents.ARCHITECTURE
     perf_architectures, perf_id = ("x86",), "GenuineIntel"
+    control_bits = x86.CONTROL_BITS
 
     def metrics_topic(self, cpu: Cpu) -> str:
         """The name of Linux's file, so that a copy replaces it instead of defining each metric twice."""
@@ -39,6 +41,15 @@ class Intel(Vendor):
 
     def known(self) -> Mapping[str, Cpu]:
         return _known()
+
+    def short_names(self, cpu: Cpu) -> Sequence[str]:
+        return [models.model(cpu.id).short]
+
+    def machine_id(self, cpuinfo: Mapping[str, str]) -> str | None:
+        return x86.machine_id(cpuinfo)
+
+    def machines(self, machine_id: str) -> Sequence[str]:
+        return x86.machines(machine_id)
 
     def catalogued(self, cpu: Cpu) -> None:
         """Intel's own mapfile gives a model's ids."""
@@ -77,6 +88,9 @@ class Intel(Vendor):
 
     def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:
         return matching.IntelMatcher(traits, snapshot, reference)
+
+    def modifier_fields(self, cpu: Cpu, unit: Unit) -> Mapping[str, str]:
+        return {"in_tx": "config:32", "in_tx_cp": "config:33"} if unit.kind == "core" else {}
 
     def without_extsel(self, encoding: Encoding, unit: Unit) -> Encoding:
         return encoding.replace(event=encoding.event & ~0x100) if unit.kind == "uncore" else encoding

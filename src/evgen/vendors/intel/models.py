@@ -13,15 +13,18 @@ class Model(NamedTuple):
     cpu: Cpu
     prefix: str  # of its files' names
     phrases: tuple[str, ...] = ()  # by which their headers name it, as `words` gives them
+    short: str = ""  # Intel's abbreviation, such as ICX
 
 
 @cache
 def known() -> Mapping[str, Model]:
     models = {}
-    for prefix, name, cpu_ids, phrase in data.rows("vendors/intel/models.txt"):
+    for prefix, short, name, cpu_ids, phrase in data.rows("vendors/intel/models.txt"):
         ids = tuple(f"GenuineIntel-{each}" for each in cpu_ids.split(","))
         cpu = Cpu(prefix.lower(), name.replace("_", " "), "x86", "Intel", ids)
-        models[cpu.id] = Model(cpu, prefix, tuple(words(each) for each in (name, phrase) if each != "-"))
+        models[cpu.id] = Model(
+            cpu, prefix, tuple(words(each) for each in (name, phrase) if each != "-"), short
+        )
     return models
 
 

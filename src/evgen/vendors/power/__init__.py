@@ -1,5 +1,8 @@
 """IBM's POWER processors. A CPU id is a pattern for the PVR, such as `0x004e[[:xdigit:]]{4}`."""
 
+import re
+from collections.abc import Mapping
+
 from evgen.vendors.base import Vendor
 
 
@@ -7,6 +10,10 @@ class Power(Vendor):
     name, title, id_name = "power", "IBM", "PVR"
     architectures, usual_architecture = "powerpc|ppc64", "powerpc"
     perf_architectures, perf_id, version_prefix = ("powerpc",), r"0x00[0-9a-f\[\]]+\[\[:xdigit:\]\]", ""
+
+    def machine_id(self, cpuinfo: Mapping[str, str]) -> str | None:
+        match = re.search(r"\(pvr (\w{4}) (\w{4})\)", cpuinfo.get("revision", ""))
+        return f"0x{match[1]}{match[2]}" if match else None
 
 
 VENDOR = Power()

@@ -1,6 +1,7 @@
 """RISC-V cores. A CPU id is a pattern for `mvendorid-marchid-mimpid`, each in hex."""
 
 import re
+from collections.abc import Mapping
 
 from evgen.model import Cpu
 from evgen.model.naming import slug
@@ -11,6 +12,10 @@ class RiscV(Vendor):
     name, title = "riscv", "RISC-V"
     architectures = usual_architecture = "riscv"
     perf_architectures, perf_id = ("riscv",), r"0x[0-9a-f]+-0x"
+
+    def machine_id(self, cpuinfo: Mapping[str, str]) -> str | None:
+        parts = [cpuinfo.get(key, "") for key in ("mvendorid", "marchid", "mimpid")]
+        return "-".join(parts) if all(parts) else None
 
     def perf_folder(self, cpu: Cpu) -> str:
         """Below its maker's, which the kernel spells as one word: `thead`, `sifive`."""
