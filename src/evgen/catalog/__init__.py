@@ -81,9 +81,10 @@ class Catalog(Record, frozen=True):
         found = []
         for each in cpu_names.expanded(name.strip()):
             known = [cpu.id for cpu in cpu_names.known_as(each)]
-            # A known CPU's pattern may be wide, and rely on another's coming first.
-            rest = (self._cpu(pmu_id) for pmu_id in self.ids() if not (known and known_cpu(pmu_id)))
-            ids = list(filter(self.has, known)) or [cpu.id for cpu in cpu_names.among(rest, each)]
+            if not (ids := list(filter(self.has, known))):
+                # A known CPU's pattern may be wide, and rely on another's coming first.
+                rest = (self._cpu(pmu_id) for pmu_id in self.ids() if not (known and known_cpu(pmu_id)))
+                ids = [cpu.id for cpu in cpu_names.among(rest, each)]
             if not ids:
                 raise EvgenError(self._lacking(name, each, known))
             found += ids

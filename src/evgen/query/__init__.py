@@ -10,6 +10,7 @@ from evgen.model import Event, Pmu, Record
 from evgen.model.event import LESSER_FIELDS
 from evgen.query.claims import Claim, Claims
 from evgen.query.matching import Match
+from evgen.query.users import users
 from evgen.vendors import generic_events
 
 
@@ -33,7 +34,7 @@ def explanations(found: Sequence[Match]) -> list[Explanation]:
         pmu, events = hits[0].pmu, [each.event for each in hits if each.event]
         explained += [
             replace(each, metrics=names, match=match)
-            for each, names, match in zip(explain(pmu, events), _users(pmu, events), hits, strict=True)
+            for each, names, match in zip(explain(pmu, events), users(pmu, events), hits, strict=True)
         ]
     return explained
 
@@ -44,7 +45,7 @@ def explain(pmu: Pmu, events: Sequence[Event]) -> list[Explanation]:
     mappings = {
         unit: generic_events.mappings(pmu, pmu.units[unit]) for unit in {each.unit for each in events}
     }
-    spellings, claims, found = Spellings(pmu), Claims(pmu), []
+    spellings, claims, found = Spellings(pmu, events), Claims(pmu, events), []
     for event in events:
         mapped = [
             f"{each.generic} (a loose fit: it {each.reason})" if each.loose else each.generic
@@ -54,14 +55,6 @@ def explain(pmu: Pmu, events: Sequence[Event]) -> list[Explanation]:
         by_tool, caveats, raw = spellings.of(event)
         found.append(Explanation(pmu, event, by_tool, claims.about(event), mapped, (), caveats, raw))
     return found
-
-
-def _users(pmu: Pmu, events: Sequence[Event]) -> Sequence[Sequence[str]]:
-    if not pmu.metrics:
-        return [()] * len(events)
-    from evgen.query.metrics import users
-
-    return users(pmu, events)
 
 
 def as_json(pmu: Pmu, event: Event) -> dict[str, Any]:

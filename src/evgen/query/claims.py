@@ -33,12 +33,15 @@ class _Spot:
 class Claims:
     """A PMU's sources, indexed by origin."""
 
-    def __init__(self, pmu: Pmu) -> None:
+    def __init__(self, pmu: Pmu, events: Iterable[Event] | None = None) -> None:
+        """With `events`, it answers for those alone."""
         self._pmu = pmu
+        wanted = None if events is None else {origin for each in events for origin in each.origins}
         self._by_origin: dict[Origin, dict[int, _Spot]] = defaultdict(lambda: defaultdict(_Spot))
         for rank, source in enumerate(pmu.sources):
             for event in source.events:
-                self._by_origin[event.origins[0]][rank].add(event)
+                if wanted is None or event.origins[0] in wanted:
+                    self._by_origin[event.origins[0]][rank].add(event)
 
     def about(self, event: Event) -> list[Claim]:
         """The highest rank first."""

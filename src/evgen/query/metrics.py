@@ -68,15 +68,6 @@ def explain(pmu: Pmu, metrics: Sequence[Metric]) -> list[MetricExplanation]:
     ]
 
 
-def users(pmu: Pmu, events: Sequence[Event]) -> list[list[str]]:
-    """For each event, the metrics whose own formulas name it."""
-    found = _resolution(pmu)
-    return [
-        [found.scope.metrics[key].name for key, each in found.sound.items() if event in each.events.values()]
-        for event in events
-    ]
-
-
 def _distinct(events: Sequence[Event]) -> list[Event]:
     return list({id(each): each for each in events}.values())
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple, cast
+
+from msgspec.structs import replace
 
 from evgen.codegen import SPELLERS, Speller, SpellingGenerator, generator
 from evgen.formats import libpfm
 from evgen.formats.libpfm import shipped
 from evgen.formats.table import traits_of
+from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
 from evgen.query.decoding import ways
 from evgen.system.errors import NotApplicableError
 
+_MOST_NARROWED = 16  # events, beyond which laying out the whole tables is as quick
+_PUNCTUATION = {code: None for code in range(128) if not chr(code).isalnum()}
 _NEEDS_TABLE = "needs evgen's table"
 _CAVEATS = {
     "perf": f"{_NEEDS_TABLE}, unless your perf has this name",
@@ -29,21 +34,21 @@ class Spelled(NamedTuple):
 
 
 class Spellings:
-    def __init__(self, pmu: Pmu) -> None:
-        self._pmu = pmu
-        self._spellers = dict(_spellers(pmu))
-        self._listed = set(map(id, pmu.events))
+    def __init__(self, pmu: Pmu, events: Sequence[Event]) -> None:
+        """It answers for these events."""
+        self._pmu, self._listed = pmu, set(map(id, pmu.events))
+        is_narrow = len(events) <= _MOST_NARROWED and self._listed.issuperset(map(id, events))
+        self._speller = cache(partial(_speller, _narrowed(pmu, events) if is_narrow else pmu))
         self._shipped: dict[str, dict[Config, list[str]]] = {}
 
     def of(self, event: Event) -> Spelled:
         if event.withheld or event.state not in ("ok", "deprecated"):
             return Spelled({}, {}, None)
         unit = self._pmu.units[event.unit]
-        found = {tool: spelling for tool, spell in self._spellers.items() if (spelling := spell(event))}
-        caveats = {tool: _CAVEATS[tool] for tool in found}
-        if stock := self._in_libpfm(event, unit):
-            found["libpfm4"] = stock
-            caveats.pop("libpfm4", None)
+        stock = {"libpfm4": name} if (name := self._in_libpfm(event, unit)) else {}
+        ours = {tool: self._speller(target)(event) for tool, target in SPELLERS.items() if tool not in stock}
+        found = {tool: spelling for tool, spelling in ours.items() if spelling} | stock
+        caveats = {tool: _CAVEATS[tool] for tool in found if tool not in stock}
         if id(event) not in self._listed:  # the driver's own event is in no table: perf finds it in sysfs
             group = ",".join(f"{unit.kernel_name}/{name}/" for name in (event.leader, event.name) if name)
             found["perf"] = f"perf stat -e '{{{group}}}'" if event.leader else f"perf stat -e {group}"
@@ -66,7 +71,7 @@ class Spellings:
 
     def _in_libpfm(self, event: Event, unit: Unit) -> str | None:
         """A name that the library encodes to the event: the vendor's, else the one most like it."""
-        if not (table := shipped.table_of(self._pmu.cpu, unit)):
+        if not unit.format or not (table := shipped.table_of(self._pmu.cpu, unit)):
             return None
         if unit.name not in self._shipped:
             self._shipped[unit.name] = {}
@@ -102,9 +107,26 @@ def _configs(event: Event, unit: Unit) -> Iterator[Config]:
             yield pack(encoding, unit.format)
 
 
-def _spellers(pmu: Pmu) -> Iterator[tuple[str, Speller]]:
-    for tool, target in SPELLERS.items():
-        module = cast(SpellingGenerator, generator(target))
-        with suppress(NotApplicableError):
-            module.check_applies(pmu)
-            yield tool, module.speller(pmu)
+def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
+    """The PMU with only what bears on these events' spellings: their families, and names that may clash."""
+    stems = tuple({_letters(name.replace(":", ".").partition(".")[0]) for e in events for name in e.names})
+    units = {each.unit for each in events}
+    kin = (
+        each
+        for each in pmu.events
+        if each.unit in units and any(_letters(name).startswith(stems) for name in (each.name, *each.aliases))
+    )
+    return replace(pmu, events=tuple(kin))
+
+
+def _letters(name: str) -> str:
+    return (name if name.isascii() else ascii_line(name)).translate(_PUNCTUATION).upper()
+
+
+def _speller(pmu: Pmu, target: str) -> Speller:
+    module = cast(SpellingGenerator, generator(target))
+    try:
+        module.check_applies(pmu)
+    except NotApplicableError:
+        return lambda event: None
+    return module.speller(pmu)
