@@ -77,20 +77,23 @@ def read_inputs(
     )
 
 
+def options_of(given: Input) -> ReadOptions:
+    return ReadOptions(_pmu_id(given.pmu), _page_range(given.pages), tables=given.tables)
+
+
 def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
-    pmu_id, pages = _pmu_id(given.pmu), _page_range(given.pages)
+    stated = options_of(given)
     found = find_sources(given.path, given.format)
     sources = [each for each in found if isinstance(each, Source)]
     yield from (each for each in found if isinstance(each, NoEventsError))
     for source in sources:
-        if pages and not FORMATS[source.format].traits.typeset:
+        if stated.pages and not FORMATS[source.format].traits.typeset:
             raise InputError(source.path, "--pages applies to PDF manuals only")
         if given.tables and not FORMATS[source.format].has_tables:
             raise InputError(source.path, "tables can be stated for PDF manuals and spreadsheets only")
         reader(source.format)  # imported once here rather than in every worker
         # For one source the id says what it describes. Among many it only chooses.
-        options = ReadOptions(pmu_id if len(sources) == 1 else None, pages, tables=given.tables)
-        yield _Job(source, given, options, pmu_id)
+        yield _Job(source, given, stated if len(sources) == 1 else replace(stated, pmu=None), stated.pmu)
 
 
 def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:

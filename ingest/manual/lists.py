@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from evgen.ingest import ReadOptions
@@ -30,12 +31,8 @@ class Lists(NamedTuple):
     rejected: list[InputError]
 
 
-def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
-    first, last = options.pages or (1, len(pdf.numbers))
-    if not 1 <= first <= last <= len(pdf.numbers):
-        raise pdf.fault(f"--pages {first}-{last} is outside its pages, 1-{len(pdf.numbers)}")
-    within = range(first, last + 1)
-    found = _search(pdf, cover, options, within)
+def find_lists(pdf: Pdf, cover: Cover, found: Search, options: ReadOptions) -> Lists:
+    within = pages_within(pdf, options)
     pages = sorted({*pages_of(found.sections), *(page for each in found.chosen for page in each.pages)})
     if not pages:
         raise _nothing_found(pdf, found, options)
@@ -59,6 +56,13 @@ def find_lists(pdf: Pdf, cover: Cover, options: ReadOptions) -> Lists:
     return Lists(listings, found.chosen, warnings, rejected)
 
 
+def pages_within(pdf: Pdf, options: ReadOptions) -> range:
+    first, last = options.pages or (1, len(pdf.numbers))
+    if not 1 <= first <= last <= len(pdf.numbers):
+        raise pdf.fault(f"--pages {first}-{last} is outside its pages, 1-{len(pdf.numbers)}")
+    return range(first, last + 1)
+
+
 @contextmanager
 def drafting(tables: list[Candidate], options: ReadOptions) -> Iterator[None]:
     """Add to a refusal a draft of what the user could state about these tables."""
@@ -73,7 +77,8 @@ def _draft(tables: list[Candidate], options: ReadOptions) -> str:
     return specs.draft(tables[0].pdf.path, options, drafts) if tables else ""
 
 
-def _search(pdf: Pdf, cover: Cover, options: ReadOptions, within: range) -> Search:
+def search(pdf: Pdf, cover: Cover, options: ReadOptions) -> Search:
+    within = pages_within(pdf, options)
     try:
         general = specs.check_all(options.tables)
     except specs.SpecError as error:
@@ -142,6 +147,17 @@ def _why_not(table: Candidate, found: Search) -> str:
     return f"{table}{title} is not the event list: {found.rejected[table].reason}"
 
 
+def by_promise(found: Search) -> list[Candidate]:
+    """The rejected tables, with the likeliest to be the list first."""
+    return sorted(found.rejected, key=partial(_promise, found), reverse=True)
+
+
+def _promise(found: Search, table: Candidate) -> tuple[bool, bool, bool]:
+    titles = " ".join((table.title, table.section, table.chapter))
+    is_possible = found.rejected[table].confidence > Confidence.OTHER_KIND
+    return bool(topics.pmu.search(titles)), is_possible, names_events(titles)
+
+
 def _nothing_found(pdf: Pdf, found: Search, options: ReadOptions) -> InputError:
     if not any(pdf.text(page).strip() for page in found.pages):
         return pdf.fault("the pages hold no text, as in a scan; run OCR on it, or get the vendor's own PDF")
@@ -149,13 +165,7 @@ def _nothing_found(pdf: Pdf, found: Search, options: ReadOptions) -> InputError:
         problem = f"found no list of PMU events on pages {options.pages[0]}-{options.pages[1]}"
     else:
         problem = "found no list of PMU events; if there is one, name its pages with --pages"
-
-    def promise(table: Candidate) -> tuple[bool, bool, bool]:
-        titles = " ".join((table.title, table.section, table.chapter))
-        is_possible = found.rejected[table].confidence > Confidence.OTHER_KIND
-        return bool(topics.pmu.search(titles)), is_possible, names_events(titles)
-
-    likeliest = sorted(found.rejected, key=promise, reverse=True)[:_MOST_REASONS]
+    likeliest, promise = by_promise(found)[:_MOST_REASONS], partial(_promise, found)
     lines = [f"  page {each.pages[0]}: {_why_not(each, found)}" for each in likeliest]
     lines += [f"  and {more} more tables"] if (more := len(found.rejected) - len(likeliest)) else []
     possible = [each for each in likeliest if each.columns and (options.pages or all(promise(each)[:2]))]

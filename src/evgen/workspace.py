@@ -254,13 +254,26 @@ class Workspace:
         *,
         pmu: str | None = None,
         manuals: StrPath | Iterable[StrPath] = (),
+        pdfs: StrPath | Iterable[StrPath] = (),
+        pages: str | None = None,
         progress: Progress | None = None,
     ) -> ReportResult:
-        """Write a static HTML review into `report/`, or `out`. `manuals` are more places to look for PDFs."""
+        """Write a static HTML review into `report/`, or `out`. `manuals` are more places to look for PDFs.
+
+        Each of the `pdfs` gets a page that shows what the reader makes of it, even if it is refused.
+        """
         from evgen.report import report
 
         folder = self.root / "report" if out is None else Path(out)
-        return report(self.catalog, out=folder, pmu=pmu, manuals=_paths(manuals), progress=progress)
+        return report(
+            self.catalog,
+            out=folder,
+            pmu=pmu,
+            manuals=_paths(manuals),
+            pdfs=_paths(pdfs),
+            pages=pages,
+            progress=progress,
+        )
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         return self.catalog.baseline if given is None else Path(given)

@@ -99,6 +99,13 @@ class Browser:
         while not self._seen("Page.loadEventFired"):
             self._receive()
 
+    def back_to_page(self):
+        """The page before may come out of the browser's cache, and then sends no event."""
+        history = self.call("Page.getNavigationHistory")
+        self.call(
+            "Page.navigateToHistoryEntry", entryId=history["entries"][history["currentIndex"] - 1]["id"]
+        )
+
     def resize(self, width, height, density=1):
         size = {"width": width, "height": height, "deviceScaleFactor": density}
         self.call("Emulation.setDeviceMetricsOverride", mobile=False, **size)
@@ -123,8 +130,38 @@ class Browser:
         return self.value(f"{found}.filter(e => e.checkVisibility()).map(e => e.textContent.trim())")
 
     def click(self, selector):
-        click = "new MouseEvent('click', {bubbles: true, cancelable: true})"
-        self.value(f"document.querySelector({json.dumps(selector)}).dispatchEvent({click})")
+        """With the mouse, in the middle of the element, which is first scrolled to if something covers it."""
+        aim = """element => {
+            const middle = () => {
+                const box = element.getClientRects()[0];
+                return {x: box.x + box.width / 2, y: box.y + box.height / 2};
+            };
+            const isHit = () => element.contains(document.elementFromPoint(middle().x, middle().y));
+            if (!isHit()) element.scrollIntoView({block: "center"});
+            return isHit() && middle();
+        }"""
+        self.settle()
+        self.until(call := f"({aim})(document.querySelector({json.dumps(selector)}))")
+        self.settle()
+        point = self.value(call)
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+
+    def select(self, selector, value):
+        menu = f"document.querySelector({json.dumps(selector)})"
+        self.value(f"{menu}.value = {json.dumps(value)}")
+        self.value(f"{menu}.dispatchEvent(new Event('input', {{bubbles: true}}))")
+
+    def in_view(self, selector):
+        """Whether the start of the element can be seen, and is not under a bar."""
+        self.settle()
+        return self.value(f"""(element => {{
+            const box = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + 4));
+        }})(document.querySelector({json.dumps(selector)}))""")
+
+    def settle(self):
+        self.value("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def press(self, *keys):
         for key in keys:
@@ -133,5 +170,5 @@ class Browser:
             self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
 
     def screenshot(self, **options):
-        self.value("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.settle()
         return base64.b64decode(self.call("Page.captureScreenshot", **options)["data"])

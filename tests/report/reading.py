@@ -15,8 +15,16 @@ def words(element):
 
 
 def table(path, view):
-    """The text of each cell of a view's table, row by row."""
-    return [[words(cell) for cell in row] for row in page(path).xpath(f"//*[@id='{view}']//tbody/tr")]
+    """The text of each cell of a view's table, row by row, while no row is open."""
+    whole = page(path)
+    for each in whole.find_class("more"):
+        each.drop_tree()
+    return [[words(cell) for cell in row] for row in whole.xpath(f"//*[@id='{view}']//tbody/tr")]
+
+
+def details(path, anchor):
+    """What a row shows once it is open, by label."""
+    return {words(each): words(each.getnext()) for each in page(path).get_element_by_id(anchor).iter("dt")}
 
 
 def pictured_text(path, pdf):

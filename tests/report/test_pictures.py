@@ -8,9 +8,9 @@ from PIL import Image
 
 from evgen import Workspace
 from evgen.report.pictures import MAX_PIXELS_A_SIDE, Sheet, draw
-from tests.builders import EXAMPLES, contents
+from tests.builders import EXAMPLES, contents, event, snapshot, stored
 from tests.manuals.typesetter import Manual, Style
-from tests.report.reading import page, pictured_text, words
+from tests.report.reading import page, pictured_text, table, words
 
 KESTREL = EXAMPLES / "kestrel-1_trm.pdf"
 HEADINGS, WIDTHS = ["Event number", "Mnemonic", "Description"], [100, 130, 250]
@@ -92,12 +92,23 @@ def test_a_corrected_event_and_an_heir_keep_their_rows(workspace):
 
 
 def test_an_event_that_the_pdf_lacks_gets_no_picture(workspace):
-    (stored,) = workspace.ingest(KESTREL).stored
-    stored.change.path.write_text(stored.change.path.read_text().replace("event=0xc2", "event=0xd0"))
+    (saved,) = workspace.ingest(KESTREL).stored
+    saved.change.path.write_text(saved.change.path.read_text().replace("event=0xc2", "event=0xd0"))
     result = workspace.report()
     assert "ingest it again" in result.unpictured[0][1]
     shown = pictured_text(workspace.root / "report/pmus/kestrel-1.html", KESTREL)
     assert [code for code, _, text in shown if not text] == [0xD0]
+    (why,) = [row[-1] for row in table(workspace.root / "report/pmus/kestrel-1.html", "events") if row[-1]]
+    assert why.startswith("No picture from KES-0001: the snapshot has events that")
+
+
+def test_a_picture_names_its_manual_and_an_empty_cell_says_why(workspace):
+    workspace.ingest(KESTREL)
+    copy = snapshot([event("INVENTED", 0xD0)], workspace.pmu("kestrel-1").cpu, "gator")
+    stored(workspace.root, copy).report()
+    rows = table(workspace.root / "report/pmus/kestrel-1.html", "events")
+    assert rows[0][4] == "KES-0001 issue 2, page 3"
+    assert (rows[-1][1], rows[-1][-1]) == ("INVENTED", "No manual lists this event. It comes from gator.")
 
 
 @pytest.mark.parametrize("where", ["named file", "named folder", "input", "workspace"])
@@ -170,8 +181,8 @@ def test_a_huge_page_is_drawn_within_the_limit(tmp_path):
 )
 def test_rows_of_real_manuals_in_every_layout(workspace, corpus, name):
     (pdf,) = corpus.glob(f"trm/{name}*.pdf")
-    (stored,) = workspace.ingest(pdf).stored
-    shown = reported(workspace, pdf, stored.cpu.id)
-    assert len(shown) == stored.events
+    (saved,) = workspace.ingest(pdf).stored
+    shown = reported(workspace, pdf, saved.cpu.id)
+    assert len(shown) == saved.events
     for code, _, text in shown:
         assert re.search(rf"(?i)0x0*{code:x}", text), (hex(code), text)

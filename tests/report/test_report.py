@@ -7,9 +7,9 @@ import pytest
 
 from evgen import EvgenError, Origin, Unit, Workspace
 from evgen.query import claims
-from evgen.report import pages
+from evgen.report import anchors, pages
 from tests.builders import EXAMPLES, INTEL, contents, event, snapshot, stored
-from tests.report.reading import page, table, words
+from tests.report.reading import details, page, table, words
 
 WRONG_TABLE = """
 event:0x11 um:zero minimum:500 name:CPU_CYCLES : Cycles
@@ -56,31 +56,54 @@ def test_every_event_has_its_encoding_state_and_origin(workspace, tmp_path):
         ["0xc0", "PERCH", "event=0xc0", "unimplemented", "m:3"],
         ["0xd0", "INVENTED", "event=0xd0", "withheld", "g:3"],
     ]
-    assert rows[0][5].startswith(
-        "Look-up. Or probe. also in g:1 gator has encoding event=0xc5 wrong-encoding in"
-    )
-    assert rows[1][5] == "Tick. text from gator also in g:2"
-    assert rows[2][5] == "Not built."
+    assert rows[0][5] == "Look-up. Or probe. gator g:1 has encoding event=0xc5 wrong-encoding in g:1"
+    assert [row[5] for row in rows[1:3]] == ["Tick.", "Not built."]
+    facts = details(tmp_path / "report/pmus/cortex-a72.html", "events/cpu/CPU_CYCLES")
+    assert (facts["text from"], facts["also in"]) == ("gator", "g:2")
+
+
+def test_an_event_has_the_commands_that_show_prints(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.ingest(EXAMPLES / "intel")
+    workspace.report()
+    uncore = []
+    for pmu, each in workspace.events():
+        (shown,) = workspace.show(each.name)
+        facts = details(tmp_path / "report/pmus/kestrellake.html", f"events/{each.unit}/{each.name}")
+        assert facts.items() >= shown.spellings.items()
+        uncore += [facts["perf"]] * (pmu.units[each.unit].kind == "uncore")
+    assert uncore and all(each.startswith("perf stat -a -e unc_") for each in uncore)
+
+
+def test_namesakes_have_anchors_of_their_own():
+    events = [event("A/B", 1, withheld="Old."), event("A/B", 2), event("A/B", 1, withheld="Older.")]
+    assert list(anchors.by_identity("events", events).items()) == [
+        (id(events[1]), "events/cpu/A%2FB"),
+        (id(events[0]), "events/cpu/A%2FB/event%3D0x1"),
+        (id(events[2]), "events/cpu/A%2FB/event%3D0x1/2"),
+    ]
 
 
 def test_config_words_are_shown_and_never_guessed(workspace, tmp_path):
     workspace.report()
     assert [row[2] for row in table(tmp_path / "report/pmus/testlake.html", "events")] == [
         "event=0xcd,umask=0x1,ldlat=0x4 config=0x1cd config1=0x4",
-        "event=0x1,strange=0x1 config unknown",
+        "event=0x1,strange=0x1",
     ]
+    facts = details(tmp_path / "report/pmus/testlake.html", "events/cpu/WIDE")
+    assert facts["raw config"] == "Unknown, because the kernel driver has no `strange` field."
 
 
 def test_the_grid_says_which_source_has_which_event(workspace, tmp_path):
     workspace.report()
     assert table(tmp_path / "report/pmus/cortex-a72.html", "sources") == [
-        ["0x04", "L1D_CACHE", "agrees", "encoding event=0xc5"],
+        ["0x04", "L1D_CACHE", "agrees", "encoding event=0xc5 g:1"],
         ["0x11", "CPU_CYCLES", "agrees", "agrees"],
         ["0xc0", "PERCH", "agrees", "missing"],
         ["0xd0", "INVENTED", "missing", "agrees"],
     ]
     index = table(tmp_path / "report/index.html", "pmus")
-    assert index[0][:9] == ["cortex-a72", "Cortex-A72", "armv8-a", "3", "3", "", "3", "1", "1"]
+    assert index[0][:8] == ["cortex-a72", "Cortex-A72", "armv8-a", "manual 3 gator 3", "3", "", "1", "1"]
 
 
 def test_a_source_does_not_miss_the_events_of_a_unit_that_it_lacks(tmp_path):
@@ -103,8 +126,8 @@ def test_findings_cover_sources_and_downstream_files(workspace, tmp_path):
 
     for path in ("index.html", "pmus/cortex-a72.html"):
         errors = [row for row in table(tmp_path / "report" / path, "findings") if row[0] == "error"]
-        assert [row[3].partition(":")[0] for row in errors] == [
-            "sources/cortex-a72/gator-test.json",
+        assert [row[3].rpartition(":")[0] for row in errors] == [
+            "g:1 stored in sources/cortex-a72/gator-test.json",
             "tool/arm/armv8-cortex-a72/events",
         ]
         assert errors[1][3].endswith(":3")
@@ -118,7 +141,7 @@ def test_the_baseline_accepts_findings(workspace, tmp_path):
     )
     workspace.report()
     errors = [row[3] for row in table(tmp_path / "report/index.html", "findings") if row[0] == "error"]
-    assert [each.partition("/")[0] for each in errors] == ["sources"]
+    assert [each.partition("/")[0] for each in errors] == ["g:1 stored in sources"]
 
 
 def test_the_index_says_when_it_lists_only_the_most_severe_findings(workspace, tmp_path, monkeypatch):
@@ -137,9 +160,10 @@ def test_a_contradiction_is_announced(tmp_path):
 def test_every_link_leads_somewhere_inside_the_report(tmp_path):
     workspace = Workspace(tmp_path)
     workspace.ingest(EXAMPLES)
-    workspace.report()
+    workspace.report(pdfs=EXAMPLES / "kestrel-1_trm.pdf")
 
-    ids = {path: set(page(path).xpath("//@id")) for path in (tmp_path / "report").rglob("*.html")}
+    ids = {path: page(path).xpath("//@id") for path in (tmp_path / "report").rglob("*.html")}
+    assert all(len(each) == len(set(each)) for each in ids.values())
     links = [
         (path, link) for path in ids for link in page(path).xpath("//@href | //@src") if link != "data:,"
     ]
@@ -148,7 +172,7 @@ def test_every_link_leads_somewhere_inside_the_report(tmp_path):
         address, _, anchor = link.partition("#")
         target = (path.parent / (address.partition("?")[0] or path.name)).resolve()
         assert target.is_file() and target.is_relative_to(tmp_path / "report"), link
-        assert not anchor or anchor in ids[target], link
+        assert not anchor or anchor.partition("?")[0] in ids[target], link
 
 
 def test_the_bytes_do_not_depend_on_the_place_or_the_run(evgen, tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from evgen.model import Document, Event, Pmu
-from evgen.query.claims import Claim, Claims
+from evgen.query.claims import Claim
 
 
 class Column(NamedTuple):
@@ -23,7 +23,6 @@ class Cell(NamedTuple):
 
 class Coverage:
     def __init__(self, pmu: Pmu) -> None:
-        self.claims = Claims(pmu).about
         units: dict[tuple[str, str | None], set[str]] = defaultdict(set)
         for source in pmu.sources:
             units[_release(source.document)].update(unit.name for unit in source.units)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import pypdfium2
 
-from evgen.ingest.manual import Box
+from evgen.ingest.manual import Box, PageGeometry
 from evgen.model import Document, Event, Snapshot
+from evgen.model.naming import slug
+from evgen.report.anchors import Anchors
 from evgen.report.geometry import geometry_of
 
 PIXELS_PER_POINT = 2  # sharp at the size of print on a dense screen
@@ -48,6 +50,7 @@ class Sheet(NamedTuple):
     cells: Sequence[Frame]
     marks: list[Mark]
     rotation: int = 0  # degrees clockwise that set its text upright
+    anchor: str = ""
 
 
 class Manual(NamedTuple):
@@ -57,37 +60,35 @@ class Manual(NamedTuple):
     rows: Mapping[int, Sequence[tuple[Sheet, Mark]]] = {}  # by the `id` of the snapshot's event
 
 
-def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str) -> Manual:
-    """The names of files and anchors start with `stem`."""
+def locate_rows(pdf: Path | None, snapshot: Snapshot, stem: str, anchors: Anchors) -> Manual:
+    """The names of files start with `stem`."""
     if pdf is None:
         return Manual(snapshot.document, _FACTS_ONLY if snapshot.document.facts_only else _ABSENT)
     found = geometry_of(pdf, snapshot)
     cited = {place.page for _, places in found.rows for place in places}
     cited.update(each.origin.page or 0 for each in snapshot.skipped)
+    key = slug(f"{snapshot.document.id} {snapshot.document.revision or ''}")
     sheets = {
-        number: Sheet(
-            number,
-            f"{stem}-{number}.png",
-            round(width, 1),
-            round(height, 1),
-            [*map(_frame, cells)],
-            [],
-            rotation,
-        )
-        for number, (width, height, rotation, cells) in sorted(found.pages.items())
+        number: to_sheet(number, page, stem, anchors.new("pages", key, number))
+        for number, page in sorted(found.pages.items())
         if number in cited
     }
     rows = defaultdict(list)
     for event, places in found.rows:
         for number, box in places:
-            sheet = sheets[number]
-            sheet.marks.append(Mark(f"{stem}-{number}-{len(sheet.marks)}", event, _frame(box, _ROW_MARGIN)))
-            rows[id(event)].append((sheet, sheet.marks[-1]))
+            anchor = anchors.new("pages", key, event.unit, event.name, or_else=number)
+            sheets[number].marks.append(mark := Mark(anchor, event, to_frame(box, _ROW_MARGIN)))
+            rows[id(event)].append((sheets[number], mark))
     obstacle = "" if len(rows) == len(snapshot.events) else _CHANGED
     return Manual(snapshot.document, obstacle, list(sheets.values()), dict(rows))
 
 
-def _frame(box: Box, margin: float = 0) -> Frame:
+def to_sheet(number: int, page: PageGeometry, stem: str, anchor: str) -> Sheet:
+    size, cells = (round(page.width, 1), round(page.height, 1)), [*map(to_frame, page.cells)]
+    return Sheet(number, f"{stem}-{number}.png", *size, cells, [], page.rotation, anchor)
+
+
+def to_frame(box: Box, margin: float = 0) -> Frame:
     x, y = box.x0 - margin, box.top - margin
     return round(x, 1), round(y, 1), round(box.x1 + margin - x, 1), round(box.bottom + margin - y, 1)
 
