@@ -252,7 +252,7 @@ class Workspace:
         self,
         out: StrPath | None = None,
         *,
-        pmu: str | None = None,
+        pmu: PmuNames = None,
         manuals: StrPath | Iterable[StrPath] = (),
         pdfs: StrPath | Iterable[StrPath] = (),
         pages: str | None = None,

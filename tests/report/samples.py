@@ -54,11 +54,11 @@ def a72():
 
 
 def refused_manual(path):
-    """Nothing says what its first table lists, and its second lists registers."""
+    """Nothing says what its first table lists, and its second lists errata."""
     rows = [["10", "PECK", "A peck."], ["11", "FLAP", "A flap."], ["12", "DIVE", "A dive."]]
-    registers = [["0x00", "PMCR", "Control register."], ["0x04", "PMSELR", "Event selection register."]]
+    errata = [["0x00", "PERCH", "Counts too many."], ["0x04", "ROOST", "Counts too few."]]
     manual = chapter().table("Table 7-1 Things", ["Foo", "Bar", "Baz"], rows, [100, 140, 240])
     manual.table(
-        "Table 7-2 PMU event registers", ["Offset", "Name", "Description"], registers, [100, 140, 240]
+        "Table 7-2 PMU event errata", ["Event number", "Name", "Description"], errata, [100, 140, 240]
     )
     return manual.save(path)

@@ -223,7 +223,8 @@ def test_a_command_is_copied(browser, report):
     browser.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
     browser.click(".chosen .command button")
     browser.until("document.activeElement.textContent == 'Copied'")
-    assert browser.value("navigator.clipboard.readText()") == "perf stat -e st_spec"
+    assert browser.value("navigator.clipboard.readText()") == browser.texts(".chosen .command code")[0]
+    assert "perf stat -e st_spec" in browser.texts(".chosen .command code")
 
 
 def test_the_tree_opens_level_by_level(browser, report):
@@ -340,7 +341,8 @@ def every_view(browser, report):
 
 
 # The words of headings and names that are broken over two lines.
-BROKEN_WORDS = r"""[...document.querySelectorAll(".shown :is(th, .name, .code, .badge), header nav a")].flatMap(e => {
+BROKEN_WORDS = r"""
+[...document.querySelectorAll(".shown :is(th, .name, .code, .badge), header nav a")].flatMap(e => {
     const walker = document.createTreeWalker(e, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
     for (let node; (node = walker.nextNode()); ) {
         for (const word of node.data.matchAll(/\w+/g)) {

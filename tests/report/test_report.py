@@ -70,7 +70,7 @@ def test_an_event_has_the_commands_that_show_prints(tmp_path):
     for pmu, each in workspace.events():
         (shown,) = workspace.show(each.name)
         facts = details(tmp_path / "report/pmus/kestrellake.html", f"events/{each.unit}/{each.name}")
-        assert facts.items() >= shown.spellings.items()
+        assert facts.items() >= shown.spellings.items() and facts.get("perf raw") == shown.raw
         uncore += [facts["perf"]] * (pmu.units[each.unit].kind == "uncore")
     assert uncore and all(each.startswith("perf stat -a -e unc_") for each in uncore)
 
@@ -195,6 +195,14 @@ def test_the_bytes_do_not_depend_on_the_place_or_the_run(evgen, tmp_path):
     assert b"oprofile/arm/armv8-kestrel-1/events" in files["index.html"]
     for local in (tmp_path, EXAMPLES):
         assert not any(os.fsencode(local) in content for content in files.values() if content)
+
+
+def test_several_pmus_can_be_chosen(workspace, evgen, tmp_path):
+    stored(tmp_path, *(snapshot([event("CPU_CYCLES", 0x12)], cpu) for cpu in ("cortex-a53", "cortex-a57")))
+    evgen("report", "--pmu", "cortex-a72", "--pmu", "cortex-a57")
+    index = tmp_path / "report/index.html"
+    assert {row[0] for row in table(index, "pmus")} == {"cortex-a57", "cortex-a72"}
+    assert {row[2].split()[-1] for row in table(index, "findings")} == {"cortex-a57", "cortex-a72"}
 
 
 def test_a_second_run_touches_nothing(workspace):

@@ -31,8 +31,8 @@ def test_the_command_that_a_refusal_names_shows_each_table_with_its_reason(evgen
     path = tmp_path / "report/manuals/my-osprey.html"
     assert notices(path)[0].startswith("evgen refuses this manual: found no list of PMU events")
     assert [(row[0], *row[2:]) for row in table(path, "verdict")] == [
-        ("Table 7-1 Things", "rejected", "Neither its titles nor its headings say that it lists events."),
-        ("Table 7-2 PMU event registers", "rejected", "It lists registers or counters."),
+        ("Table 7-1 Things", "rejected", "It has no column of event numbers with names or text beside it."),
+        ("Table 7-2 PMU event errata", "rejected", "It lists errata, and so only some events."),
     ]
     assert table(path, "pages/Table%207-1")[0] == ["10", "PECK", "A peck."]
     assert len(page(path).xpath("//svg/rect")) == 5 * 3

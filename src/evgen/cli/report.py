@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from evgen.cli.emit import report_removals
-from evgen.cli.options import Directory, PmuId, workspace
+from evgen.cli.options import Directory, PmuIds, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 
 
@@ -19,7 +19,7 @@ def report_command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder to write. Default: report/.")
     ] = None,
-    pmu: PmuId = None,
+    pmu: PmuIds = None,
     manuals: Annotated[
         list[Path] | None,
         typer.Option(metavar="PATH", help="A PDF, or a folder of PDFs, to take pictures from. Repeatable."),

@@ -9,7 +9,7 @@ pages                        the HTML
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -62,13 +62,13 @@ def report(
     catalog: Catalog,
     *,
     out: Path,
-    pmu: str | None = None,
+    pmu: str | Iterable[str] | None = None,
     manuals: Sequence[Path] = (),
     pdfs: Sequence[Path] = (),
     pages: str | None = None,
     progress: Progress | None = None,
 ) -> ReportResult:
-    """Make `out` hold the report of one PMU or all. `manuals` are more files and folders to search.
+    """Make `out` hold the report of some PMUs or all. `manuals` are more files and folders to search.
 
     Each of the `pdfs` gets a page that shows what the reader makes of it, or of its `pages`.
     """

@@ -1,7 +1,7 @@
 """What a PMU's page says about each event."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from evgen.model import Document, Event, Origin, Pmu
@@ -29,7 +29,7 @@ class EventRow(NamedTuple):
     other_names: Sequence[str]
     numbers: str
     paragraphs: Sequence[str]
-    spellings: Mapping[str, str]
+    commands: Sequence[tuple[str, str, str | None]]  # a label, the text to copy, and a caveat
     facts: Sequence[tuple[str, object]]
     disputes: Sequence[Claim]
     findings: Sequence[FindingRow]
@@ -78,7 +78,7 @@ class Rows:
             other_names=names[1:],
             numbers=numbers.of_event(self._pmu, event, (claim.event for claim in disputes)),
             paragraphs=_paragraphs(event),
-            spellings=explained.spellings,
+            commands=list(_commands(explained)),
             facts=[(label, value) for label, value in _facts(explained) if value],
             disputes=disputes,
             findings=findings,
@@ -126,6 +126,12 @@ def _why_no_config(pmu: Pmu, event: Event) -> str:
 def _paragraphs(event: Event) -> list[str]:
     repeated = event.summary.rstrip(".") in event.description
     return list(filter(None, ["" if repeated else event.summary, *event.description.split("\n\n")]))
+
+
+def _commands(explained: Explanation) -> Iterator[tuple[str, str, str | None]]:
+    if explained.raw:
+        yield "perf raw", explained.raw, None
+    yield from ((tool, text, explained.caveats.get(tool)) for tool, text in explained.spellings.items())
 
 
 def _facts(explained: Explanation) -> Iterator[tuple[str, object]]:
