@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Protocol, cast
 
-from evgen.formats import trees
+from evgen.formats import kernel, trees
 from evgen.formats.table import FORMATS, Format
 from evgen.ingest import reader
 from evgen.model import Record
@@ -61,6 +61,8 @@ def find_sources(path: Path, format: str | None = None) -> list[Source | NoEvent
         raise NoEventsError(path, _OWN_SNAPSHOT)
     if found := FORMATS[format] if format else _file_format(path, head):
         return [Source(path, found.name, alone=True)]
+    if kernel.find(path):
+        raise InputError(path, "a kernel driver's tables, which list no events; `evgen audit` checks them")
     raise InputError(path, f"not in a format that evgen recognizes ({', '.join(FORMATS)})")
 
 

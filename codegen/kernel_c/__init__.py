@@ -11,11 +11,11 @@ from evgen.codegen.kernel_c.constraints import MatchMask, counter_table, pebs_ta
 from evgen.codegen.kernel_c.groups import groups
 from evgen.codegen.kernel_c.layout import opening_comment
 from evgen.codegen.kernel_c.maps import maps
-from evgen.codegen.kernel_c.needs import CounterNeeds
 from evgen.codegen.kernel_c.styles import is_x86_core, style_of
 from evgen.model import Event, Pmu
 from evgen.system.rendering import render
 from evgen.vendors import vendor_of
+from evgen.vendors.intel.needs import CounterNeeds
 
 # The start of a definition that is not static, up to the end of its declarator.
 _EXPORT = re.compile(r"^((?:const|struct) [^=(;]*?)(?: __read_mostly)? = \{$", re.MULTILINE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evgen.codegen.kernel_c.constraints import Constraint, ConstraintTable, MatchMask
 from evgen.codegen.kernel_c.layout import call, comment
-from evgen.codegen.kernel_c.needs import FIRST_FIXED, FIRST_METRIC, GENERAL
 from evgen.model import Event
+from evgen.vendors.intel.needs import FIRST_FIXED, FIRST_METRIC, GENERAL
 
 _MOST_NAMES = 40  # a thousand offcore events can share one row
 

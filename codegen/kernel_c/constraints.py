@@ -11,8 +11,8 @@ from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from evgen.codegen.kernel_c.needs import GENERAL, CounterMask, CounterNeed
 from evgen.model import Event
+from evgen.vendors.intel.needs import GENERAL, CounterMask, CounterNeed
 
 _EVENT, _UEVENT = 0xFF, 0xFFFF
 _FLAGS = 0x3_FFAC_0000  # X86_ALL_EVENT_FLAGS

@@ -8,15 +8,9 @@ from evgen.ingest.intel.placement import Dialect
 from evgen.ingest.intel.records import IntelRecord, depends_on, is_nothing
 from evgen.ingest.intel.values import FieldError, number, numbers
 from evgen.model.encoding import Encoding
+from evgen.vendors.intel.extra_registers import MSRS
 
-# Each term that stands for extra registers, and these in the order of the codes that select them.
-_MSRS = {
-    "offcore_rsp": (0x1A6, 0x1A7),
-    "offmodule_rsp": (0x3E0, 0x3E1, 0x3E2, 0x3E3),
-    "ldlat": (0x3F6,),
-    "frontend": (0x3F7,),
-}
-_MSR_TERMS = {msr: (term, place) for term, msrs in _MSRS.items() for place, msr in enumerate(msrs)}
+_MSR_TERMS = {msr: (term, place) for term, msrs in MSRS.items() for place, msr in enumerate(msrs)}
 _FILTER_REGISTER = re.compile(r"[a-z]*filter([01])", re.IGNORECASE)
 UNKNOWN = "unknown_"  # starts a term that no driver has, so that nothing emits an event that we half know
 _UNKNOWN_TERMS = {UNKNOWN + field.lower(): field for field in IntelRecord.__struct_fields__}
@@ -119,6 +113,6 @@ def _pairs(code_text: str, umask_text: str, msr_text: str) -> list[tuple[int, in
     if length > 1 and len(msrs) == 1 and msrs[0] in _MSR_TERMS:
         # The file lists every code, but the event works with one register alone, and so with one code.
         term, place = _MSR_TERMS[msrs[0]]
-        if len(_MSRS[term]) == length:
+        if len(MSRS[term]) == length:
             return [pairs[place]]
     return list(dict.fromkeys(pairs))

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from evgen import Counters
 from evgen.codegen import EmitOptions, kernel_c
 from evgen.codegen.kernel_c.constraints import counter_table, pebs_table
-from evgen.codegen.kernel_c.needs import CounterNeeds
 from evgen.model.encoding import Encoding
+from evgen.vendors.intel.needs import CounterNeeds
 from tests.builders import INTEL
 from tests.kernel.samples import intel, intel_event
 

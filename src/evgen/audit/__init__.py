@@ -13,6 +13,7 @@ from evgen.catalog import Catalog
 from evgen.compare import sources
 from evgen.compare.comparison import Comparison, compare, compare_with
 from evgen.compare.verdicts import Verdicts
+from evgen.formats import kernel
 from evgen.formats.table import FORMATS
 from evgen.ingest.detect import served_folder
 from evgen.ingest.inspection import Table
@@ -100,13 +101,25 @@ def _in_pmu(catalog: Catalog, pmu_id: str) -> list[Finding]:
 
 
 def _in_paths(paths: Sequence[Path], catalog: Catalog, pmu: str | None) -> list[Finding]:
-    jobs = [job for path in paths for job in sources.jobs(path)]
+    drivers = {path: found for path in paths if (found := kernel.find(path))}
+    jobs = [job for path in paths if path.is_dir() or path not in drivers for job in sources.jobs(path)]
     parts = run_all(partial(_in_source, catalog, pmu), jobs, [job.source.size() for job in jobs])
     fruitful = {job.given for job, part in zip(jobs, parts, strict=True) if part is not None}
     for path in paths:
+        if path in drivers and (part := _in_drivers(drivers[path], catalog, pmu)) is not None:
+            parts.append(part)
+            fruitful.add(path)
         if path not in fruitful:
             raise InputError(path, f"no events of {pmu} here" if pmu else "no event list here")
     return [each for part in parts for each in part or ()]
+
+
+def _in_drivers(
+    found: Sequence[kernel.DriverSource], catalog: Catalog, pmu: str | None
+) -> list[Finding] | None:
+    from evgen.audit import drivers
+
+    return drivers.audit(found, catalog, pmu)
 
 
 def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Finding] | None:

@@ -69,7 +69,7 @@ class CFile:
         self.content = inputs.read_bytes(path, MAX_SOURCE_BYTES) if content is None else content
         # These changes keep every offset. The grammar, unlike a compiler, wants a last line to end.
         code = re.sub(rb"\r(?!\n)", b"\n", self.content) + b"\n" * (not self.content.endswith(b"\n"))
-        self._code = _DISABLED.sub(lambda match: re.sub(rb"[^\n]", b" ", match[0]), code)
+        self._code = without_disabled(code)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self._code))]
         self._root = parse(self._code)
 
@@ -166,6 +166,11 @@ class CFile:
                 yield node
             elif node.type in _CONDITIONALS:
                 pending += node.named_children[::-1]
+
+
+def without_disabled(code: bytes) -> bytes:
+    """The code with blanks for what stands between `#if 0` and `#endif`."""
+    return _DISABLED.sub(lambda match: re.sub(rb"[^\n]", b" ", match[0]), code)
 
 
 def parse(code: bytes) -> Node:

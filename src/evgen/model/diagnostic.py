@@ -32,6 +32,11 @@ RULES = {
     "bad-name": Rule("error", "The tool cannot parse the event's name."),
     "unusable": Rule("error", "The tool builds, but cannot find or encode the event."),
     "ignored-field": Rule("error", "The tool ignores a field that selects the event."),
+    "forbidden-counter": Rule("error", "The kernel puts the event on a counter that cannot count it."),
+    "wrong-register": Rule(
+        "error", "The kernel does not write the event's value to the MSR that selects it."
+    ),
+    "wrong-records": Rule("error", "The kernel misreads the event's precise samples."),
     "breaks-build": Rule("error", "The tool's build stops at this text."),
     "unreadable": Rule("error", "The file or the entry has no clear meaning."),
     "wrong-cpu-id": Rule("error", "The table is chosen by an id that is not its CPU's."),

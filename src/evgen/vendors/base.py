@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from evgen.model import Cpu, Event, Origin, Pmu, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.driver import Driver
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.model.traits import Traits
@@ -236,6 +237,10 @@ class Vendor:
 
     def faults(self, entry: Event, cpu: Cpu, traits: Traits) -> Iterator[Fault]:
         """Of a core's entry on which no source has spoken."""
+        return iter(())
+
+    def driver_faults(self, driver: Driver, pmu: Pmu | None) -> Iterator[Diagnostic]:
+        """Of the tables in Linux's driver. Without a PMU, only the architecture can speak against them."""
         return iter(())
 
     def matcher(self, traits: Traits, snapshot: Snapshot, reference: Reference) -> Matcher:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from evgen.model import Cpu, Event, Pmu, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.driver import Driver
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.model.traits import Traits
@@ -112,6 +113,11 @@ class Arm(Vendor):
         return not matching.is_useless_alone(event, pmu) and (
             bool(is_announced) or not traits.lists_driver_events
         )
+
+    def driver_faults(self, driver: Driver, pmu: Pmu | None) -> Iterator[Diagnostic]:
+        from evgen.vendors.arm import driver_tables
+
+        return driver_tables.faults(driver, pmu, self.architecture_origin)
 
     def faults(self, entry: Event, cpu: Cpu, traits: Traits) -> Iterator[Fault]:
         defined = matching.defined_events(cpu)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from evgen.model import Cpu, Event, Pmu, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.driver import Driver
 from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
@@ -66,6 +67,11 @@ class Intel(Vendor):
     def is_architectural(self, event: Event, pmu: Pmu) -> bool:
         on_fixed_counter = event.counters is not None and event.counters.dedicated
         return pmu.units[event.unit].kind == "core" and (on_fixed_counter or event.encoding in _ENUMERATED)
+
+    def driver_faults(self, driver: Driver, pmu: Pmu | None) -> Iterator[Diagnostic]:
+        from evgen.vendors.intel import driver_tables
+
+        return driver_tables.faults(driver, pmu)
 
     def faults(self, entry: Event, cpu: Cpu, traits: Traits) -> Iterator[Fault]:
         if cpu.id not in _known():  # older models have no architectural events

@@ -1,6 +1,7 @@
 """What each of an Intel core's events asks of the kernel's scheduler."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -49,11 +50,16 @@ class CounterNeeds:
         self._configs = list(self._ways(events))
         # The counters that exist with Hyper-Threading, and without it.
         stated = (1 << (unit.counters or 0)) - 1
-        self._shared = stated | _span(each.counters for each in events)
-        self.general = self._shared | _span(each.counters_smt_off for each in events)
+        self.shared = stated | _span(each.counters for each in events)
+        self.general = self.shared | _span(each.counters_smt_off for each in events)
 
     def counting(self) -> list[CounterNeed]:
-        return [self._counting(config, event) for config, event in (*self._configs, *self._pseudo_codes())]
+        return [*self.listed, *(self._counting(config, event) for config, event in self._pseudo_codes())]
+
+    @cached_property
+    def listed(self) -> list[CounterNeed]:
+        """As `counting`, without the pseudo-codes that only some of perf's tables send."""
+        return [self._counting(config, event) for config, event in self._configs]
 
     def _pseudo_codes(self) -> Iterator[tuple[int, Event]]:
         if not fits(self._facts["pseudo-codes"], pmus=self._pmu.id):
@@ -94,13 +100,13 @@ class CounterNeeds:
         on = event.counters.mask if event.counters else self.general
         off = event.counters_smt_off.mask if event.counters_smt_off else on
         # One table serves both modes, as the kernel drops the counters that do not exist.
-        only_without_smt = off & ~self._shared
+        only_without_smt = off & ~self.shared
         both = (on & off) | only_without_smt | (on & ~GENERAL)
         return CounterNeed(config, event, CounterMask(both, self._errata(event)), on | off)
 
     def _sampling(self, config: int, event: Event) -> CounterNeed:
         counters = event.precise_counters or event.counters
-        allowed = counters.mask if counters else self._shared
+        allowed = counters.mask if counters else self.shared
         usable = allowed & self._pebs_limit.mask if self._pebs_limit else allowed
         rows = (row for row in self._flag_rows if event.data_address or not row.get("address"))
         flags = next((row["flags"] for row in rows if fits(row, events=event.name)), ())
