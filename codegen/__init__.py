@@ -1,12 +1,14 @@
 """Generators: one module per target, each a pure function of one PMU, imported only when used."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
 from evgen.formats import releases
 from evgen.model import Event, Pmu, Record
-from evgen.system.errors import EvgenError, unknown
+from evgen.system.errors import EvgenError, InputError, unknown
 
 
 class Target(NamedTuple):
@@ -21,7 +23,9 @@ TARGETS = {
     "sysfs": Target("sysfs", ("linux",)),
     "gator": Target("gator"),
     "oprofile": Target("oprofile"),
+    "csv": Target("csv_file"),
 }
+TEMPLATE_NAME = r"\w[\w-]*"
 SPELLERS = {
     "perf": "perf-json",
     "libpfm4": "libpfm",
@@ -44,9 +48,9 @@ class EmitOptions(Record, frozen=True, rename="kebab"):
         return {e: getattr(self, e) for e in unset.__struct_fields__ if getattr(self, e) != getattr(unset, e)}
 
     def of(self, target: str) -> "EmitOptions":
-        return EmitOptions(
-            **{key: value for key, value in self.given().items() if key in TARGETS[target].options}
-        )
+        """Those that the target takes. A user's template takes none."""
+        taken = TARGETS[target].options if target in TARGETS else ()
+        return EmitOptions(**{key: value for key, value in self.given().items() if key in taken})
 
     def check_releases(self) -> None:
         releases.chosen("linux", self.linux)
@@ -68,6 +72,7 @@ class Omission(Record, frozen=True):
     event: str
     cause: str  # the same words for every event with the same cause, so that they can be counted
     kind: str = "event"
+    is_expected: bool = False  # the target's own project leaves it out too
 
 
 class Output(Record, frozen=True):
@@ -106,7 +111,17 @@ class SpellingGenerator(Generator, Protocol):
         """What a user of the generated table types or reads for each event."""
 
 
-def generator(name: str) -> Generator:
+def template_parts(path: Path) -> tuple[str, str]:
+    """NAME and EXT of a user's NAME.EXT.j2."""
+    match = re.fullmatch(rf"({TEMPLATE_NAME})\.([\w.-]+)\.j2", path.name, re.ASCII)
+    if not match:
+        raise InputError(path, "name a template NAME.EXT.j2, which writes generated/NAME/<pmu>.EXT")
+    return match[1], match[2]
+
+
+def generator(name: str, template: Path | None = None) -> Generator:
+    if template:
+        return cast(Generator, import_module(f"{__name__}.user_template").Template(template))
     if name not in TARGETS:
         raise EvgenError(unknown("target", name, [*TARGETS, "all"]))
     return cast(Generator, import_module(f"{__name__}.{TARGETS[name].module}"))

@@ -58,7 +58,8 @@ def devices(
     omitted, release = [], releases.linux_for(pmu.id, linux)
     for event in offered(pmu) if events is None else events:
         if cause := _obstacle(pmu, event, release):
-            omitted.append(Omission(event.name, cause))
+            is_expected = cause == vendor_of(pmu.cpu).driver_obstacle(event, pmu)
+            omitted.append(Omission(event.name, cause, is_expected=is_expected))
         else:
             usable[event.unit].append(event)
     found = []

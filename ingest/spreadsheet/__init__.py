@@ -1,13 +1,13 @@
 """The reader of spreadsheets: CSV, TSV and XLSX. Their grids go the same way as a manual's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from evgen.ingest import Reading, ReadOptions
-from evgen.ingest.spreadsheet import cells, sheets
+from evgen.ingest.spreadsheet import cells, own_form, sheets
 from evgen.ingest.spreadsheet.header import find_header, separator_of, to_grid
 from evgen.ingest.spreadsheet.sheets import Sheet
 from evgen.ingest.tables import numbers, specs
@@ -17,7 +17,7 @@ from evgen.ingest.tables.grid import Grid, GridError, Place
 from evgen.ingest.tables.listing import Listing
 from evgen.ingest.tables.rows import read_rows
 from evgen.ingest.tables.vocabulary import words
-from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Origin, Skipped, Snapshot, Unit
+from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
 from evgen.model.naming import make_derived_names_unique, slug
 from evgen.model.table_spec import TableSpec
 from evgen.system import inputs
@@ -39,14 +39,19 @@ class Table(NamedTuple):
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
-    if not options.pmu:
-        raise InputError(path, "a spreadsheet does not name its processor; give an id for it with --pmu")
     content = inputs.read_bytes(path, sheets.MAX_BYTES)
     if content.startswith(b"PK"):
         everything = sheets.workbook_sheets(path, content)
     else:
         text = inputs.decode(content, path)
         everything = [sheets.text_sheet(path, text, separator_of(text))]
+        if own_form.is_own(everything[0]):
+            everything = [sheets.text_sheet(path, text, separator_of(text), verbatim=True)]
+    filled = [each for each in everything if each.rows]
+    if len(filled) == 1 and own_form.is_own(filled[0]) and not options.tables:
+        return Reading([_snapshot(path, content, options, *own_form.read(path, filled[0], options.pmu))])
+    if not options.pmu:
+        raise InputError(path, "a spreadsheet does not name its processor; give an id for it with --pmu")
     try:
         tables = list(_tables(path, everything, options))
     except specs.SpecError as error:
@@ -65,7 +70,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     )
     why = "it is not stated" if any(spec.name for spec in options.tables) else "it has no such header"
     rejected = [InputError(path, f"sheet {name} is not the event list: {why}") for name in unused]
-    return Reading([_snapshot(path, content, options, lists)], rejected=rejected)
+    return Reading([_snapshot(path, content, options, *_contents(path, options, lists))], rejected=rejected)
 
 
 def _tables(path: Path, everything: list[Sheet], options: ReadOptions) -> Iterator[Table]:
@@ -122,11 +127,11 @@ def _listings(path: Path, table: Table, options: ReadOptions) -> list[Listing]:
         raise refusal(fault, specs.after_error(table.proposal, error)) from None
 
 
-def _snapshot(
-    path: Path, content: bytes, options: ReadOptions, lists: list[tuple[Sheet, Listing]]
-) -> Snapshot:
+def _contents(
+    path: Path, options: ReadOptions, lists: list[tuple[Sheet, Listing]]
+) -> tuple[Cpu, list[Unit], list[Event], list[Skipped]]:
     def origin(sheet: Sheet, place: Place) -> Origin:
-        return Origin(f"{path.name} ({sheet.name})" if sheet.name else path.name, line=int(place.box.top))
+        return sheet.origin(path, int(place.box.top))
 
     pmu, entries = options.pmu or "", [entry for _, listing in lists for entry in listing.entries]
     known = known_cpu(pmu)
@@ -147,6 +152,19 @@ def _snapshot(
                 to_event(entry, cpu, units.setdefault(unit.name, unit), [origin(sheet, entry.places[0])])
             )
     skips = ((sheet, skip) for sheet, listing in lists for skip in listing.skipped)
+    skipped = [Skipped(skip.reason, origin(sheet, skip.place), skip.code) for sheet, skip in skips]
+    return cpu, list(units.values()), make_derived_names_unique(events), skipped
+
+
+def _snapshot(
+    path: Path,
+    content: bytes,
+    options: ReadOptions,
+    cpu: Cpu,
+    units: Sequence[Unit],
+    events: Sequence[Event],
+    skipped: Sequence[Skipped] = (),
+) -> Snapshot:
     return Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
@@ -158,7 +176,7 @@ def _snapshot(
             inputs.sha256(content),
             tables=options.tables,
         ),
-        units=tuple(units.values()),
-        events=tuple(make_derived_names_unique(events)),
-        skipped=tuple(Skipped(skip.reason, origin(sheet, skip.place), skip.code) for sheet, skip in skips),
+        units=tuple(units),
+        events=tuple(events),
+        skipped=tuple(skipped),
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evgen.model import Origin
 from evgen.system.errors import InputError
 
 MAX_BYTES = 16 << 20  # of a file
@@ -24,11 +25,14 @@ class Sheet(NamedTuple):
         letters = "" if column < 26 else chr(ord("A") + column // 26 - 1)
         return f"{self.name + '!' if self.name else ''}{letters}{chr(ord('A') + column % 26)}{row}"
 
+    def origin(self, path: Path, row: int) -> Origin:
+        return Origin(f"{path.name} ({self.name})" if self.name else path.name, line=row)
+
     def fault(self, path: Path, problem: str, row: int, column: int) -> InputError:
         return InputError(path, f"cell {self.cell_name(row, column)}: {problem}", row)
 
 
-def split_text(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def split_text(text: str, separator: str, *, verbatim: bool = False) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line on which it starts. Raises csv.Error."""
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
@@ -37,15 +41,18 @@ def split_text(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     try:
         for cells in reader:
             if texts := _tidy(cells):
-                yield line, texts
+                yield (
+                    line,
+                    [each.replace("\r\n", "\n") for each in cells[: len(texts)]] if verbatim else texts,
+                )
             line = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(str(error), line) from None
 
 
-def text_sheet(path: Path, text: str, separator: str) -> Sheet:
+def text_sheet(path: Path, text: str, separator: str, *, verbatim: bool = False) -> Sheet:
     try:
-        return Sheet(None, dict(_within_limits(path, split_text(text, separator))))
+        return Sheet(None, dict(_within_limits(path, split_text(text, separator, verbatim=verbatim))))
     except csv.Error as error:
         raise InputError(
             path, f"not valid CSV: {error.args[0]}; check the row's quotes", error.args[1]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import zip_longest
 from pathlib import Path
 
-from evgen.catalog.settings import Config
+from evgen.catalog.settings import Config, Target
 from evgen.codegen import TARGETS
 from evgen.formats.table import DEFAULT_RANK, FORMATS
 from evgen.system import inputs, toml_files
@@ -29,20 +29,26 @@ def load(root: Path) -> Config:
         )
     choices: list[tuple[str, str, Collection[str], list[str | None]]] = [
         ("input", "format", FORMATS, [each.format for each in config.inputs]),
-        ("target", "target", TARGETS, [each.name for each in config.targets]),
+        ("target", "target", TARGETS, [None if each.template else each.name for each in config.targets]),
     ]
     for table, what, known, names in choices:
         lines = iter(toml_files.table_lines(text, table))
         for name in names:
             line = next(lines, None)
             if name is not None and name not in known:
-                raise InputError(path, unknown(what, name, known) if name else "missing key `name`", line)
+                raise InputError(
+                    path, unknown(what, name, known) if name else "missing key `name` or `template`", line
+                )
     for target, line in zip_longest(config.targets, toml_files.table_lines(text, "target")):
-        if target and (stray := target.stray([target.name])):
-            raise InputError(path, stray, line)
         try:
             if target:
-                target.check_releases()
+                _check_target(target)
         except EvgenError as error:
             raise InputError(path, str(error), line) from None
     return config
+
+
+def _check_target(target: Target) -> None:
+    if stray := target.stray([target.label]):
+        raise EvgenError(stray)
+    target.check_releases()

@@ -81,23 +81,24 @@ class Workspace:
 
     def emit(
         self,
-        targets: str | Iterable[str],
+        targets: str | Iterable[str] = (),
         *,
-        pmu: str | None = None,
+        template: StrPath | Iterable[StrPath] = (),
+        pmu: PmuNames = None,
         out: StrPath | None = None,
         options: EmitOptions | None = None,
     ) -> EmitResult:
-        """Write the targets for one PMU or all, into `generated/<target>/` or `<out>/<target>/`.
+        """Write targets and templates, for some PMUs or all, into `generated/<target>/` or `<out>/<target>/`.
 
         Unless the arguments say otherwise, a target has the folder, PMUs and options of `evgen.toml`.
         """
         from evgen.sync import emitting, plans
         from evgen.system.transaction import transaction
 
-        names = [targets] if isinstance(targets, str) else list(targets)
         folder, catalog = None if out is None else Path(out), self.catalog
         with transaction(folder or self.root) as changes:
-            return emitting.emit(plans.for_emit(catalog, names, pmu, folder, options), catalog, changes)
+            planned = plans.for_emit(catalog, _names(targets), _paths(template), _names(pmu), folder, options)
+            return emitting.emit(planned, catalog, changes)
 
     def pmu(self, name: str) -> Pmu:
         """One PMU, merged and corrected."""
@@ -277,6 +278,10 @@ class Workspace:
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         return self.catalog.baseline if given is None else Path(given)
+
+
+def _names(names: str | Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 def _paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

@@ -1,19 +1,33 @@
 """What `evgen.toml` may hold. Every key is optional, and so is the file."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
-from evgen.codegen import EmitOptions
+from evgen.codegen import TARGETS, TEMPLATE_NAME, EmitOptions, template_parts
 from evgen.ingest import Input
 from evgen.model import Record
+from evgen.system.errors import InputError
 
 
 class Target(EmitOptions, frozen=True):
     name: str = ""
+    template: Path | None = None  # the user's own; `name` is then optional
     out: Path | None = None  # the folder itself; by default generated/<name>
     pmus: tuple[str, ...] | None = None
+
+    @property
+    def label(self) -> str:
+        """What `--target` and its folder are called. Raises EvgenError for a template's that cannot be."""
+        if not self.template:
+            return self.name
+        own = template_parts(self.template)[0]
+        name = self.name or own
+        if name.lower() in (*TARGETS, "all") or not re.fullmatch(TEMPLATE_NAME, name, re.ASCII):
+            raise InputError(self.template, f"a template cannot be called {name!r}; give it another name")
+        return name
 
 
 class Downstream(Record, frozen=True):

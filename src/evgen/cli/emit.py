@@ -1,17 +1,17 @@
 """`evgen emit`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from evgen.cli.options import Directory, PmuId, Verbose, workspace
+from evgen.cli.options import Directory, PmuIds, Verbose, workspace
 from evgen.cli.terminal import count, note, say
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.model.event import CORRECTIONS
-from evgen.sync.emitting import EmitResult
+from evgen.sync.emitting import EmitResult, Emitted
 from evgen.system.transaction import Change
 
 _CHOICES = [*TARGETS, "all"]
@@ -21,7 +21,7 @@ KEPT = "no longer generated, but it may hold edits; move or delete it"
 
 def emit_command(
     target: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
             "--target",
             "-t",
@@ -29,8 +29,12 @@ def emit_command(
             autocompletion=lambda: _CHOICES,
             help=f"{', '.join(_CHOICES)}. Repeatable.",
         ),
-    ],
-    pmu: PmuId = None,
+    ] = None,
+    template: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="NAME.EXT.j2", help="Render your own Jinja template into generated/NAME/."),
+    ] = None,
+    pmu: PmuIds = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write DIR/T/ instead of generated/T/.")
     ] = None,
@@ -62,11 +66,13 @@ def emit_command(
     Examples:
       evgen emit --target kernel-c
       evgen emit -t libpfm -t perf-json --pmu cortex-a72
+      evgen emit --template likwid.txt.j2 --pmu icx
       evgen emit -t kernel-c --guard CONFIG_PMU_EVENT_NAMES --out /tmp/tables
     """
     options = EmitOptions(guard, prefix, architectural_only, linux, libpfm)
     here = workspace()
-    result = here.emit(target, pmu=pmu, out=out, options=None if options == EmitOptions() else options)
+    given = None if options == EmitOptions() else options
+    result = here.emit(target or (), template=template or (), pmu=pmu, out=out, options=given)
     files = [each for each in result.changes if each.action != "removed" and not is_record(each)]
     if verbose or len(files) <= _MOST_FILES_NAMED:
         for change in files:
@@ -78,7 +84,7 @@ def emit_command(
             tally = ", ".join(f"{actions.count(action):,} {action}" for action in sorted(set(actions)))
             say(f"{folder}/: {count(pmus, 'PMU')}; files: {tally}")
     report_removals(result.changes, result.kept)
-    report_gaps(result, verbose)
+    report_gaps(result.emitted, verbose)
     if report_contradictions(result, here.catalog.sources):
         raise typer.Exit(1)
 
@@ -96,13 +102,13 @@ def report_removals(changes: Iterable[Change], kept: Iterable[Path]) -> None:
         say(f"kept      {path}: {KEPT}")
 
 
-def report_gaps(result: EmitResult, verbose: bool) -> None:
+def report_gaps(emitted: Sequence[Emitted], verbose: bool) -> None:
     """What each target could not express, by cause."""
     inapplicable, omitted = defaultdict(list), defaultdict(list)
-    for each in result.emitted:
+    for each in emitted:
         if each.not_applicable:
             inapplicable[each.target, each.not_applicable].append(each.pmu)
-        for omission in each.omitted:
+        for omission in (one for one in each.omitted if verbose or not one.is_expected):
             omitted[each.target, omission.cause, omission.kind].append(f"{each.pmu} {omission.event}")
         for text in each.notes:
             note(f"{each.target}: {text}")
@@ -113,9 +119,12 @@ def report_gaps(result: EmitResult, verbose: bool) -> None:
         note(f"{target}: {count(len(events), kind)}: {cause}")
         if verbose:
             note("\n".join(f"  {event}" for event in events))
-    if omitted and not verbose:
+    expected = {(each.pmu, one.event) for each in emitted for one in each.omitted if one.is_expected}
+    if expected and not verbose:
+        note(f"Left out as usual: {count(len(expected), 'event')}. --verbose names each event.")
+    elif omitted and not verbose:
         note("--verbose names each event.")
-    for pmu, faults in {each.pmu: each.known_faults for each in result.emitted if each.known_faults}.items():
+    for pmu, faults in {each.pmu: each.known_faults for each in emitted if each.known_faults}.items():
         for problem, _ in faults:
             note(f"warning: {pmu}: {problem}")
         note(f"To correct that, add this to sources/{pmu}/{CORRECTIONS}:\n")

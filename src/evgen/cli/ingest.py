@@ -1,6 +1,7 @@
 """`evgen ingest`."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +12,11 @@ from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.formats.table import FORMATS
 from evgen.model.table_spec import from_options
 from evgen.sync.ingesting import IngestResult, Stored
+from evgen.system.errors import NoEventsError
 from evgen.vendors import vendor_of
 
 _MOST_IN_FULL = 4
+_MANUAL_SUFFIXES = {suffix for each in FORMATS.values() if each.traits.typeset for suffix in each.suffixes}
 
 
 def _stated(metavar: str, help: str) -> Any:
@@ -23,9 +26,9 @@ def _stated(metavar: str, help: str) -> Any:
 def ingest_command(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, or vendors' whole trees.")],
     pmu: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            metavar="ID", help="The id to store the events under; of several PMUs, the one to read."
+            metavar="ID", help="The id to store the events under; of several PMUs, one to read. Repeatable."
         ),
     ] = None,
     format: Annotated[
@@ -115,8 +118,8 @@ def _summarize(result: IngestResult) -> None:
 def report_skips(result: IngestResult, verbose: bool) -> None:
     for warning in result.warnings:
         note(f"warning: {warning}")
-    for passed_over in result.passed_over:
-        note(f"skipped {passed_over}")
+    for line in map("skipped {}".format, result.passed_over) if verbose else _by_reason(result.passed_over):
+        note(line)
     records = list(dict.fromkeys(each for stored in result.stored for each in stored.skipped))
     if verbose:
         for rejected in result.rejected:
@@ -126,3 +129,16 @@ def report_skips(result: IngestResult, verbose: bool) -> None:
     else:
         for reason, number in Counter(record.reason for record in records).items():
             note(f"skipped {count(number, 'record')}: {reason}")
+
+
+def _by_reason(passed_over: Sequence[NoEventsError]) -> Iterator[str]:
+    """A tree's other files are counted. A manual that gives nothing is a surprise, and is named."""
+    groups: dict[object, list[NoEventsError]] = {}
+    for each in passed_over:
+        is_manual = Path(each.path).suffix.lower() in _MANUAL_SUFFIXES
+        groups.setdefault(each.path if is_manual else each.problem.partition(":")[0], []).append(each)
+    for reason, files in groups.items():
+        if len(files) == 1:
+            yield f"skipped {files[0]}"
+        else:
+            yield f"skipped {count(len(files), 'file')}: {reason} (--verbose names them)"

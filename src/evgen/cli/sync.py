@@ -14,6 +14,8 @@ from evgen.cli.options import Directory, Json, Verbose, workspace
 from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.compare.differences import Difference
 from evgen.model.diagnostic import Diagnostic, Place
+from evgen.sync.emitting import Emitted
+from evgen.sync.ingesting import IngestResult
 from evgen.sync.syncing import SyncResult
 from evgen.system.transaction import Change
 
@@ -51,8 +53,10 @@ def sync_command(verbose: Verbose = False, directory: Directory = None) -> None:
     report_removals(result.changes, result.emitted.kept)
     _print_differences(result.differences, verbose)
     _note_absent(result)
-    report_skips(result.ingested, verbose)
-    report_gaps(result.emitted, verbose)
+    # What was said when a file was written is no news while that file stays as it is.
+    is_news = verbose or any(each.change.action != "unchanged" for each in result.ingested.stored)
+    report_skips(result.ingested if is_news else IngestResult(warnings=result.ingested.warnings), verbose)
+    _report_new_gaps(result, verbose)
     if report_contradictions(result.emitted, here.catalog.sources):
         raise typer.Exit(1)
     state = "Not in sync until the kept files are gone" if result.emitted.kept else "In sync"
@@ -99,6 +103,22 @@ def check_command(
     if not result.ok:
         raise typer.Exit(1)
     note("In sync.")
+
+
+def _report_new_gaps(result: SyncResult, verbose: bool) -> None:
+    """Those of files that stay as they are only get counted. A fault in the sources is told every time."""
+    changed = {change.path.parent for change in result.changes}
+    news, old = [], 0
+    for each in result.emitted.emitted:
+        is_rewritten = any(one.action != "unchanged" for one in each.changes)
+        if verbose or is_rewritten or (not each.changes and each.folder in changed):
+            news.append(each)
+        else:
+            news.append(Emitted(each.target, each.pmu, each.folder, known_faults=each.known_faults))
+            old += len(each.notes) + sum(not one.is_expected for one in each.omitted)
+    report_gaps(news, verbose)
+    if old:
+        note(f"The unchanged files have {count(old, 'gap')}; --verbose names each.")
 
 
 def _worth_naming(changes: Sequence[Change]) -> Sequence[Change]:

@@ -27,6 +27,12 @@ def c_string(text: str) -> str:
     return '"' + re.sub(r"(?<=\?)\?", r"\\?", escaped) + '"'  # "??" may start a trigraph
 
 
+def rust_string(text: str) -> str:
+    """A Rust string literal, with its quotes. Nothing is lost, as Rust can escape any character."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return '"' + re.sub(r"[^ -~]", lambda match: f"\\u{{{ord(match[0]):x}}}", escaped) + '"'
+
+
 def c_comment(text: str) -> str:
     """Text that can stand inside a C block comment."""
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", ascii_line(text)).rstrip("\\ ")

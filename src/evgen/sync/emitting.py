@@ -1,6 +1,7 @@
 """From `sources/` to each target's folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -9,12 +10,17 @@ import msgspec
 
 from evgen.catalog import Catalog
 from evgen.catalog.merge.contradictions import known_faults
-from evgen.codegen import EmitOptions, Omission, SharingGenerator, generator
+from evgen.codegen import TARGETS, EmitOptions, Generator, Omission, Output, SharingGenerator, generator
 from evgen.model import Contradiction, Pmu, Record
-from evgen.system.errors import InputError, NotApplicableError
+from evgen.system.errors import EvgenError, InputError, NotApplicableError
 from evgen.system.output_folder import Manifest, OutputFolder, Share
 from evgen.system.transaction import Change, Transaction
 from evgen.system.workers import run_all
+
+
+class UserTemplate(Record, frozen=True):
+    path: Path
+    recorded: str  # the same from the workspace, for the manifest
 
 
 class FolderPlan(Record, frozen=True):
@@ -25,6 +31,11 @@ class FolderPlan(Record, frozen=True):
     pmus: Mapping[str, EmitOptions]
     complete: bool  # whether other PMUs' files are to go, or to stay as they are
     every_pmu: EmitOptions | None = None
+    template: UserTemplate | None = None
+    required: frozenset[str] = frozenset()  # the PMUs that the user has named for this very target
+
+    def generator(self) -> Generator:
+        return generator(self.target, self.template.path if self.template else None)
 
 
 class Emitted(Record, frozen=True):
@@ -58,10 +69,13 @@ def emit(
 ) -> EmitResult:
     """Commit every folder's changes, together with those that come `along`."""
     for plan in plans:
-        generator(plan.target)  # imported once here rather than in every worker
+        if plan.pmus:
+            plan.generator()  # imported once here rather than in every worker
     ids = sorted({pmu_id for plan in plans for pmu_id in plan.pmus})
     sizes = [catalog.size(pmu_id) * len(plans) for pmu_id in ids]
     results = run_all(partial(_emit_pmu, plans, catalog, transaction), ids, sizes)
+    for pmu_id, result in zip(ids, results, strict=True):
+        _check_fruitful(plans, catalog, pmu_id, result)
     emitted, changes, kept = [], [], []
     for index, plan in enumerate(plans):
         parts = [result[index] for result in results if index in result]
@@ -76,6 +90,34 @@ def emit(
     return EmitResult(emitted, changes, kept)
 
 
+def _check_fruitful(
+    plans: Sequence[FolderPlan], catalog: Catalog, pmu_id: str, parts: Mapping[int, Emitted]
+) -> None:
+    """A PMU that was asked for by name must get files: from a target that was named too, else from any."""
+    barren = [index for index, part in parts.items() if not (part.changes or part.contradictions)]
+    is_named = all(not plans[index].complete for index in parts)
+    for index in barren:
+        if pmu_id in plans[index].required or (is_named and len(barren) == len(parts)):
+            part = parts[index]
+            reason = part.not_applicable or next((each.cause for each in part.omitted), "it has no events")
+            *others, last = _fruitful_targets(catalog.load(pmu_id)) or [""]
+            advice = f"; {', '.join(others)}{' or ' * bool(others)}{last} can write it" * bool(last)
+            raise EvgenError(f"{part.target} does not apply to {pmu_id}: {reason}{advice}")
+
+
+def _fruitful_targets(pmu: Pmu) -> list[str]:
+    found = []
+    for name in TARGETS:
+        with suppress(NotApplicableError):
+            found += [name] * bool(_output(generator(name), pmu, EmitOptions()).files)
+    return found
+
+
+def _output(module: Generator, pmu: Pmu, options: EmitOptions) -> Output:
+    module.check_applies(pmu)
+    return Output({}) if pmu.contradictions else module.generate(pmu, options)
+
+
 def _emit_pmu(
     plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, pmu_id: str
 ) -> dict[int, Emitted]:
@@ -86,16 +128,15 @@ def _emit_pmu(
 
 
 def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:
-    module, options = generator(plan.target), plan.pmus[pmu.id]
+    module, options = plan.generator(), plan.pmus[pmu.id]
     options.check_releases()
     emitted = partial(Emitted, plan.target, pmu.id, plan.folder.path)
     try:
-        module.check_applies(pmu)
-        if pmu.contradictions:
-            return emitted(contradictions=pmu.contradictions)
-        output = module.generate(pmu, options)
+        output = _output(module, pmu, options)
     except NotApplicableError as reason:
         return emitted(not_applicable=str(reason))
+    if pmu.contradictions:
+        return emitted(contradictions=pmu.contradictions)
     names = sorted(output.files)
     changes = [transaction.write(plan.folder.file(name), output.files[name].encode()) for name in names]
     share = Share(names, output.shared, msgspec.to_builtins(options))
@@ -116,7 +157,9 @@ def _settle(
         if pmu_id not in redone and (pmu_id in plan.pmus or not plan.complete)
     } | {part.pmu: part.share for part in parts if part.share}
     every_pmu = msgspec.to_builtins(plan.every_pmu) if plan.complete else old.every_pmu
-    new = Manifest(dict(sorted(shares.items())), every_pmu)
+    new = Manifest(
+        dict(sorted(shares.items())), every_pmu, template=plan.template.recorded if plan.template else None
+    )
     written: dict[str, Change] = {}
     for part in parts:
         written |= zip(part.share.files if part.share else (), part.changes, strict=True)

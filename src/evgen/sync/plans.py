@@ -9,63 +9,107 @@ from msgspec.structs import replace
 
 from evgen.catalog import Catalog
 from evgen.catalog.settings import Target
-from evgen.codegen import TARGETS, EmitOptions, generator
-from evgen.sync.emitting import FolderPlan
-from evgen.system.errors import EvgenError, InputError
-from evgen.system.output_folder import Manifest, OutputFolder
+from evgen.codegen import TARGETS, EmitOptions
+from evgen.sync.emitting import FolderPlan, UserTemplate
+from evgen.system.errors import EvgenError, InputError, unknown
+from evgen.system.output_folder import MANIFEST, Manifest, OutputFolder
 
 
 def for_emit(
-    catalog: Catalog, names: Sequence[str], pmu: str | None, out: Path | None, options: EmitOptions | None
+    catalog: Catalog,
+    names: Sequence[str],
+    templates: Sequence[Path],
+    pmus: Sequence[str],
+    out: Path | None,
+    options: EmitOptions | None,
 ) -> list[FolderPlan]:
     """Each target as evgen.toml has it, except where the arguments say otherwise."""
-    for name in names:
-        if name != "all":
-            generator(name)  # refuses an unknown one
-    ids, plans = catalog.chosen(pmu), []
-    names = list(TARGETS if "all" in names else dict.fromkeys(names))
-    if options and (stray := options.stray(names)):
+    choices = _choices(catalog, names, templates)
+    ids, plans = catalog.chosen(pmus), []
+    if options and (stray := options.stray([targets[0].label for targets in choices])):
         raise EvgenError(stray)
-    for name in names:
+    for targets in choices:
+        name = targets[0].label
         own = options and options.of(name)
-        targets = [each for each in catalog.config.targets if each.name == name] or [Target(name=name)]
         # The command in a banner repeats its options, which tell two folders of one target apart.
         targets = [each for each in targets if each.of(name) == own] or targets
+        is_named = "all" not in names or name in names
         for target in targets if out is None else [replace(targets[0], pmus=None)]:
             plan = _plan(catalog, target, ids, own or target.of(name), out and out / name)
-            if plan.pmus or pmu is None:
-                plans.append(replace(plan, complete=pmu is None))
-    if not plans:
-        raise EvgenError(f"evgen.toml leaves {ids[0]} out of this target; add it to `pmus`, or give --out")
+            if plan.pmus or not pmus:
+                required = frozenset(plan.pmus) if pmus else plan.required
+                plans.append(replace(plan, complete=not pmus, required=required if is_named else frozenset()))
+    if left_out := [each for each in ids if pmus and all(each not in plan.pmus for plan in plans)]:
+        raise EvgenError(
+            f"evgen.toml leaves {left_out[0]} out of this target; add it to `pmus`, or give --out"
+        )
     return plans
 
 
 def for_sync(catalog: Catalog) -> list[FolderPlan]:
     config, ids = catalog.config, catalog.ids()
-    plans = [_plan(catalog, target, ids, target.of(target.name)) for target in config.targets]
-    planned = {plan.folder.path for plan in plans}
-    plans += [plan for plan in _already_generated(catalog, ids) if plan.folder.path not in planned]
+    plans = [_plan(catalog, target, ids, target.of(target.label)) for target in config.targets]
+    planned = {plan.folder.manifest_path for plan in plans}
+    plans += [plan for plan in _already_generated(catalog, ids) if plan.folder.manifest_path not in planned]
     if not (plans or config.inputs or config.downstream):
         raise EvgenError("nothing to keep in sync: run `evgen emit`, or name targets with `evgen init`")
     return plans
 
 
+def _choices(catalog: Catalog, names: Sequence[str], templates: Sequence[Path]) -> list[list[Target]]:
+    """For each target and template that is asked for, its entries in evgen.toml, or else a plain one."""
+    configured = catalog.config.targets
+    known = list(dict.fromkeys([*TARGETS, *(each.label for each in configured)]))
+    if stray := next((name for name in names if name not in (*known, "all")), None):
+        raise EvgenError(unknown("target", stray, [*known, "all"]))
+    if not (names or templates):
+        raise EvgenError("name what to write with --target or --template")
+    wanted = [
+        target
+        for name in (known if "all" in names else names)
+        for target in [each for each in configured if each.label == name] or [Target(name=name)]
+    ]
+    for path in templates:
+        own = [
+            e for e in configured if e.template and (catalog.root / e.template).resolve() == path.resolve()
+        ]
+        wanted += own or [Target(template=Path(os.path.relpath(path, catalog.root)))]
+    choices: dict[object, list[Target]] = {}
+    for target in dict.fromkeys(wanted):
+        choices.setdefault((target.label, target.template), []).append(target)
+    return list(choices.values())
+
+
 def _plan(
     catalog: Catalog, target: Target, ids: list[str], options: EmitOptions, folder: Path | None = None
 ) -> FolderPlan:
-    default = catalog.generated / target.name
-    folder = folder or (Path(os.path.normpath(catalog.root / target.out)) if target.out else default)
+    default = catalog.generated / target.label
+    folder = folder or (_in_workspace(catalog, target.out) if target.out else default)
     if target.pmus is not None:
-        ids = sorted({catalog.resolve(name) for name in target.pmus}.intersection(ids))
+        ids = sorted({each for name in target.pmus for each in catalog.chosen(name)}.intersection(ids))
     every_pmu = options if target.pmus is None else None
-    output = OutputFolder(folder, target.name, exclusive=folder == default)
-    return FolderPlan(target.name, output, dict.fromkeys(ids, options), True, every_pmu)
+    template = _template(catalog, target.template) if target.template else None
+    writer = template.path.name if template else target.name
+    output = OutputFolder(folder, writer, exclusive=folder == default)
+    required = frozenset(() if target.pmus is None else ids)
+    return FolderPlan(target.label, output, dict.fromkeys(ids, options), True, every_pmu, template, required)
+
+
+def _in_workspace(catalog: Catalog, path: Path) -> Path:
+    return Path(os.path.normpath(catalog.root / path))
+
+
+def _template(catalog: Catalog, path: Path) -> UserTemplate:
+    return UserTemplate(_in_workspace(catalog, path), path.as_posix())
 
 
 def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[FolderPlan]:
     """If evgen.toml names no targets, each folder stays as `emit` last made it. Otherwise it is to go."""
-    for name in TARGETS:
-        folder = OutputFolder(catalog.generated / name, name, exclusive=True)
+    writers = [(name, name) for name in TARGETS]
+    manifests = sorted(catalog.generated.glob(f"*/{MANIFEST}*.j2"))
+    writers += [(each.parent.name, each.name.removeprefix(MANIFEST)) for each in manifests]
+    for name, writer in writers:
+        folder = OutputFolder(catalog.generated / name, writer, exclusive=True)
         listed = folder.manifest_path.exists()
         if folder.path.is_dir() and not catalog.config.targets:
             old = folder.manifest if listed else Manifest(every_pmu={})
@@ -74,7 +118,10 @@ def _already_generated(catalog: Catalog, ids: list[str]) -> Iterator[FolderPlan]
             options |= {
                 each: _recorded(old.pmus[each].options, folder).of(name) for each in ids if each in old.pmus
             }
-            yield FolderPlan(name, folder, options, True, every_pmu)
+            template = _template(catalog, Path(old.template)) if old.template else None
+            if template and not template.path.exists():
+                raise InputError(template.path, f"{folder.path} was made from it; restore it, or delete that")
+            yield FolderPlan(name, folder, options, True, every_pmu, template)
         elif listed:
             yield FolderPlan(name, folder, {}, True)
 

@@ -1,4 +1,4 @@
-"""Runs the work on one PDF in a process of its own, with limits on its memory and time.
+"""Runs the work on a PDF or a user's template in a process of its own, with limits on memory and time.
 
 PDFium is not thread-safe, inflates a stream however large it grows, and aborts when memory runs out.
 """
@@ -30,18 +30,32 @@ sys.path[:] = pickle.load(sys.stdin.buffer)
 sys.stdout.buffer.write(pickle.load(sys.stdin.buffer)())"""
 
 
+class LimitError(Exception):
+    """The work ran out of time, or else out of memory, or crashed."""
+
+    def __init__(self, is_time: bool) -> None:
+        self.is_time = is_time
+
+
 def confined(pdf: Path, work: Callable[[], Result]) -> Result:
     """Return or raise what `work` does. It, and its result, must survive pickling."""
     inputs.check_size(pdf, inputs.MAX_PDF_BYTES)
     size = pdf.stat().st_size
     memory, seconds = BASE_MEMORY + MEMORY_PER_BYTE * size, BASE_SECONDS + (SECONDS_PER_MIB * size >> 20)
+    try:
+        return within(memory, seconds, work)
+    except LimitError as error:
+        problem = f"this PDF inflates past the limit of {memory >> 20} MiB of memory, or crashes PDFium"
+        slow = f"reading this PDF takes more than the limit of {seconds} s of processor time"
+        raise InputError(pdf, slow if error.is_time else f"{problem}; get a sound copy of it") from None
+
+
+def within(memory: int, seconds: int, work: Callable[[], Result]) -> Result:
+    """As `confined`, with limits of the caller's. Raises LimitError."""
     job = partial(_within_limits, work, memory, seconds)
     outcome, status = _forked(job) if may_fork() else _spawned(job)
-    if status == -signal.SIGXCPU:
-        raise InputError(pdf, f"reading this PDF takes more than the limit of {seconds} s of processor time")
     if status or not outcome:
-        problem = f"this PDF inflates past the limit of {memory >> 20} MiB of memory, or crashes PDFium"
-        raise InputError(pdf, f"{problem}; get a sound copy of it")
+        raise LimitError(status == -signal.SIGXCPU)
     result, error = pickle.loads(outcome)
     if error:
         raise error

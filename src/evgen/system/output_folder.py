@@ -13,6 +13,8 @@ from evgen.system.errors import InputError
 from evgen.system.records import Record
 from evgen.system.transaction import Change, Transaction, digest_of
 
+MANIFEST = ".evgen-"  # and then its writer's name
+
 
 class Share(Record, frozen=True):
     """One PMU's part of a folder."""
@@ -26,6 +28,7 @@ class Manifest(Record, frozen=True):
     pmus: Mapping[str, Share] = {}
     every_pmu: Mapping[str, Any] | None = None  # the options, if PMUs that are ingested later belong here too
     digests: Mapping[str, str] = {}  # of each file as it was written
+    template: str | None = None  # the user's, from the workspace, if it is what writes here
 
     def names(self) -> set[str]:
         return {name for share in self.pmus.values() for name in (*share.files, *share.shared)}
@@ -35,7 +38,7 @@ class OutputFolder:
     def __init__(self, path: Path, writer: str, *, exclusive: bool = False) -> None:
         """`writer` is a target or a command. In an `exclusive` folder, it may replace any file."""
         self.path, self.exclusive = path, exclusive
-        self.manifest_path = path / f".evgen-{writer}"
+        self.manifest_path = path / f"{MANIFEST}{writer}"
 
     @cached_property
     def manifest(self) -> Manifest:
