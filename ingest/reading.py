@@ -9,13 +9,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from evgen.formats import cpu_names
 from evgen.formats.table import FORMATS
 from evgen.ingest import Input, Reading, ReadOptions, read, reader
 from evgen.ingest.detect import Source, find_sources
-from evgen.model import PMU_ID, Cpu, Event, Snapshot
+from evgen.model import Cpu, Event, Snapshot
 from evgen.system.errors import EvgenError, InputError, NoEventsError
 from evgen.system.workers import Progress, run_all
-from evgen.vendors import cpu_named
 
 Result = TypeVar("Result")
 
@@ -45,7 +45,7 @@ class _Job(NamedTuple):
     source: Source
     given: Input
     options: ReadOptions
-    only: str | None
+    only: Sequence[str]  # the ids that --pmu may mean
 
 
 def read_inputs(
@@ -78,11 +78,38 @@ def read_inputs(
 
 
 def options_of(given: Input) -> ReadOptions:
-    return ReadOptions(_pmu_id(given.pmu), _page_range(given.pages), tables=given.tables)
+    return ReadOptions(next(iter(_pmu_ids(given.pmu)), None), _page_range(given.pages), tables=given.tables)
+
+
+def read_chosen(
+    inputs: Sequence[Input],
+    pmus: Sequence[str],
+    use: Callable[[Found], Result],
+    progress: Progress | None = None,
+    may_be_empty: Container[Input] = (),
+) -> Readings[Result]:
+    """As `read_inputs`, under `--pmu`. Several names only choose, and each must be in one of the inputs."""
+    if len(pmus) < 2:
+        named = [replace(each, pmu=pmus[0]) for each in inputs] if pmus else inputs
+        return read_inputs(named, use, progress, may_be_empty)
+    meant = {name: _pmu_ids(name) for name in pmus}
+    wanted = {each for ids in meant.values() for each in ids}
+    readings = read_inputs(inputs, partial(_use_if_wanted, wanted, use), progress, may_be_empty)
+    chosen = [each for each in readings.results if each]
+    for name, ids in meant.items():
+        if all(pmu_id not in ids for pmu_id, _ in chosen):
+            raise EvgenError(f"no events of {name} in {' or '.join(str(each.path) for each in inputs)}")
+    return Readings([result for _, result in chosen], *readings[1:])
+
+
+def _use_if_wanted(
+    wanted: Container[str], use: Callable[[Found], Result], found: Found
+) -> tuple[str, Result] | None:
+    return (found.snapshot.cpu.id, use(found)) if found.snapshot.cpu.id in wanted else None
 
 
 def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
-    stated = options_of(given)
+    stated, ids = options_of(given), _pmu_ids(given.pmu)
     found = find_sources(given.path, given.format)
     sources = [each for each in found if isinstance(each, Source)]
     yield from (each for each in found if isinstance(each, NoEventsError))
@@ -93,7 +120,7 @@ def _plan(given: Input) -> Iterator[_Job | NoEventsError]:
             raise InputError(source.path, "tables can be stated for PDF manuals and spreadsheets only")
         reader(source.format)  # imported once here rather than in every worker
         # For one source the id says what it describes. Among many it only chooses.
-        yield _Job(source, given, stated if len(sources) == 1 else replace(stated, pmu=None), stated.pmu)
+        yield _Job(source, given, stated if len(sources) == 1 else replace(stated, pmu=None), ids)
 
 
 def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
@@ -105,12 +132,12 @@ def _read(use: Callable[[Found], Result], job: _Job) -> Readings[Result]:
         return Readings(passed_over=[error])
     results = []
     for snapshot in reading.snapshots:
-        if job.only is None and _NO_CPU.fullmatch(snapshot.cpu.id):
+        if not job.only and _NO_CPU.fullmatch(snapshot.cpu.id):
             problem = (
                 f"nothing says which CPU this is for, and `{snapshot.cpu.id}` is none; name it with --pmu"
             )
             raise InputError(job.source.path, problem)
-        if job.only in (None, snapshot.cpu.id):
+        if not job.only or snapshot.cpu.id in job.only:
             renamed_from = next((each.cpu for each in unaided if _is_same_list(each, snapshot)), None)
             kept = _facts_only(snapshot) if job.given.facts_only else snapshot
             results.append(use(Found(job.source, kept, renamed_from)))
@@ -123,7 +150,7 @@ def _read_as_named(job: _Job) -> tuple[Reading, Sequence[Snapshot]]:
     if job.options.pmu:
         with suppress(InputError):  # it may only lack a name; any other fault comes up again
             unaided = read(source.format, source.path, replace(job.options, pmu=None))
-        if any(each.cpu.id == job.options.pmu for each in unaided.snapshots):
+        if any(each.cpu.id in job.only for each in unaided.snapshots):
             return unaided, ()
     return read(source.format, source.path, job.options), unaided.snapshots
 
@@ -153,14 +180,12 @@ def _without_prose(event: Event) -> Event:
     return replace(event, summary="", description="", notes=(), perf_entry=kept)
 
 
-def _pmu_id(name: str | None) -> str | None:
+def _pmu_ids(name: str | None) -> list[str]:
     if name is None:
-        return None
-    if core := cpu_named(name):
-        return core.id
-    if not re.fullmatch(PMU_ID, name.lower()):
+        return []
+    if not (ids := [each for one in cpu_names.expanded(name) for each in cpu_names.ids_for(one)]):
         raise EvgenError(f"{name!r} cannot be a PMU id: use letters, digits and hyphens, as in cortex-a72")
-    return name.lower()
+    return ids
 
 
 def _page_range(text: str | None) -> tuple[int, int] | None:

@@ -63,7 +63,7 @@ class Workspace:
         self,
         paths: StrPath | Iterable[StrPath],
         *,
-        pmu: str | None = None,
+        pmu: PmuNames = None,
         format: str | None = None,
         pages: str | None = None,
         facts_only: bool = False,
@@ -75,9 +75,9 @@ class Workspace:
         from evgen.system.transaction import transaction
 
         stated = tuple(tables)
-        inputs = [Input(path, pmu, format, pages, facts_only, stated) for path in _paths(paths)]
+        inputs = [Input(path, None, format, pages, facts_only, stated) for path in _paths(paths)]
         with transaction(self.root) as changes:
-            return ingest(inputs, self.catalog, changes, progress)
+            return ingest(inputs, _names(pmu), self.catalog, changes, progress)
 
     def emit(
         self,
@@ -182,13 +182,11 @@ class Workspace:
         self,
         paths: StrPath | Iterable[StrPath] = (),
         *,
-        pmu: str | None = None,
+        pmu: PmuNames = None,
         baseline: StrPath | None = None,
     ) -> list[Finding]:
         """Find wrong entries in other tools' files or trees; with no path, in the workspace's own sources."""
-        from evgen.audit import audit
-
-        return audit(_paths(paths), self.catalog, pmu=pmu, baseline=self._baseline(baseline))
+        return self._audit(_paths(paths), _names(pmu), self._baseline(baseline))
 
     def accept(
         self,
@@ -196,25 +194,24 @@ class Workspace:
         *,
         reason: str,
         severity: Severity = "warning",
-        pmu: str | None = None,
+        pmu: PmuNames = None,
         baseline: StrPath | None = None,
     ) -> int:
         """Add the present findings of at least this severity to the baseline. Returns how many."""
-        from evgen.audit import audit
         from evgen.audit.baseline import extend
         from evgen.model.diagnostic import at_least
 
         path = self._baseline(baseline)
         if path is None or not reason.strip():
             raise EvgenError("--accept needs a reason, and a baseline from --baseline or evgen.toml")
-        found = audit(_paths(paths), self.catalog, pmu=pmu, baseline=path if path.exists() else None)
+        found = self._audit(_paths(paths), _names(pmu), path if path.exists() else None)
         return extend(path, at_least(severity, found), reason)
 
     def update(
         self,
         tree: StrPath,
         *,
-        pmu: str | None = None,
+        pmu: PmuNames = None,
         dry_run: bool = False,
         fix_only: bool = False,
         events: Sequence[str] = (),
@@ -231,7 +228,7 @@ class Workspace:
         return update(
             Path(tree),
             self.catalog,
-            pmu=pmu,
+            pmus=_names(pmu),
             dry_run=dry_run,
             fix_only=fix_only,
             events=events,
@@ -243,11 +240,11 @@ class Workspace:
             baseline=self._baseline(baseline),
         )
 
-    def diff(self, old: StrPath, new: StrPath, *, pmu: str | None = None) -> list[Difference]:
-        """What changed between two documents, in any formats."""
+    def diff(self, old: StrPath, new: StrPath, *, pmu: PmuNames = None) -> list[Difference]:
+        """What changed between two documents in any formats, or two of the workspace's PMUs."""
         from evgen.query.diff import diff
 
-        return diff(Path(old), Path(new), pmu=pmu)
+        return diff(Path(old), Path(new), self.catalog, _names(pmu))
 
     def report(
         self,
@@ -275,6 +272,14 @@ class Workspace:
             pages=pages,
             progress=progress,
         )
+
+    def _audit(self, paths: Sequence[Path], pmus: Sequence[str], baseline: Path | None) -> list[Finding]:
+        from evgen.audit import audit
+
+        catalog = self.catalog
+        ids: Sequence[str | None] = [each for name in pmus for each in catalog.meant(name)]
+        parts = (audit(paths, catalog, pmu=each, baseline=baseline) for each in dict.fromkeys(ids or [None]))
+        return list(dict.fromkeys(finding for part in parts for finding in part))
 
     def _baseline(self, given: StrPath | None) -> Path | None:
         return self.catalog.baseline if given is None else Path(given)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +21,10 @@ from evgen.system.transaction import Change
 from evgen.vendors import known_cpu
 
 MAX_PARENTS = 16
+
+
+class UnknownPmuError(EvgenError):
+    """A name that none of the workspace's PMUs has."""
 
 
 class Catalog(Record, frozen=True):
@@ -73,20 +78,29 @@ class Catalog(Record, frozen=True):
             raise EvgenError(self.nothing_yet())
         return ids
 
+    def meant(self, name: str) -> list[str]:
+        """As `chosen`, for a PMU that the workspace need not have."""
+        from evgen.formats import cpu_names
+
+        with suppress(UnknownPmuError):
+            return self._called(name)
+        known = [cpu.id for each in cpu_names.expanded(name) for cpu in cpu_names.known_as(each)]
+        return known or [name]
+
     def _called(self, name: str) -> list[str]:
         if self.has(name.lower()):
             return [name.lower()]
         from evgen.formats import cpu_names
 
         found = []
-        for each in cpu_names.expanded(name.strip()):
+        for each in cpu_names.expanded(name):
             known = [cpu.id for cpu in cpu_names.known_as(each)]
             if not (ids := list(filter(self.has, known))):
                 # A known CPU's pattern may be wide, and rely on another's coming first.
                 rest = (self._cpu(pmu_id) for pmu_id in self.ids() if not (known and known_cpu(pmu_id)))
                 ids = [cpu.id for cpu in cpu_names.among(rest, each)]
             if not ids:
-                raise EvgenError(self._lacking(name, each, known))
+                raise UnknownPmuError(self._lacking(name, each, known))
             found += ids
         return found
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from evgen.audit import Finding, output
-from evgen.cli.options import Directory, Json, PmuId, workspace
+from evgen.cli.options import Directory, Json, PmuIds, workspace
 from evgen.cli.terminal import count, note, print_json, print_json_array, say
 from evgen.model.diagnostic import at_least
 
@@ -35,7 +35,7 @@ def audit_command(
         list[Path] | None,
         typer.Argument(metavar="[PATH]...", help="Files or trees. Default: the workspace's own sources."),
     ] = None,
-    pmu: PmuId = None,
+    pmu: PmuIds = None,
     json: Json = False,
     form: FormOption = Form.text,
     severity: Annotated[Level, typer.Option(help="The least severe findings to print.")] = Level.warning,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evgen.cli.options import Directory, Json, PmuId, workspace
+from evgen.cli.options import Directory, Json, PmuIds, workspace
 from evgen.cli.terminal import note, print_json_array, say
 from evgen.compare.differences import Difference
 
@@ -19,18 +19,19 @@ _MOST_WORDS = 24
 
 
 def diff_command(
-    old: Annotated[Path, typer.Argument(metavar="OLD", help="A file or a tree, in any format.")],
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="A file or a tree in any format, or a PMU.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Another; it need not be in the same format.")],
-    pmu: PmuId = None,
+    pmu: PmuIds = None,
     json: Json = False,
     exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit with 1 if anything differs.")] = False,
     directory: Directory = None,
 ) -> None:
-    """Show what changed between two documents, in a form fit for a commit message.
+    """Show what changed between two documents or PMUs, in a form fit for a commit message.
 
     \b
     Examples:
       evgen diff a72_r0p1.pdf a72_r0p3.pdf
+      evgen diff cortex-a76 neoverse-n1
       evgen diff lib/events/arm_neoverse_n1_events.h neoverse-n1.json
     """
     differences = workspace().diff(old, new, pmu=pmu)

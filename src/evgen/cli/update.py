@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evgen.cli.options import Directory, PmuId, Verbose, workspace
+from evgen.cli.options import Directory, PmuIds, Verbose, workspace
 from evgen.cli.terminal import count, note, say
 from evgen.update import LeftAlone, UpdateResult, describe
 
@@ -16,7 +16,7 @@ _MOST_NAMES = 4
 
 def update_command(
     tree: Annotated[Path, typer.Argument(metavar="TREE", help="A Linux or libpfm4 tree, or a part of one.")],
-    pmu: PmuId = None,
+    pmu: PmuIds = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the patch, and write nothing.")] = False,
     patches: Annotated[
         Path | None,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from evgen.model import Cpu
+from evgen.model import PMU_ID, Cpu
 from evgen.system import inputs
 from evgen.system.errors import EvgenError
 from evgen.vendors import VENDORS, cpu_named, vendor_of
@@ -16,10 +16,15 @@ CPUINFO = Path("/proc/cpuinfo")
 _LONGEST = 200  # characters of a name that is tried as a machine's id
 
 
-def expanded(name: str) -> list[str]:
-    """The name itself or, for `host`, the id of each kind of core in this machine."""
-    if name.lower() != HOST:
-        return [name]
+def expanded(*names: str) -> list[str]:
+    """The names, with the id of each kind of core in this machine in place of `host`."""
+    stripped = map(str.strip, names)
+    return list(
+        dict.fromkeys(e for name in stripped for e in (_host_ids() if name.lower() == HOST else [name]))
+    )
+
+
+def _host_ids() -> list[str]:
     if stated := os.environ.get("PERF_CPUID"):  # as perf itself takes it
         return [stated]
     found = []
@@ -31,7 +36,7 @@ def expanded(name: str) -> list[str]:
         raise EvgenError(
             f"{CPUINFO} does not tell which CPU this machine has; name its PMU instead of `host`"
         )
-    return list(dict.fromkeys(found))
+    return found
 
 
 def known_as(name: str) -> list[Cpu]:
@@ -44,6 +49,18 @@ def known_as(name: str) -> list[Cpu]:
         if wanted and wanted in map(_key, (cpu.id, cpu.name, *vendor.short_names(cpu))):
             return [cpu]
     return _in_libpfm(name) or _with_id(name, (cpu for _, cpu in known))
+
+
+def ids_for(name: str) -> list[str]:
+    """The ids that a name may mean in a source. The first is the one to file a nameless source under.
+
+    A word such as `x1` may be the user's own core, so it means a known one only in a source that has that.
+    """
+    if core := cpu_named(name):
+        return [core.id]
+    known = known_as(name)
+    is_own = re.fullmatch(PMU_ID, name.lower()) and not _with_id(name, known)
+    return list(dict.fromkeys([name.lower()] * bool(is_own) + [cpu.id for cpu in known]))
 
 
 def among(cpus: Iterable[Cpu], name: str) -> list[Cpu]:

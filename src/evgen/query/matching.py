@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 
 from msgspec.structs import replace
 
+from evgen.formats import libpfm
 from evgen.formats.libpfm import shipped
 from evgen.model import Event, Origin, Pmu, Record, Unit
 from evgen.model.encoding import Config, Encoding, EncodingError
@@ -244,9 +245,19 @@ class _Scope:
         return found
 
     def _rivals(self, parts: Sequence[str], selector: Selector, events: Sequence[Event]) -> list[Match]:
-        """What libpfm4 counts under a name of the vendor's, if that is something else."""
+        """What else libpfm4 counts under a name of the vendor's: another event, or a twin that it lacks."""
         found = self._in_library(parts, selector) if selector.library_pmu else []
-        return [] if any(each.event in events and not each.modifiers for each in found) else found
+        agrees = any(each.event in events and not each.modifiers for each in found)
+        return [
+            each for each in found if not agrees or (each.event not in events and not self._is_shipped(each))
+        ]
+
+    def _is_shipped(self, match: Match) -> bool:
+        table = shipped.table_of(self.pmu.cpu, self.pmu.units[match.unit])
+        if not (table and match.event):
+            return False
+        name = libpfm.name_key(match.event.name).replace(".", ":")
+        return table.configs.get(name) == self.pmu.config(match.event)
 
     def _combined(self, parts: Sequence[str]) -> list[Match]:
         """Unit masks that are joined, or given as a number. Only those without further terms can be."""

@@ -11,7 +11,7 @@ from evgen.catalog import Catalog, store
 from evgen.catalog.sources_folder import INPUTS, InputRecord
 from evgen.formats.table import PDF_KINDS
 from evgen.ingest import Input
-from evgen.ingest.reading import Found, read_inputs
+from evgen.ingest.reading import Found, read_chosen
 from evgen.model import Cpu, Document, Record, Skipped, Unit
 from evgen.sync import one_core
 from evgen.system import cache, record_files
@@ -41,10 +41,14 @@ class IngestResult(Record, frozen=True):
 
 
 def ingest(
-    inputs: Sequence[Input], catalog: Catalog, transaction: Transaction, progress: Progress | None = None
+    inputs: Sequence[Input],
+    pmus: Sequence[str],
+    catalog: Catalog,
+    transaction: Transaction,
+    progress: Progress | None,
 ) -> IngestResult:
     """Store all the inputs' snapshots, as the user's own, or on any error none."""
-    result = stage(inputs, catalog, transaction, progress)
+    result = stage(inputs, catalog, transaction, progress, pmus=pmus)
     check_cores(result.stored, catalog)
     changes = [each.change for each in result.stored]
     changes += _disowned(result.stored, catalog, transaction)
@@ -60,9 +64,12 @@ def stage(
     transaction: Transaction,
     progress: Progress | None,
     may_be_empty: Container[Input] = (),
+    pmus: Sequence[str] = (),
 ) -> IngestResult:
     """Read the inputs, and leave their snapshots for the caller to commit."""
-    readings = read_inputs(inputs, partial(_stage, catalog.sources, transaction), progress, may_be_empty)
+    readings = read_chosen(
+        inputs, pmus, partial(_stage, catalog.sources, transaction), progress, may_be_empty
+    )
     return IngestResult(_one_per_path(readings.results), *readings[1:])
 
 

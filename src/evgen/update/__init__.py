@@ -36,7 +36,7 @@ def update(
     tree: Path,
     catalog: Catalog,
     *,
-    pmu: str | None = None,
+    pmus: Sequence[str] = (),
     dry_run: bool = False,
     fix_only: bool = False,
     events: Sequence[str] = (),
@@ -63,7 +63,7 @@ def update(
     request = Request(
         Path(os.path.abspath(tree)),
         ids=frozenset(ids),
-        pmu=None if pmu is None else catalog.resolve(pmu),
+        named=tuple(catalog.chosen(pmus) if pmus else ()),
         actions=frozenset(["fix", "move", *(action for action, wanted in asked.items() if wanted)]),
         events=frozenset(map(event_key, [events] if isinstance(events, str) else events)),
         baseline=Baseline(baseline) if baseline else None,

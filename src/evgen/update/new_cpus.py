@@ -44,13 +44,9 @@ def homes(tree: Path, jobs: Sequence[Job]) -> list[Home]:
 
 def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -> None:
     is_wanted = "add" in request.actions and not request.events
-    if request.pmu is None and not is_wanted:
+    if not (request.named or is_wanted):
         return
-    ids = (
-        [request.pmu]
-        if request.pmu
-        else [each for each in sorted(request.ids) if _has_vendors_list(catalog, each)]
-    )
+    ids = request.named or [each for each in sorted(request.ids) if _has_vendors_list(catalog, each)]
     lacking: dict[Home, list[Pmu]] = {home: [] for home in homes}
     for pmu_id in ids:
         if unsure := [home for home in homes if not home.serves(pmu_id, plan)]:
@@ -68,12 +64,13 @@ def add(homes: Sequence[Home], catalog: Catalog, request: Request, plan: Plan) -
                     part.leave(request, Place(home.path), event.name, _MINOR)
                 plan.absorb(part)
             except CannotError as reason:
-                if request.pmu and is_wanted:
+                if request.named and is_wanted:
                     raise InputError(home.path, f"cannot add {pmu.id}: {reason}") from None
                 plan.leave(request, Place(home.path), pmu.id, f"not added: {reason}")
-    is_served = any(request.pmu in each for each in plan.served.values())
-    if request.pmu and not (is_served or plan.changes or plan.left_alone):
-        raise EvgenError(f"{request.root} has no table for {request.pmu}, and evgen cannot add one there")
+    served = set[str]().union(*plan.served.values(), *(each.pmus for each in plan.changes))
+    for pmu_id in request.named:
+        if pmu_id not in served and not (plan.left_alone or (plan.changes and len(request.named) == 1)):
+            raise EvgenError(f"{request.root} has no table for {pmu_id}, and evgen cannot add one there")
 
 
 def _has_vendors_list(catalog: Catalog, pmu_id: str) -> bool:

@@ -49,7 +49,7 @@ class CannotError(Exception):
 class Request(NamedTuple):
     tree: Path  # absolute; a folder, or one file
     ids: frozenset[str]  # of all the workspace's PMUs
-    pmu: str | None
+    named: tuple[str, ...]  # the PMUs that --pmu chooses, if any
     actions: frozenset[Action]
     events: frozenset[str]  # as `event_key` gives them; empty for all
     baseline: Baseline | None

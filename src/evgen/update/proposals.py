@@ -164,7 +164,7 @@ def _check(
         raise CannotError(
             f"the table also serves {', '.join(others)}, and no source shows that the change holds there"
         )
-    if request.pmu is None and all(_rests_on_a_copy(each, format) for each in votes):
+    if not request.named and all(_rests_on_a_copy(each, format) for each in votes):
         raise CannotError(f"only another project's table says so; --pmu {proposal.pmu.id} trusts it")
 
 

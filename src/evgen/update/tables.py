@@ -26,7 +26,7 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
     loaded, options = _load(job, catalog, request)
     served = {listing.snapshot.cpu.id for table in loaded.tables for listing in table.listings}
     result.served[job.source.path] = served
-    wanted = request.ids if request.pmu is None else {request.pmu}
+    wanted = frozenset(request.named) or request.ids
     if served and served.isdisjoint(wanted):
         return result
     if faults := [each for each in loaded.findings if _is_unparsed(each, loaded)]:
@@ -47,8 +47,8 @@ def _load(job: Job, catalog: Catalog, request: Request) -> tuple[Loaded, ReadOpt
     loaded = sources.load(job, None, catalog)
     cpus = [listing.snapshot.cpu for table in loaded.tables for listing in table.listings]
     is_nameless = len(cpus) == 1 and not cpus[0].cpu_ids and cpus[0].id not in request.ids
-    if request.pmu and is_nameless and job.source.path == job.given:
-        return sources.load(job, request.pmu, catalog), ReadOptions(request.pmu)
+    if len(request.named) == 1 and is_nameless and job.source.path == job.given:
+        return sources.load(job, request.named[0], catalog), ReadOptions(request.named[0])
     return loaded, ReadOptions(loaded.read_as)
 
 
