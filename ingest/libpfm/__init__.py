@@ -1,7 +1,7 @@
-"""Reads libpfm4's event headers for Arm and Intel cores."""
+"""Reads libpfm4's event headers for Arm cores, Intel's cores and uncore, AMD and POWER."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -9,21 +9,22 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evgen.formats.c_source import MAX_SOURCE_BYTES, CFile, CompileError, Variable
-from evgen.formats.libpfm import Names, descriptors
+from evgen.formats.libpfm import Names, descriptors, macros
 from evgen.formats.libpfm.descriptors import Descriptor
-from evgen.formats.libpfm.events import DefinedEvent, Encoded, Unusable
+from evgen.formats.libpfm.events import DefinedEvent, Encoded, Flaw, Row, Unusable
 from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
-from evgen.ingest.libpfm import arm, intel
-from evgen.ingest.libpfm.served import ENTRY_TYPES, Served, served_by
+from evgen.ingest.libpfm import amd, arm, intel, power
+from evgen.ingest.libpfm.entries import Entries
+from evgen.ingest.libpfm.served import ENTRY_TYPES, Served, is_core_table, served_by
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Metric, Origin, Skipped, Snapshot, Unit
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
-from evgen.system.errors import NoEventsError
+from evgen.system.errors import InputError, NoEventsError
 from evgen.vendors import vendor_of
 
-__all__ = ["CpuArray", "Header", "encoders", "read", "read_header", "reread"]
+__all__ = ["CpuArray", "Header", "encoders", "is_editable", "read", "read_header", "reread"]
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
 
@@ -36,6 +37,7 @@ class CpuArray(NamedTuple):
     array: Variable
     rows: Sequence[DefinedEvent]  # one for each of the snapshot's events
     unusable: Sequence[Unusable]
+    flaws: Sequence[Flaw]
     descriptor: Descriptor | None  # None for a header without the library's code
 
 
@@ -46,70 +48,94 @@ class Header(NamedTuple):
 
 def read(path: Path, options: ReadOptions) -> Reading:
     try:
-        views = read_header(path, options).views
+        entries, views = _read(path, options)
     except CompileError as error:
         if not options.audit:
             raise
-        return Reading((), [Diagnostic.of(error, "breaks-build")])
-    faults = [
-        Diagnostic(
-            "unusable",
-            Place(path, line),
-            f"libpfm4 cannot encode {name}: {reason}",
-            name,
-            view.snapshot.cpu.id,
-        )
-        for view in views
-        for name, reason, line, is_fault in view.unusable
-        if is_fault
-    ]
+        return Reading((), [_damage(error)])
+    faults = [_damage(each) for each in entries.damage.values()]
+    for view in views:
+        flaws = [
+            Flaw("unusable", name, f"libpfm4 cannot encode {name}: {reason}", line)
+            for name, reason, line, is_fault in view.unusable
+            if is_fault and not entries.mentions_lost(reason)
+        ]
+        flaws += [
+            each._replace(problem=f"{each.name} {each.problem}") for each in view.flaws if options.audit
+        ]
+        faults += [
+            Diagnostic(rule, Place(path, line), message, name, view.snapshot.cpu.id, unit=view.names.unit)
+            for rule, name, message, line in flaws
+        ]
     tables = [
-        _table(path, line, list(some)) for line, some in groupby(views, lambda each: each.array.span.line)
+        _table(path, line, list(some))._replace(whole=not entries.damage)
+        for line, some in groupby(views, lambda each: each.array.span.line)
     ]
-    return Reading([view.snapshot for view in views], sorted(faults, key=lambda each: each.place[:2]), tables)
+    faults.sort(key=lambda each: each.place.line or 0)
+    return Reading([view.snapshot for view in views], faults, tables)
+
+
+def is_editable(path: Path) -> bool:
+    """Whether the header holds an Arm or Intel core's table."""
+    return _CORE_TABLE.search(inputs.read_bytes(path, MAX_SOURCE_BYTES)) is not None
 
 
 def read_header(path: Path, options: ReadOptions) -> Header:
     """The header's tables with the places of their text, for callers that edit it."""
+    entries, views = _read(path, options)
+    return Header(entries.source, views)
+
+
+def _read(path: Path, options: ReadOptions) -> tuple[Entries, list[CpuArray]]:
     content = inputs.read_bytes(path, MAX_SOURCE_BYTES)
-    nothing = NoEventsError(path, "holds no libpfm4 table of an Arm or Intel core")
-    if b"_unc" in content and not _CORE_TABLE.search(content):  # spares the parsing of the largest headers
-        raise nothing
-    source = CFile(path, content)
-    source.check_syntax()
-    code = descriptors.sources_of(path)
-    described = [each for file in code for each in descriptors.read(file)]
-    intel_tables = intel.IntelReader(source, _document(path))
+    # An editor needs the offsets of the text as it is stored.
+    code = content if _CORE_TABLE.search(content) else macros.expanded(content, path)
+    entries = Entries(path, code, salvage=options.audit)
+    arrays = [each for each in entries.source.variables.values() if each.type in ENTRY_TYPES]
+    files = descriptors.sources_of(path) if any(map(is_core_table, arrays)) else []
+    described = [each for file in files for each in descriptors.read(file)]
+    reader = _Reader(entries, content)
     views = [
-        _view(source, array, served, intel_tables)
-        for array in source.variables.values()
-        if array.type in ENTRY_TYPES and not re.search("_unc(ore)?_", array.name)
-        for served in served_by(source, array, described, options.pmu)
+        reader.view(array, served)
+        for array in arrays
+        for served in served_by(entries.source, array, described, options.pmu)
     ]
-    if not any(view.rows or view.unusable for view in views):
-        raise nothing
-    return Header(source, views)
+    if entries.damage or any(view.rows or view.unusable for view in views):
+        return entries, views
+    if views or (not arrays and _is_emptied(entries.source)):
+        raise InputError(path, "the header has lost its table of events")
+    raise NoEventsError(path, "holds no libpfm4 table that evgen reads")
+
+
+def _is_emptied(source: CFile) -> bool:
+    """Whether a header with a table's name holds no code, or only unit masks."""
+    if not re.fullmatch(FORMATS["libpfm"].named or "", source.path.name):
+        return False
+    types = [each.type for each in source.variables.values()]
+    code = re.sub(rb"(?s)/\*.*?\*/|//[^\n]*", b"", source.content)
+    return all(each.endswith("_umask_t") for each in types) if types else b";" not in code
+
+
+def _damage(error: InputError) -> Diagnostic:
+    return Diagnostic.of(error, "breaks-build" if isinstance(error, CompileError) else "not-checked")
 
 
 def reread(header: Header, content: bytes) -> list[list[Event]]:
     """The events of each of the header's views, if its file had this content."""
-    source = CFile(header.source.path, content)
-    source.check_syntax()
-    intel_tables = intel.IntelReader(source, _document(source.path))
-    served = [
-        (view.array.name, Served(view.snapshot.cpu, view.names, view.descriptor)) for view in header.views
-    ]
-    return [
-        list(_view(source, source.variables[name], each, intel_tables).snapshot.events)
-        for name, each in served
-    ]
+    entries = Entries(header.source.path, content)
+    reader, arrays = _Reader(entries, content), entries.source.variables
+    views = (
+        reader.view(arrays[view.array.name], Served(view.snapshot.cpu, view.names, view.descriptor))
+        for view in header.views
+    )
+    return [list(each.snapshot.events) for each in views]
 
 
 def encoders(header: Header, content: bytes) -> dict[str, Callable[[Sequence[str]], Encoded | None]]:
     """By the name before `::`: how the library would encode events if the header had this content."""
-    source = CFile(header.source.path, content)
-    document = _document(source.path)
-    intel_tables = intel.IntelReader(source, document)
+    entries = Entries(header.source.path, content)
+    source, document = entries.source, _document(header.source.path)
+    intel_tables = intel.IntelReader(entries, document)
     views = {view.array.name: view for view in header.views}
     found = {}
     for each in (one for file in descriptors.sources_of(source.path) for one in descriptors.read(file)):
@@ -117,7 +143,7 @@ def encoders(header: Header, content: bytes) -> dict[str, Callable[[Sequence[str
             continue
         array = source.variables[each.array]
         if array.type == "arm_entry_t":
-            rows = arm.rows(source, array, view.snapshot.cpu, document)
+            rows = arm.rows(entries, array, view.snapshot.cpu, document)
             found[each.pmu] = arm.encoder([row.event for row in rows if isinstance(row, DefinedEvent)])
         else:
             found[each.pmu] = intel_tables.encoder(array, each.enum)
@@ -145,37 +171,54 @@ def _listing(view: CpuArray) -> Listing:
     return Listing(view.snapshot, places, Place(descriptor.path, count.span.line) if count else None)
 
 
-def _view(source: CFile, array: Variable, served: Served, intel_tables: intel.IntelReader) -> CpuArray:
-    cpu, names, descriptor = served
-    document = _document(source.path)
-    unit = Unit(names.unit)
-    if descriptor:
-        unit = replace(unit, counters=descriptor.counters, fixed_counters=descriptor.fixed_counters)
-    if array.type == "arm_entry_t":
-        found = list(arm.rows(source, array, cpu, document))
-    else:
+class _Reader:
+    """Reads the arrays of one header. `content` is the file as it is stored."""
+
+    def __init__(self, entries: Entries, content: bytes) -> None:
+        self._entries, self._content = entries, content
+        self._document = _document(entries.source.path)
+        self._intel = intel.IntelReader(entries, self._document)
+
+    def view(self, array: Variable, served: Served) -> CpuArray:
+        cpu, names, descriptor = served
+        unit = Unit(names.unit, "core" if names.unit.startswith("cpu") else "uncore")
+        if descriptor:
+            unit = replace(unit, counters=descriptor.counters, fixed_counters=descriptor.fixed_counters)
+        found = list(self._rows(array, served, vendor_of(cpu).with_driver(cpu, unit)))
+        rows = [each for each in found if isinstance(each, DefinedEvent)]
+        unusable = [each for each in found if isinstance(each, Unusable)]
+        snapshot = Snapshot(
+            version=SNAPSHOT_VERSION,
+            cpu=cpu,
+            document=Document(
+                "libpfm",
+                id=array.name,
+                title=f"libpfm4's table {array.name}",
+                licence="MIT" if b"Permission is hereby granted" in self._content else "NOASSERTION",
+                sha256=inputs.text_sha256(self._content),
+                location=f"line {array.span.line}",
+            ),
+            units=(unit,),
+            events=tuple(row.event for row in rows),
+            skipped=tuple(
+                Skipped(f"{each.name}: {each.reason}", Origin(self._document, line=each.line))
+                for each in unusable
+            ),
+        )
+        flaws = [each for each in found if isinstance(each, Flaw)]
+        return CpuArray(snapshot, names, array, rows, unusable, flaws, descriptor)
+
+    def _rows(self, array: Variable, served: Served, unit: Unit) -> Iterable[Row]:
+        cpu, names, descriptor = served
+        match ENTRY_TYPES[array.type]:
+            case "arm":
+                return arm.rows(self._entries, array, cpu, self._document)
+            case "amd":
+                return amd.AmdReader(self._entries, self._document).rows(array, unit)
+            case "power":
+                return power.rows(self._entries, array, unit, self._document)
         enum = descriptor.enum if descriptor else f"PFM_PMU_INTEL_{names.pmu.upper()}"
-        found = list(intel_tables.rows(array, vendor_of(cpu).with_driver(cpu, unit), enum))
-    rows = [each for each in found if isinstance(each, DefinedEvent)]
-    unusable = [each for each in found if isinstance(each, Unusable)]
-    snapshot = Snapshot(
-        version=SNAPSHOT_VERSION,
-        cpu=cpu,
-        document=Document(
-            "libpfm",
-            id=array.name,
-            title=f"libpfm4's table {array.name}",
-            licence="MIT" if b"Permission is hereby granted" in source.content else "NOASSERTION",
-            sha256=inputs.text_sha256(source.content),
-            location=f"line {array.span.line}",
-        ),
-        units=(unit,),
-        events=tuple(row.event for row in rows),
-        skipped=tuple(
-            Skipped(f"{each.name}: {each.reason}", Origin(document, line=each.line)) for each in unusable
-        ),
-    )
-    return CpuArray(snapshot, names, array, rows, unusable, descriptor)
+        return self._intel.rows(array, unit, enum)
 
 
 def _document(path: Path) -> str:

@@ -2,31 +2,37 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from evgen.formats.c_source import CFile, Variable
+from evgen.formats.c_source import Initializer, Variable
 from evgen.formats.c_values import Values
-from evgen.formats.libpfm.events import DefinedEvent, Encoded, Unusable, name_fault, name_of, one_line
+from evgen.formats.libpfm.events import DefinedEvent, Encoded, Row, Unusable, name_fault, name_of, one_line
+from evgen.ingest.libpfm import flags
+from evgen.ingest.libpfm.entries import Entries
 from evgen.model import Cpu, Event, Origin
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
 from evgen.vendors.arm import arch_events
 
 
-def rows(source: CFile, array: Variable, cpu: Cpu, document: str) -> Iterator[DefinedEvent | Unusable]:
-    values = Values(source, {})
-    named = [(name_of(source, values, entry, "name"), entry) for entry in source.entries(array)]
-    first = {name.upper(): entry for name, entry in reversed(named)}
-    for name, entry in named:
-        code, summary = values.number(entry, "code", 32), one_line(values.string(entry, "desc"))
+def rows(entries: Entries, array: Variable, cpu: Cpu, document: str) -> Iterator[Row]:
+    values = Values(entries.source, {})
+
+    def fields(entry: Initializer) -> tuple[str, Initializer, int, str, str]:
+        name, code = name_of(entries.source, values, entry, "name"), values.number(entry, "code", 32)
+        return name, entry, code, one_line(values.string(entry, "desc")), values.string(entry, "equiv")
+
+    listed = entries.read(array, values, fields)
+    codes = {name.upper(): code for name, _, code, *_ in reversed(listed)}
+    yield from flags.missing_modifiers([(name, entry) for name, entry, *_, equiv in listed if not equiv])
+    for name, entry, code, summary, equiv in listed:
         if fault := name_fault(name):
             yield Unusable(name, fault, entry.span.line)
             continue
         # The library takes the code of the entry that `equiv` names, and follows no further `equiv`.
-        if equiv := values.string(entry, "equiv"):
-            target = first.get(equiv.replace(".", ":").partition(":")[0].upper())
-            if target is None:
+        if equiv:
+            if (target := equiv.replace(".", ":").partition(":")[0].upper()) not in codes:
                 yield Unusable(name, f"`equiv` names {equiv!r}, which the table lacks", entry.span.line)
                 continue
-            code = values.number(target, "code", 32)
+            code = codes[target]
         is_pseudo_code = code == arch_events.CYCLE_COUNTER_PSEUDO_CODE and cpu.architecture.startswith(
             "armv7"
         )

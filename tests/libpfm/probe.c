@@ -1,7 +1,7 @@
 /*
  * probe pmus|validate|list|encode PMU
  *
- * `encode` reads an event from each line and prints its two registers, or an empty line.
+ * `encode` reads an event from each line and prints its `config` and `config1`, or an empty line.
  * With HEADER defined, the table ARRAY from that file first replaces that of DESCRIPTOR.
  */
 #include <stdio.h>
@@ -43,7 +43,7 @@ static void encode(void)
 
 		name[strcspn(name, "\n")] = '\0';
 		if (pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_NONE, &arg) == PFM_SUCCESS)
-			printf("%" PRIx64 " %" PRIx64, codes[0], codes[1]);
+			printf("%" PRIx64 " %" PRIx64, codes[0], codes[1] | codes[2] << 32);
 		putchar('\n');
 	}
 }

@@ -224,7 +224,7 @@ def test_entries_that_the_library_cannot_encode_are_reported(read, sample, old, 
     assert words in warning
 
 
-@pytest.mark.parametrize("content", ["", "int x[] = {1};", INTEL.replace("skl_pe", "skx_unc_m_pe")], ids=len)
+@pytest.mark.parametrize("content", ["", "int x[] = {1};", ARM.replace("a57_pe", "a57_unc_pe")], ids=len)
 def test_other_headers_hold_no_events(read, content):
     with pytest.raises(NoEventsError):
         read(content)

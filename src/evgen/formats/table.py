@@ -126,7 +126,8 @@ _ALL = (
             splits_cpu_ids=True,
         ),
         suffixes=(".h",),
-        signature=rb"\b(arm_entry|intel_x86_entry|intel_x86_umask)_t\s+\w+\s*\[",
+        named=r"((arm|intel)_\w+|power\d+\+?)_events\.h|amd64_events_\w+\.h",  # even if it was emptied
+        signature=rb"\b(arm_entry|(intel_x86|amd64)_(entry|umask)|pme_power_entry)_t\s+\w+\s*\[",
         shares_suffix=True,
         failure="not-checked",  # it may be good C that evgen cannot follow
     ),

@@ -6,6 +6,7 @@ from evgen.catalog import Catalog
 from evgen.compare import sources
 from evgen.compare.sources import Job, Loaded
 from evgen.ingest import ReadOptions, Table
+from evgen.ingest.libpfm import is_editable
 from evgen.model.diagnostic import Finding
 from evgen.update import libpfm, perf
 from evgen.update.plan import LeftAlone, Plan, Request
@@ -18,7 +19,8 @@ _UNPARSED = ("unreadable", "not-checked")
 
 
 def jobs(tree: Path) -> list[Job]:
-    return [job for job in sources.jobs(tree) if job.source.format in EDITORS]
+    found = [job for job in sources.jobs(tree) if job.source.format in EDITORS]
+    return [job for job in found if job.source.format != "libpfm" or is_editable(job.source.path)]
 
 
 def plan(catalog: Catalog, request: Request, job: Job) -> Plan:

@@ -1,4 +1,4 @@
-"""What the readers of Arm's and Intel's entries have in common."""
+"""What the readers of each vendor's entries have in common."""
 
 import re
 from typing import NamedTuple
@@ -24,6 +24,18 @@ class Unusable(NamedTuple):
     reason: str
     line: int
     is_fault: bool = True  # False if it is meant to be used together with other unit masks
+
+
+class Flaw(NamedTuple):
+    """A fault of an entry or a unit mask that the library encodes all the same."""
+
+    rule: str
+    name: str
+    problem: str  # continues a sentence that starts with the name
+    line: int
+
+
+Row = DefinedEvent | Unusable | Flaw
 
 
 class Encoded(NamedTuple):

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"0x[0-9a-f]{1,16}|0[0-7]{0,20}|[1-9][0-9]{0,18}")
 
 
 class Flag(IntEnum):
-    """The INTEL_X86_* flags that bear on a core event."""
+    """The INTEL_X86_* flags that bear on an event."""
 
     NCOMBO = 0x1
     PEBS = 0x4
@@ -28,6 +28,7 @@ class Flag(IntEnum):
     GRP_EXCL = 0x10
     NHM_OFFCORE = 0x20
     EXCL_GRP_GT = 0x40
+    FIXED = 0x80
     NO_AUTOENCODE = 0x100
     CODE_OVERRIDE = 0x200
     LDLAT = 0x400
@@ -35,6 +36,7 @@ class Flag(IntEnum):
     FRONTEND = 0x1000
     FETHR = 0x2000
     EXCL_GRP_BUT_0 = 0x4000
+    GRP_REQ = 0x8000
 
 
 class RefusedError(Exception):
@@ -54,6 +56,7 @@ class Umask(NamedTuple):
     cntmsk: int
     flags: int
     group: int
+    filters: tuple[int, int]  # for two filter registers: the bits to set, and from bit 32 those to clear
 
 
 class Umasks:
@@ -84,6 +87,7 @@ class Result(NamedTuple):
     register: int
     extra: Mapping[str, int]  # the extra MSR, under the kernel's term for it
     umasks: Sequence[Umask]  # those that were named, with aliases resolved
+    defaults: Sequence[Umask]  # those that the library added
     assumed: str | None  # the modifier that is the user's to give, and that has the library's default here
 
 
@@ -96,7 +100,8 @@ def encode(family: Family, attributes: Sequence[Umask | str]) -> Result:
         flags |= umask.flags
         if umask.flags & Flag.CODE_OVERRIDE:
             register = register & ~0xFF | umask.code & 0xFF
-    for umask in [*chosen, *_defaults(family, chosen)]:
+    defaults = _defaults(family, chosen)
+    for umask in [*chosen, *defaults]:
         bits |= umask.code >> 8
     for name in modifiers.keys() & _MODIFIERS:
         low, width = _MODIFIERS[name]
@@ -112,7 +117,12 @@ def encode(family: Family, attributes: Sequence[Umask | str]) -> Result:
         extra, assumed = {"ldlat": modifiers.get("ldlat", _DEFAULT_LATENCY)}, "ldlat"
     elif "ldlat" in modifiers:
         raise RefusedError("`ldlat` is given to a unit mask without INTEL_X86_LDLAT")
-    return Result(register | bits << 8, extra, chosen, None if assumed in modifiers else assumed)
+    return Result(register | bits << 8, extra, chosen, defaults, None if assumed in modifiers else assumed)
+
+
+def presets(code: int) -> list[str]:
+    """The modifiers that a `ucode` sets."""
+    return [name for name, (low, width) in _MODIFIERS.items() if (code >> low) % (1 << width)]
 
 
 def split_attributes(text: str) -> list[str]:
@@ -156,6 +166,8 @@ def _check_combination(family: Family, chosen: Sequence[Umask]) -> None:
     groups = [umask.group for umask in chosen]
     if not max(groups, default=-1) < family.groups < _GROUPS:
         raise RefusedError(f"`ngrp` must be above every `grpid`, and below {_GROUPS}")
+    if len(chosen) == 1 and chosen[0].flags & Flag.GRP_REQ:
+        raise IncompleteError("it needs a unit mask of another group beside it")
     if (
         any(umask.flags & Flag.NCOMBO and groups.count(umask.group) > 1 for umask in chosen)
         or (family.flags & Flag.GRP_EXCL and len(set(groups)) > 1)
@@ -187,10 +199,26 @@ def _defaults(family: Family, chosen: Sequence[Umask]) -> list[Umask]:
 
 # The library's macros that a table's values are made of.
 _BITS = {"EDGE": 18, "ANY": 21, "INV": 23, "CMASK": 24}
-_INERT_FLAGS = ("FALLBACK_GEN", "FIXED", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS")
+_INERT_FLAGS = ("FALLBACK_GEN", "SPEC", "DEPRECATED", "CODE_DUP", "NO_MODS", "FILT_UMASK", "FORCE_FILT0")
+_ATTRIBUTES = ("k", "u", "e", "i", "c", "t", "ldlat", "intx", "intxcp", "fethr")
+MODIFIER_BITS = {name: 1 << bit for bit, name in enumerate(_ATTRIBUTES)}  # in `modmsk` and `modhw`
+_MODIFIER_SETS = {
+    **dict.fromkeys(("X86", "V1", "V2"), "k u e i c"),
+    "V3": "k u e i c t",
+    "V4": "k u e i c t intx intxcp",
+    "V5": "k u e i c intx intxcp",
+    "FIXED2": "k u",
+    "FIXED3": "k u t",
+    "SKL_FE": "k u e i c intx intxcp fethr",
+}
 CONSTANTS = (
     {f"INTEL_X86_{name}_BIT": bit for name, bit in _BITS.items()}
     | {f"INTEL_X86_MOD_{name}": 1 << bit for name, bit in _BITS.items()}
     | {f"INTEL_X86_{flag.name}": flag.value for flag in Flag}
     | {f"INTEL_X86_{name}": 0 for name in _INERT_FLAGS}
+    | {f"_INTEL_X86_ATTR_{name.upper()}": bit for name, bit in MODIFIER_BITS.items()}
+    | {
+        f"INTEL_{name}_ATTRS": sum(map(MODIFIER_BITS.__getitem__, e.split()))
+        for name, e in _MODIFIER_SETS.items()
+    }
 )
