@@ -46,7 +46,7 @@ class AmdReader(Families):
             if family.flags & _IBS:
                 yield Unusable(family.name, "it starts IBS, and no counter", family.entry.span.line, False)
             else:
-                yield from (self._row(family, umask, unit) for umask in family.umasks.all or [None])
+                yield from (self._row(family, umask, unit) for umask in family.choices)
 
     def is_for(self, item: Family | Umask, enum: str) -> bool:
         return not item.flags & _SUPERSEDED

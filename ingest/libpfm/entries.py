@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -81,7 +82,7 @@ class Entries:
         """Each entry is parsed on its own, and blanked out if it is not C."""
         kept, line, counted = bytearray(content), 1, 0
         bounds = [each for each in _BOUND.finditer(content) if each.lastindex]
-        for start, end in zip(bounds, bounds[1:], strict=False):
+        for start, end in pairwise(bounds):
             line, counted = line + content.count(b"\n", counted, start.start()), start.start()
             piece = content[start.start() : end.start()]
             try:

@@ -29,7 +29,7 @@ class IntelReader(Families):
         yield from faults
         first = {family.name.upper(): family for family in reversed(families)}
         for family in families:
-            yield from (self._row(family, umask, first, unit) for umask in family.umasks.all or [None])
+            yield from (self._row(family, umask, first, unit) for umask in family.choices)
             yield from flags.defaults(family)
             yield from flags.fixed(family) if unit.format else ()  # Nehalem's uncore numbers them otherwise
             if unit.kind == "core":

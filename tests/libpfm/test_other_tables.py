@@ -121,7 +121,7 @@ def test_uncore_and_amd_encodings_are_the_librarys(tree, tmp_path, monkeypatch):
             events = {each.mnemonic.replace(".", ":"): each for each in view.snapshot.events[::-1]}
             refused = {each.name.replace(".", ":") for each in view.unusable} - set(events)
             model = view.array.name.removeprefix("intel_").partition("_")[0]
-            pmu = [key for key in offered if key.startswith(model) and offered[key] == {*events, *refused}][0]
+            pmu = next(e for e in offered if e.startswith(model) and offered[e] == {*events, *refused})
             for name, found in library.encode(pmu, events).items():
                 # The library wants a node or a frequency with some events.
                 if found or not events[name].modifier:
@@ -142,7 +142,8 @@ def test_power_codes_are_the_compilers(tree, tmp_path):
     )
     (tmp_path / "codes.c").write_text(
         "#include <stdio.h>\n"
-        "typedef struct { long pme_code; char *pme_name, *pme_short_desc, *pme_long_desc; } pme_power_entry_t;\n"
+        "typedef struct { long pme_code; char *pme_name, *pme_short_desc, *pme_long_desc; }"
+        " pme_power_entry_t;\n"
         + "".join(f'#include "{each}"\n' for each in headers)
         + f"int main(void) {{ {loops} }}"
     )

@@ -14,7 +14,7 @@ from evgen.update.proposals import proposals, report_errors
 
 EDITORS = {"perf-json": perf.edit, "libpfm": libpfm.edit}  # by format
 
-# Other faults of perf's tables leave their meaning clear, and a header that breaks the build has no table.
+# Other faults of perf's tables leave their meaning clear, but a header that breaks the build has lost an entry.
 _UNPARSED = ("unreadable", "not-checked")
 
 
@@ -59,7 +59,8 @@ def _cpu_ids(table: Table) -> list[str]:
 
 
 def _is_unparsed(finding: Finding, loaded: Loaded) -> bool:
-    return finding.rule in _UNPARSED or (finding.rule == "breaks-build" and not loaded.tables)
+    is_perf = any(table.format.name == "perf-json" for table in loaded.tables)
+    return finding.rule in _UNPARSED or (finding.rule == "breaks-build" and not is_perf)
 
 
 def _unparsed(fault: Finding, request: Request) -> LeftAlone:

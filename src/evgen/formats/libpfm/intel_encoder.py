@@ -82,6 +82,11 @@ class Family(NamedTuple):
     groups: int
     umasks: Umasks
 
+    @property
+    def choices(self) -> Sequence[Umask | None]:
+        """Each unit mask, or None for an entry that has none."""
+        return self.umasks.all or (None,)
+
 
 class Result(NamedTuple):
     register: int
