@@ -27,6 +27,7 @@ class Table(NamedTuple):
     locate: Callable[[Event | Metric | Skipped], Sequence[Place]]
     whole: bool = True  # False for a part, from which nothing can be missing
     is_snapshot: bool = False  # its places are then not those of its entries' origins
+    mask_group: Callable[[Event], int] = lambda _: 0  # unit masks of different groups are used together
 
     @property
     def traits(self) -> Traits:

@@ -10,6 +10,7 @@ from evgen.codegen import Omission
 from evgen.codegen.perf_json import grouping, texts
 from evgen.formats.perf import words
 from evgen.formats.perf.formulas import FormulaError, parse, text_of
+from evgen.formats.perf.keys import meant
 from evgen.formats.perf.metric_entry import standard_metrics
 from evgen.formats.perf.resolution import Resolution
 from evgen.formats.releases import Release
@@ -75,7 +76,7 @@ def _entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tup
     prose = words.unchanged if metric.topic else words.description
     plain = {
         "Unit": None if metric.unit == "cpu" else metric.unit,
-        **metric.carried,
+        **{key: value for key, value in metric.carried.items() if not meant(key)},
         "MetricGroup": _listed(metric.groups),
         "ScaleUnit": metric.scale,
         "MetricConstraint": constraint,

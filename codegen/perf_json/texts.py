@@ -7,6 +7,7 @@ from typing import Any
 
 from evgen.formats import perf
 from evgen.formats.perf import words
+from evgen.formats.perf.keys import meant
 from evgen.model import Cpu, Event, Unit
 from evgen.model.event import was_corrected
 from evgen.vendors import vendor_of
@@ -37,7 +38,7 @@ def further_keys(event: Event, unit: Unit) -> Mapping[str, Any]:
     keys = _modelled_keys(*facts, event.scale, unit.kind, unit.compat)
     if not (event.perf_entry and event.perf_entry.carried):
         return keys
-    carried = dict(event.perf_entry.carried)
+    carried = {key: value for key, value in event.perf_entry.carried.items() if not meant(key)}
     if was_corrected(event):
         carried.pop("MSRIndex", None)  # carried only where it had no value
     return _as_written({**keys, **carried})

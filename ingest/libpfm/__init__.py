@@ -151,15 +151,16 @@ def encoders(header: Header, content: bytes) -> dict[str, Callable[[Sequence[str
 
 
 def _table(path: Path, line: int, views: Sequence[CpuArray]) -> Table:
-    # A unit mask takes its event number and its counters from the entry that it belongs to.
-    families = {id(row.event): row.entry.span.line for view in views for row in view.rows}
+    rows = {id(row.event): row for view in views for row in view.rows}
     own_place = locator(lambda _: path)
 
     def locate(entry: Event | Metric | Skipped) -> Sequence[Place]:
-        own = own_place(entry)
-        return [*own, Place(path, families.get(id(entry), own[0].line))]
+        """A unit mask takes its event number and its counters from the entry that it belongs to."""
+        own, row = own_place(entry), rows.get(id(entry))
+        return [*own, Place(path, row.entry.span.line if row else own[0].line)]
 
-    return Table(FORMATS["libpfm"], path, [_listing(each) for each in views], Place(path, line), locate)
+    table = Table(FORMATS["libpfm"], path, [_listing(each) for each in views], Place(path, line), locate)
+    return table._replace(mask_group=lambda entry: rows[id(entry)].group)
 
 
 def _listing(view: CpuArray) -> Listing:

@@ -75,4 +75,4 @@ class AmdReader(Families):
             mnemonic=name,
             summary=own.summary,
         )
-        return DefinedEvent(event, family.entry, umask.entry if umask else None)
+        return DefinedEvent(event, family.entry, *((umask.entry, umask.group) if umask else ()))

@@ -82,7 +82,7 @@ class IntelReader(Families):
             alias_of=_equivalent(family, umask) or None,
             modifier=result.assumed if is_core else uncore.open_term(target, result, encoding),
         )
-        return DefinedEvent(event, family.entry, umask.entry if umask else None)
+        return DefinedEvent(event, family.entry, *((umask.entry, umask.group) if umask else ()))
 
 
 def _resolve(family: Family, umask: Umask | None, first: Mapping[str, Family]) -> tuple[Family, Result]:

@@ -1,6 +1,6 @@
 """Reads one CPU's `events` and `unit_masks` files from oprofile's events tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evgen.formats import identity, oprofile
@@ -8,15 +8,15 @@ from evgen.formats.identity import Identity
 from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
-from evgen.ingest.oprofile.expand import expand, find_masks, settle_names
+from evgen.ingest.oprofile.expand import expand, find_masks, settle_names, unclear_default
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
-from evgen.ingest.oprofile.tree import Tree
+from evgen.ingest.oprofile.tree import Damage, Tree
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
 from evgen.model.counters import Counters
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
-from evgen.system.errors import InputError, NoEventsError
+from evgen.system.errors import NoEventsError
 from evgen.system.inputs import decode, read_bytes, text_sha256
 
 MAX_EVENTS = 1_000_000  # after expansion: lines times entries
@@ -25,55 +25,60 @@ MAX_EVENTS = 1_000_000  # after expansion: lines times entries
 def read(path: Path, options: ReadOptions) -> Reading:
     if path.name == "unit_masks":
         path = path.with_name("events")
-    tree = Tree(path)
-    try:
-        snapshot = _snapshot(path, tree, options)
-    except InputError as error:
-        if not options.audit or error.line is None:
-            raise
-        return Reading((), [Diagnostic.of(error)])  # oprofile, too, gives up on the CPU at that line
+    tree = Tree(path, Damage(goes_on=options.audit))
+    snapshot, doubts = _snapshot(path, tree, options)
+    faults = [*dict.fromkeys(tree.damage.found), *(doubts if options.audit else ())]
+    if not snapshot.events:
+        return Reading((), faults)
     own = {f"{tree.folder}/events": path, f"{tree.folder}/unit_masks": path.with_name("unit_masks")}
     locate = locator(lambda document: own.get(document) or tree.root / document)
-    return Reading(
-        [snapshot], (), [Table(FORMATS["oprofile"], path, [Listing(snapshot)], Place(path, 1), locate)]
+    table = Table(
+        FORMATS["oprofile"], path, [Listing(snapshot)], Place(path, 1), locate, not tree.damage.found
     )
+    return Reading([snapshot], faults, [table])
 
 
-def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> Snapshot:
+def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> tuple[Snapshot, list[Diagnostic]]:
     content = read_bytes(path)
-    stated = identity.find(decode(content, path), path)
+    stated = None
+    with tree.damage.noted():
+        stated = identity.find(decode(content, path), path)
     if tree.name.endswith("-common") and not (options.pmu or stated):
         raise NoEventsError(path, "holds only events that several CPUs include; read one of those CPUs")
-    rows = [parse_event(line) for line in tree.lines(path, "events")]
-    if not rows:
+    rows = []
+    for line in tree.lines(path, "events"):
+        with tree.damage.noted():
+            rows.append(parse_event(line))
+    if not rows and not tree.damage.found:
         raise NoEventsError(path, "lists no events")
     masks_path = path.with_name("unit_masks")
-    masks = _masks(tree, masks_path, rows)
+    masks = parse_masks(tree.lines(masks_path, "unit_masks"), tree.damage) if masks_path.exists() else {}
     found = stated or _identify(tree, rows, options)
     cpu = identity.refiled(found.cpu, options.pmu or found.cpu.id)
     events: list[Event] = []
     for row in rows:
-        used = find_masks(row, masks) if masks else []
-        events += expand(row, used, _bare_event(row, cpu, found.unit))
+        with tree.damage.noted():
+            events += expand(row, find_masks(row, masks), _bare_event(row, cpu, found.unit), tree.damage)
         if len(events) > MAX_EVENTS:
             raise row.line.error(f"more than the limit of {MAX_EVENTS:,} events")
     title = f"oprofile's events for {tree.folder}"
-    return Snapshot(
+    snapshot = Snapshot(
         version=SNAPSHOT_VERSION,
         cpu=cpu,
         document=Document("oprofile", slug(tree.folder) or cpu.id, title, "GPL-2.0", text_sha256(content)),
         units=(found.unit,),
         events=tuple(settle_names(events)),
     )
+    return snapshot, [each._replace(pmu=cpu.id) for each in _doubts(rows, masks)]
 
 
-def _masks(tree: Tree, path: Path, rows: Sequence[EventLine]) -> dict[str, Mask]:
-    """The folder's unit masks. It needs none if every event has the customary `zero`."""
-    masks = parse_masks(tree.lines(path, "unit_masks")) if path.exists() else {}
-    if not masks and (row := next((row for row in rows if set(row.masks) - {"zero"}), None)):
-        problem = f"the unit mask {','.join(row.masks)!r} needs a unit_masks file that defines it"
-        raise InputError(row.line.path, problem, row.line.origin.line)
-    return masks
+def _doubts(rows: Sequence[EventLine], masks: Mapping[str, Mask]) -> Iterator[Diagnostic]:
+    for row in rows:
+        if row.counters and len(set(row.counters)) < len(row.counters):
+            problem = f"the list of counters {','.join(map(str, row.counters))} names one twice"
+            yield row.line.doubt("wrong-counters", problem, row.name)
+    used = {name for row in rows for name in row.masks}
+    yield from filter(None, (unclear_default(mask) for name, mask in masks.items() if name in used))
 
 
 def _identify(tree: Tree, rows: Sequence[EventLine], options: ReadOptions) -> Identity:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.ingest.oprofile.syntax import EventLine, Mask, MaskValue, hex_number, is_hex
+from evgen.ingest.oprofile.syntax import EventLine, Mask, MaskValue, is_hex
+from evgen.ingest.oprofile.tree import Damage
 from evgen.model import Event, Origin
+from evgen.model.diagnostic import Diagnostic
 from evgen.model.encoding import Encoding
 from evgen.model.naming import derive_name
 from evgen.system.errors import unknown
@@ -22,20 +26,29 @@ class Default(NamedTuple):
 
 
 def find_masks(row: EventLine, defined: Mapping[str, Mask]) -> list[Mask]:
+    """A folder needs no unit masks if every event has the customary `zero`."""
+    if not defined:
+        if set(row.masks) - {"zero"}:
+            raise row.line.error(
+                f"the unit mask {','.join(row.masks)!r} needs a unit_masks file that defines it"
+            )
+        return []
     for name in row.masks:
         if name not in defined:
             raise row.line.error(unknown("unit mask", name, defined))
     masks = [defined[name] for name in row.masks]
-    if len({mask.type for mask in masks}) > 1:
+    if len({mask.type for mask in masks if mask.default}) > 1:
         raise row.line.error("merged unit masks must be of one type")
     return masks
 
 
-def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event]:
+def expand(row: EventLine, masks: Sequence[Mask], base: Event, damage: Damage) -> Iterator[Event]:
     """One event per entry, and the bare name for a default that no named entry stands for."""
     entries = [entry for mask in masks for entry in mask.entries]
-    default = _default(masks)
-    if not (default.entry and default.entry.name):
+    default = None
+    with damage.noted():
+        default = _default(masks) if all(mask.default and mask.entries for mask in masks) else None
+    if default and not (default.entry and default.entry.name):
         origins = default.origins if any(default.terms.values()) else ()
         encoding = Encoding(event=row.code, **default.terms)
         yield replace(base, encoding=encoding, origins=(*origins, *base.origins))
@@ -43,7 +56,7 @@ def expand(row: EventLine, masks: Sequence[Mask], base: Event) -> Iterator[Event
             return
     for entry in entries:
         name = _name(row, masks, entry)
-        is_default = entry is default.entry and entry.name is not None
+        is_default = default is not None and entry is default.entry and entry.name is not None
         yield replace(
             base,
             name=name,
@@ -86,18 +99,42 @@ def _default(masks: Sequence[Mask]) -> Default:
 
 
 def _own_default(mask: Mask) -> Default:
-    found = [entry for entry in mask.entries if (entry.name or "").lower() == mask.default.lower()]
-    if not found:
-        if not is_hex(mask.default):
-            names = [entry.name for entry in mask.entries if entry.name]
-            raise mask.line.error(unknown("default", mask.default, names))
-        value = hex_number(mask.line, "default", mask.default)
-        found = [entry for entry in mask.entries if entry.terms["umask"] == value]
-        if not found and mask.type == "bitmask":
-            return Default({"umask": value}, None, (mask.line.origin,))
-        if not found:
-            raise mask.line.error(f"the default {mask.default} is none of the mask's entries")
-    return Default(found[0].terms, found[0], (found[0].line.origin,))
+    if found := _default_entries(mask):
+        return Default(found[0].terms, found[0], (found[0].line.origin,))
+    default = mask.default or ""
+    if not is_hex(default):
+        raise mask.line.error(
+            unknown("default", default, [entry.name for entry in mask.entries if entry.name])
+        )
+    if mask.type != "bitmask":
+        raise mask.line.error(f"the default {default} is none of the mask's entries")
+    return Default({"umask": int(default, 16)}, None, (mask.line.origin,))
+
+
+def _default_entries(mask: Mask) -> list[MaskValue]:
+    default = (mask.default or "").lower()
+    named = [entry for entry in mask.entries if entry.name and entry.name.lower() == default]
+    if named or not is_hex(default):
+        return named
+    return [entry for entry in mask.entries if entry.terms["umask"] == int(default, 16)]
+
+
+def unclear_default(mask: Mask) -> Diagnostic | None:
+    found = _default_entries(mask)
+    if len(found) > 1:
+        lines = " and ".join(each.name or f"line {each.line.origin.line}" for each in found[:3])
+        problem = f"the default {mask.default} of the unit mask {mask.name} fits {lines}; name one"
+    elif mask.type == "mandatory" and len(mask.entries) > 1:
+        problem = f"the unit mask {mask.name} is mandatory, but has other entries beside its default"
+    elif mask.type == "bitmask" and not found and is_hex(mask.default or ""):
+        if not (
+            stray := int(mask.default or "", 16) & ~reduce(or_, (e.terms["umask"] for e in mask.entries), 0)
+        ):
+            return None
+        problem = f"the default {mask.default} of {mask.name} has the bits {stray:#x}, which no entry has"
+    else:
+        return None
+    return mask.line.doubt("unclear-default", problem)
 
 
 def settle_names(events: Sequence[Event]) -> list[Event]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evgen.formats.oprofile import MAX_COUNTER
-from evgen.ingest.oprofile.tree import Line
+from evgen.ingest.oprofile.tree import Damage, Line
 from evgen.system.errors import unknown
 
 MASK_TYPES = ("mandatory", "exclusive", "bitmask")
@@ -45,7 +45,7 @@ class Mask(NamedTuple):
     line: Line
     name: str
     type: str
-    default: str  # a number, or an entry's name
+    default: str | None  # a number, or an entry's name; None in a damaged mask
     entries: list[MaskValue]
 
 
@@ -68,23 +68,30 @@ def parse_event(line: Line) -> EventLine:
     )
 
 
-def parse_masks(lines: Iterable[Line]) -> dict[str, Mask]:
+def parse_masks(lines: Iterable[Line], damage: Damage) -> dict[str, Mask]:
+    """By name. A mask whose own line is damaged keeps its entries, if its name can be made out."""
     masks: list[Mask] = []
     for line in lines:
-        # oprofile knows an entry by its tab, which editors turn into blanks; a header starts with a tag.
-        if _HEADER.match(line.text):
-            masks.append(_mask(line))
-        elif masks and masks[-1].line.path == line.path:
-            masks[-1].entries.append(_entry(line))
-        else:
-            raise line.error("a unit mask's entry must follow its `name: type: default:` line")
+        with damage.noted():
+            # oprofile knows an entry by its tab, which editors turn into blanks; a header starts with a tag.
+            if _HEADER.match(line.text):
+                name = re.search(r"name:\s*(\w+)", line.text)
+                masks.append(Mask(line, name[1] if name else "", "exclusive", None, []))
+                masks[-1] = _mask(line)
+            elif masks and masks[-1].line.path == line.path:
+                masks[-1] = (whole := masks[-1])._replace(default=None)  # the default may be this entry
+                whole.entries.append(_entry(line))
+                masks[-1] = whole
+            else:
+                raise line.error("a unit mask's entry must follow its `name: type: default:` line")
     by_name: dict[str, Mask] = {}
     for mask in masks:
         first = by_name.setdefault(mask.name, mask).line.origin
-        if first != mask.line.origin:
-            raise mask.line.error(f"the unit mask {mask.name!r} is already defined at {first}")
-        if not mask.entries:
-            raise mask.line.error(f"the unit mask {mask.name!r} has no entries")
+        with damage.noted():
+            if first != mask.line.origin and mask.name:
+                raise mask.line.error(f"the unit mask {mask.name!r} is already defined at {first}")
+            if not mask.entries and mask.default:
+                raise mask.line.error(f"the unit mask {mask.name!r} has no entries")
     return by_name
 
 

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from evgen.formats.oprofile import ARCHITECTURES
 from evgen.model import Origin
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_text
 
@@ -26,11 +28,32 @@ class Line(NamedTuple):
     def error(self, problem: str) -> InputError:
         return InputError(self.path, problem, self.origin.line)
 
+    def doubt(self, rule: str, problem: str, event: str | None = None) -> Diagnostic:
+        return Diagnostic(rule, Place(self.path, self.origin.line), problem, event)
+
+
+class Damage:
+    """The lines that cannot be read. oprofile gives up at the first, and an audit goes on."""
+
+    def __init__(self, *, goes_on: bool) -> None:
+        self._goes_on = goes_on
+        self.found: list[Diagnostic] = []
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if not self._goes_on or error.line is None:
+                raise
+            self.found.append(Diagnostic.of(error))
+
 
 class Tree:
     """The events tree, as one CPU's folder sees it."""
 
-    def __init__(self, events: Path) -> None:
+    def __init__(self, events: Path, damage: Damage) -> None:
+        self.damage = damage
         folder = Path(os.path.abspath(events.parent))
         self.root = folder.parent.parent
         self.name = folder.name
@@ -54,8 +77,9 @@ class Tree:
             line = Line(text, path, Origin(f"{folder}/{kind}", line=number))
             if match := _INCLUDE.fullmatch(text):
                 name = os.path.normpath(match[1].strip())
-                real = self._locate(name, kind, line, chain)
-                yield from self._follow(self.root / name / kind, name, kind, (*chain, real))
+                with self.damage.noted():
+                    real = self._locate(name, kind, line, chain)
+                    yield from self._follow(self.root / name / kind, name, kind, (*chain, real))
             else:
                 yield line
 

@@ -36,8 +36,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
     own = [alone] if alone else table_files(place.folder)
     shared = table_files(place.top) if place.top and in_model else []
     script, doubts = _script(place)
-    standard = FolderEvents(shared, place, script) if shared else None
-    tables = FolderEvents(own, place, script, standard)
+    standard = FolderEvents(shared, place, script, audit=options.audit) if shared else None
+    tables = FolderEvents(own, place, script, standard, audit=options.audit)
     every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
     rows = [row for row in every_row if serves(row, place)]
     problems += [*(standard.problems if standard else ()), *tables.problems]

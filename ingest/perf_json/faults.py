@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from evgen.formats.perf import patterns
 from evgen.formats.perf.jevents import Jevents
 from evgen.formats.perf.mapfile import MapRow
 from evgen.formats.perf.tree import ModelFolder
@@ -57,5 +58,16 @@ def in_mapfile(place: ModelFolder, rows: Sequence[MapRow], cpu: Cpu | None) -> I
         message = f"no row names {place.name}, so perf gives its events to no CPU"
         yield Diagnostic("missing-cpu-id", Place(path, 1), message, pmu=cpu.id)
     places = {row.cpu_id: Place(path, row.line) for row in rows}
-    for vendor in VENDORS:
-        yield from vendor.row_faults(place.name, places)
+    faults = [each for vendor in VENDORS for each in vendor.row_faults(place.name, places)]
+    yield from faults
+    vendors = [each for each in VENDORS if place.top.name in each.perf_architectures]
+    for pattern, row in places.items():
+        forms = [form for each in vendors if (form := each.printed_id(pattern))]
+        is_reported = any(each.place == row for each in faults)
+        if forms and not is_reported and patterns.cannot_match(pattern, "|".join(forms)):
+            message = (
+                f"{pattern} matches no id that perf prints for a CPU, so {place.name} is never chosen by it"
+            )
+            yield Diagnostic(
+                "wrong-cpu-id", row, message, pmu=cpu.id if cpu else None, found=pattern, field="cpu-id"
+            )

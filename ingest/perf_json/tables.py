@@ -14,7 +14,7 @@ from evgen.formats.perf.encodings import MeaninglessError, UnknownMsrError
 from evgen.formats.perf.jevents import Hazard, Jevents
 from evgen.formats.perf.metric_entry import metric_of, standard_metrics
 from evgen.formats.perf.tree import ModelFolder
-from evgen.ingest.perf_json import events
+from evgen.ingest.perf_json import events, slips
 from evgen.ingest.perf_json.hazards import hazards
 from evgen.model import Event, Metric, Origin, Skipped, Unit
 from evgen.model.diagnostic import Diagnostic, Place
@@ -51,7 +51,11 @@ class FolderEvents:
         place: ModelFolder,
         script: Jevents,
         standard: "FolderEvents | None" = None,
+        *,
+        audit: bool = False,
     ) -> None:
+        self._audit = audit
+        self._entries: list[tuple[Path, json_file.JsonObject]] = []
         self.events: list[Event] = []
         self.units: dict[str, Unit] = {}
         self.metrics: list[Metric] = []
@@ -68,6 +72,7 @@ class FolderEvents:
                 self._add_file(path, place.document(path))
             except InputError as error:
                 self.problems.append(Diagnostic.of(error))
+        self.problems += slips.bare_numbers(self._entries)
 
     def _add_file(self, path: Path, document: str) -> None:
         content = read_bytes(path)
@@ -76,8 +81,13 @@ class FolderEvents:
             self.problems.append(
                 Diagnostic("breaks-build", Place(path, 1), "jevents.py stops at a byte-order mark")
             )
+        file, errors = (
+            json_file.salvage(content, path) if self._audit else (json_file.parse(content, path), [])
+        )
+        self.problems += [*map(Diagnostic.of, errors), *slips.in_file(file, path, self._script)]
+        self._entries += [(path, each) for each in file.entries]
         passed_over = None
-        for entry in json_file.parse(content, path).entries:
+        for entry in file.entries:
             is_event = self._is_event(entry.values, path)
             if entry.values.get("MetricName") or (not is_event and entry.values.get("ArchStdEvent")):
                 self._add_metric(entry.values, Origin(document, line=entry.line), path)

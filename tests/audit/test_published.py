@@ -56,7 +56,9 @@ def test_the_faults_that_come_in_numbers(findings):
     misnamed = Counter(each.pmu for each in findings if each.rule == "misleading-name")
     assert misnamed == {"cortex-a8": 23, "cortex-r7": 14, "cortex-r8": 20}
     wrong = [each for each in findings if each.rule == "wrong-encoding" and each.field == "event"]
-    assert sum(int(each.found, 16) | 0x100 == int(each.expected, 16) for each in wrong) == 495
+    assert (
+        sum(int(each.found, 16) | 0x100 == int(each.expected, 16) for each in wrong) == 496
+    )  # one in libpfm4
     topdown = [each for each in wrong if each.pmu == "sapphirerapids" and each.event.startswith("TOPDOWN.")]
     assert [each.expected for each in topdown] == ["0xa4"] * 4
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import architecture, consistency, identity, stored
+from evgen.audit import architecture, consistency, details, identity, peers, stored
 from evgen.audit.baseline import Baseline
 from evgen.catalog import Catalog
 from evgen.compare import sources
@@ -161,11 +161,18 @@ def _in_table(table: Table, comparisons: Sequence[Comparison], pmu: str | None =
     chosen = [each for each in comparisons if pmu in (None, each.listing.snapshot.cpu.id)]
     for comparison in chosen:
         yield from Verdicts(table, comparison).findings()
-        yield from identity.check(table, comparison)
+        for check in (identity.check, details.against_sources, peers.check):
+            yield from check(table, comparison)
     # A fault of the table itself is reported for one of its CPUs, and not where a source has shown it better.
     compared = [each for each in chosen if each.reference and each.reference.others]
     for comparison in (compared or chosen)[:1]:
-        yield from _once_each([*architecture.check(table, comparison), *consistency.check(table, comparison)])
+        yield from _once_each(
+            [
+                *architecture.check(table, comparison),
+                *consistency.check(table, comparison),
+                *details.twins(table, comparison),
+            ]
+        )
     if chosen and not any(pair.truth for each in chosen for pair in each.pairs):
         cpu = chosen[0].listing.snapshot.cpu
         message = (

@@ -14,6 +14,9 @@ from evgen.system import inputs, toml_files
 from evgen.system.errors import InputError, unknown
 from evgen.system.transaction import transaction
 
+# What an earlier release may have reported the same entry as, so that a stored baseline still covers it.
+_FORMER_RULES = {"sources-disagree": ("wrong-encoding", "extra-event")}
+
 
 class Accepted(Record, frozen=True):
     """It names no line, as lines move. A key that is left out fits any value."""
@@ -68,7 +71,8 @@ class Baseline:
         return remaining
 
     def _matching(self, found: Finding) -> list[int]:
-        keys = {(found.rule, None), (found.rule, found.event and found.event.upper())}
+        rules = (found.rule, *_FORMER_RULES.get(found.rule, ()))
+        keys = {(rule, event) for rule in rules for event in (None, found.event and found.event.upper())}
         return [
             index
             for key in keys

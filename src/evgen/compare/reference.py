@@ -39,15 +39,17 @@ class Reference:
         ]
         self._listed_units = {unit.name for source in lists for unit in source.units}
         self._lists = {event.origins[0].document for source in lists for event in source.events}
+        by_vendor = (each for each in self.above if each.document.kind in VENDOR_KINDS)
+        self._vendors = {event.origins[0].document for source in by_vendor for event in source.events}
+        vendor = vendor_of(pmu.cpu)
+        # Other projects' tables. Where the vendor has no list, none is nearer to the truth than another.
+        copies = [each for each in self.others if each.document.kind not in (kind, *VENDOR_KINDS)]
+        is_unlisted = not vendor.has_list(pmu.cpu)
+        self.peers = [each for each in copies if is_unlisted and each.document.kind not in rank]
         # One tool's own name, such as oprofile's FLOPS, need not mean what another's does.
-        loose = [
-            each
-            for each in pmu.sources
-            if each.document.kind != kind
-            and traits_of(each.document).invents_names
-            and not vendor_of(pmu.cpu).by_number
-        ]
-        self._loosely_named = {event.origins[0].document for source in loose for event in source.events}
+        loose = [each for each in copies if traits_of(each.document).invents_names and not vendor.by_number]
+        loose += self.peers
+        self._undecisive = {event.origins[0].document for source in loose for event in source.events}
 
     def precedence(self, event: Event) -> Precedence:
         if _correction(event):
@@ -56,9 +58,11 @@ class Reference:
 
     def decides(self, event: Event) -> bool:
         """Whether an entry that differs from the event is thereby wrong."""
-        return (
-            self.precedence(event) is Precedence.ABOVE and evidence(event).document not in self._loosely_named
-        )
+        return self.precedence(event) is Precedence.ABOVE and evidence(event).document not in self._undecisive
+
+    def is_vendors(self, event: Event) -> bool:
+        """Whether the event is as a vendor's list has it, and that list outranks the table."""
+        return event.origins[0].document in self._vendors
 
     def knows(self, event: Event) -> bool:
         """Whether the event is one of the CPU's by some other word than the table's own."""

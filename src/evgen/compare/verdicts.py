@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from evgen.compare.comparison import Comparison, Pair
 from evgen.compare.encodings import misencoded, spelled
 from evgen.compare.reference import Precedence, evidence
@@ -44,7 +46,11 @@ class Verdicts:
         rule = "wrong-encoding" if verdict == "wrong" else "sources-disagree"
         place = subject.places[0 if subject.places[-1] in self._sound_places else -1]
         fields = self._reference.pmu.units[truth.unit].format
-        return misencoded(subject, expected, proof, fields, place, rule=rule, right_name=truth.name)
+        cpu = self._reference.pmu.cpu
+        doubt = vendor_of(cpu).doubt(event, truth, cpu)
+        rule = "sources-disagree" if doubt else rule
+        found = misencoded(subject, expected, proof, fields, place, rule=rule, right_name=truth.name)
+        return replace(found, message=f"{found.message} ({doubt})") if doubt else found
 
     def wrong_counters(self, entry: Event, truth: Event) -> Finding | None:
         reference = self._reference

@@ -89,7 +89,13 @@ _ALL = (
     Format(
         "oprofile",
         "oprofile",
-        Traits(invents_names=True, case_sensitive=True, has_includes=True, counters_by_line=True),
+        Traits(
+            invents_names=True,
+            case_sensitive=True,
+            has_includes=True,
+            flags_precise=("only",),
+            counters_by_line=True,
+        ),
         named="events|unit_masks",
         signature=rb"(?m)^[ \t]*(include:|(event|name|counters|um|minimum):[^\s:]+[ \t]+\w+:)",
         fixed_names=("events", "unit_masks"),
@@ -121,6 +127,7 @@ _ALL = (
             plain_aliases=False,
             declares_aliases=True,
             feeds_perf=True,
+            flags_precise=("able", "only"),
             edge_needs_cmask=True,
             counters_by_family=True,
             splits_cpu_ids=True,

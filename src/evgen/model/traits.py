@@ -31,6 +31,7 @@ class Traits(NamedTuple):
     feeds_perf: bool = False  # its encodings reach the kernel's driver as they stand
     # What the tool programs for a name instead of the given encoding, if that counts the same.
     substitute: Callable[[str, Encoding], Encoding | None] | None = None
+    flags_precise: tuple[str, ...] = ()  # the values of `Event.precise` for which its entries need a flag
     edge_needs_cmask: bool = False
     infers_counters: bool = False  # it states no count, and shows only the counters that its events use
     counters_by_line: bool = False  # one list, by default of all counters, serves all of an event's masks

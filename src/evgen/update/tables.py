@@ -14,7 +14,7 @@ from evgen.update.proposals import proposals, report_errors
 
 EDITORS = {"perf-json": perf.edit, "libpfm": libpfm.edit}  # by format
 
-# Other faults of perf's tables leave their meaning clear, but a header that breaks the build has lost an entry.
+# Other faults of perf's tables leave their meaning clear, but such a header has lost an entry.
 _UNPARSED = ("unreadable", "not-checked")
 
 

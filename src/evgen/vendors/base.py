@@ -223,6 +223,14 @@ class Vendor:
         """Whether the vendor itself leaves the event out of the tables that it gives other projects."""
         return False
 
+    def has_list(self, cpu: Cpu) -> bool:
+        """Whether the vendor publishes the CPU's events, for other projects' tables to be copies of."""
+        return False
+
+    def doubt(self, entry: Event, truth: Event, cpu: Cpu) -> str | None:
+        """Why an entry that differs from the vendor's event may count rightly all the same."""
+        return None
+
     def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
         """The events that evgen's own data calls wrong, each with the right encoding and the reason."""
         return iter(())
@@ -348,9 +356,18 @@ class Vendor:
         """Whether an audit can hold an id from a mapfile against another source's."""
         return False
 
+    def printed_id(self, pattern: str) -> str | None:
+        """A regular expression for every id of a real CPU that perf would try a mapfile's pattern on."""
+        return None
+
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         """What is wrong with the ids that lead to a folder."""
         return iter(())
+
+
+def x86_id(families: str, pattern: str) -> str:
+    """`printed_id` on x86, where perf adds the stepping only for a pattern with exactly three hyphens."""
+    return f"(?:{families})-(?:0|[1-9A-F][0-9A-F]?)" + "-[0-9A-F]" * (pattern.count("-") == 3)
 
 
 @cache

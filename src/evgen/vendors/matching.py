@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from evgen.model import Event, Origin, Pmu, Snapshot
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
 from evgen.model.traits import Traits
+from evgen.vendors import near_names
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -24,6 +25,9 @@ class Reference(Protocol):
 
     def knows(self, event: Event) -> bool:
         """Whether the event is one of the CPU's by some other word than the table's own."""
+
+    def decides(self, event: Event) -> bool:
+        """Whether an entry that differs from the event is thereby wrong."""
 
     def demands(self, event: Event) -> bool:
         """Whether a complete table has the event."""
@@ -87,7 +91,11 @@ class NameMatcher(Matcher):
             if not namesakes or not self._agrees(entry, namesakes[0]):
                 namesakes = self._namesakes(entry, namesakes or [])
             matches.append(self._judged(entry, namesakes) if namesakes else self.nameless(entry))
-        return matches, list(self.unmatched(matches, offered(matches)))
+        absent = list(self.unmatched(matches, offered(matches)))
+        if placed := self._placed_strays(matches, absent):
+            matches = [placed.get(index, each) for index, each in enumerate(matches)]
+            absent = list(self.unmatched(matches, offered(matches)))
+        return matches, absent
 
     def name_key(self, name: str) -> str:
         return plain_name(name)
@@ -139,6 +147,27 @@ class NameMatcher(Matcher):
         return {
             (each.unit, self.final(each.unit, way)): each for each in known for way in self.selectors(each)
         }
+
+    def _placed_strays(self, matches: Sequence[Match], absent: Sequence[Event]) -> dict[int, Match]:
+        """An entry under the tool's own name that selects no event, or one that another entry has, may be
+        named much like an event that the table lacks."""
+        if self.traits.keeps_spelling or self.traits.by_vendor:
+            return {}
+        named = {id(truth) for entry, truth, *_ in matches if truth and self._is_namesake(entry, truth)}
+        lacking = [each for each in absent if self.reference.demands(each) and self.reference.decides(each)]
+        strays = {
+            index: entry
+            for index, (entry, truth, expected, excused) in enumerate(matches)
+            if not (expected or excused)
+            and (truth is None or (id(truth) in named and not self._is_namesake(entry, truth)))
+        }
+        return {
+            index: self._judged(strays[index], [truth])
+            for index, truth in near_names.intended(strays, lacking)
+        }
+
+    def _is_namesake(self, entry: Event, truth: Event) -> bool:
+        return any(each is truth for each in self.namesakes(entry.unit, entry.name))
 
     def _namesakes(self, entry: Event, exact: Sequence[Event]) -> list[Event]:
         """The vendor's event under another spelling comes before the table's own copy in the workspace."""

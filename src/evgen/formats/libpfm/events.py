@@ -15,6 +15,7 @@ class DefinedEvent(NamedTuple):
     event: Event
     entry: Initializer
     umask: Initializer | None = None
+    group: int = 0  # of the unit mask
 
 
 class Unusable(NamedTuple):

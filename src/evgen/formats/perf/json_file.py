@@ -1,6 +1,7 @@
 """One JSON file of perf's event tables, with the place of every entry, key and value."""
 
 import codecs
+import json
 import re
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -12,6 +13,9 @@ from evgen.system.errors import InputError
 from evgen.system.inputs import decode
 
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]|[^][{},:"\s]+')
+_KEY_END = re.compile(rb'"\s*:')
+# Where an entry starts, told without a parser. In a string, the quotes would be escaped.
+_ENTRY_START = re.compile(rb'\{(?=\s*"\w+"\s*:|[ \t\r]*\n)')
 
 
 class Span(NamedTuple):
@@ -40,6 +44,10 @@ class JsonObject(NamedTuple):
 class JsonFile(NamedTuple):
     content: bytes
     entries: list[JsonObject]
+
+    def may_repeat_a_key(self, entry: JsonObject) -> bool:
+        """A quick test before `members`."""
+        return len(_KEY_END.findall(self.content, *entry.span)) > len(entry.values)
 
     def members(self, entry: JsonObject) -> list[Member]:
         """The entry's members in the file's order. They are found on demand, as few entries need it."""
@@ -74,6 +82,37 @@ def parse(content: bytes, path: Path) -> JsonFile:
         line += content.count(b"\n", previous, start)
         entries.append(JsonObject(values, Span(start, end), line))
     return JsonFile(content, entries)
+
+
+def salvage(content: bytes, path: Path) -> tuple[JsonFile, list[InputError]]:
+    """The entries that are sound, and what is wrong with the others."""
+    try:
+        return parse(content, path), []
+    except InputError as error:
+        first = error
+    entries, errors, line = [], [], 1
+    starts = [each.start() for each in _ENTRY_START.finditer(content)]
+    if not content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"["):
+        starts = []
+    for previous, start, end in zip([0, *starts], starts, [*starts[1:], len(content)], strict=False):
+        line += content.count(b"\n", previous, start)
+        try:
+            text = content[start:end].decode()
+            length = json.JSONDecoder().raw_decode(text)[1]
+            span = Span(start, start + len(text[:length].encode()))
+            entries.append(JsonObject(msgspec.json.decode(content[slice(*span)]), span, line))
+            if text[length:].strip() != (due := "]" if end == len(content) else ","):
+                raise json.JSONDecodeError(f"expecting only {due!r} after an entry", text, length)
+        except json.JSONDecodeError as error:
+            problem = f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
+            errors.append(InputError(path, problem, line + error.lineno - 1))
+        except UnicodeDecodeError as error:
+            errors.append(
+                InputError(path, "not UTF-8 text", line + error.object.count(b"\n", 0, error.start))
+            )
+        except (ValueError, RecursionError):
+            errors.append(InputError(path, "not valid JSON", line))
+    return JsonFile(content, entries), errors or [first]
 
 
 def _explain(content: bytes, path: Path, error: Exception) -> NoReturn:

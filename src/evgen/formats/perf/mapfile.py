@@ -24,13 +24,15 @@ def read_mapfile(path: Path) -> tuple[list[MapRow], list[Diagnostic]]:
         return [], []
     try:
         lines = read_text(path).split("\n")
-        records = [[cell.strip() for cell in next(csv.reader([line.rstrip("\r")]), [])] for line in lines]
     except InputError as error:
         return [], [Diagnostic.of(error)]
-    except csv.Error:
-        return [], [Diagnostic("unreadable", Place(path, None), "not a CSV file")]
     rows, problems = [], []
-    for line, cells in enumerate(records, 1):
+    for line, text in enumerate(lines, 1):
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([text.rstrip("\r")]), [])]
+        except csv.Error:
+            problems.append(Diagnostic("unreadable", Place(path, line), "not a row of a CSV file"))
+            continue
         if not any(cells) or cells[0].startswith("#") or (line == 1 and not re.search(r"\d", cells[0])):
             continue
         if len(cells) < 3:

@@ -1,11 +1,14 @@
 """AMD's x86 processors. A CPU id is a pattern for `AuthenticAMD-family-model`, the family in decimal."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from evgen.model import Cpu
+from evgen.model.diagnostic import Diagnostic, Place
 from evgen.vendors import x86
-from evgen.vendors.base import PerfFolder, Vendor
+from evgen.vendors.base import PerfFolder, Vendor, x86_id
+
+_FAMILY = re.compile(r"AuthenticAMD-(\w+)-")
 
 
 class Amd(Vendor):
@@ -28,6 +31,18 @@ class Amd(Vendor):
         """Intel's folders lie beside AMD's."""
         ids = [bool(re.match(self.perf_id, each)) for each in folder.patterns]
         return super().has_folder(folder) and (all(ids) if ids else folder.id.startswith("amd"))
+
+    def printed_id(self, pattern: str) -> str:
+        return x86_id(r"AuthenticAMD-(?:6|1[5-8]|2[0-35-9]|[3-9]\d)|HygonGenuine-24", pattern)
+
+    def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
+        """AMD's manuals give the family in hexadecimal, and perf in decimal."""
+        known = self.known().get(folder)
+        right = known and _FAMILY.match(known.cpu_ids[0])
+        for pattern, place in rows.items():
+            if right and (own := _FAMILY.match(pattern)) and own[1] != right[1]:
+                message = f"{folder} is chosen by family {own[1]}, but is of family {right[1]}, in decimal"
+                yield Diagnostic("wrong-cpu-id", place, message, None, folder, own[1], right[1], "cpu-id")
 
 
 VENDOR = Amd()

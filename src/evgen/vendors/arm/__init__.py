@@ -210,6 +210,15 @@ class Arm(Vendor):
     def selects(self, pattern: str, cpu_id: str) -> bool:
         return bool(mapfile.MIDR.fullmatch(pattern)) and cores.split_midr(pattern) == cores.split_midr(cpu_id)
 
+    def has_list(self, cpu: Cpu) -> bool:
+        known = self.known().get(cpu.id)
+        return known is not None and known.vendor == self.title
+
+    def printed_id(self, pattern: str) -> str:
+        """perf reads the row as a number, so only a MIDR will do."""
+        is_number = pattern.isalnum()
+        return "(?i:(?:0x)?0{0,8}[0-9a-f]{2,3}[7f][0-9a-f]{4})" if is_number else "(?!)"
+
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         return mapfile.wrong_midrs(folder, rows)
 

@@ -51,8 +51,9 @@ def _score(stray: Stray, own: _Phrases, event: Event, phrases: _Phrases) -> floa
         return _CERTAIN
     if event.code not in stray.slot or stray.entry.code in stray.slot:
         return _likeness(own, phrases)
-    # Of two entries on one number one is surely wrong, so there a gap of a single number says enough.
-    is_only_gap = stray.owner is not None and len(stray.slot) == 1
+    # A gap of a single number says enough for one of two entries on a number, or for a slip in one digit.
+    digits = f"{stray.entry.code ^ event.code:x}".replace("0", "")
+    is_only_gap = len(stray.slot) == 1 and (stray.owner is not None or len(digits) == 1)
     return _likeness(own, phrases) + (MIN_LIKENESS if is_only_gap else ORDER_BONUS)
 
 

@@ -13,7 +13,7 @@ from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.vendors import x86
-from evgen.vendors.base import Device, Fault, PerfFolder, Recognized, Vendor, matches
+from evgen.vendors.base import Device, Fault, PerfFolder, Recognized, Vendor, matches, x86_id
 from evgen.vendors.intel import cpu_ids, equivalents, matching, models, topdown
 from evgen.vendors.matching import Matcher, Reference
 
@@ -83,6 +83,12 @@ class Intel(Vendor):
             problem = f"is {entry.encoding}, which selects fixed counter {counter}, and so another event"
             yield Fault("wrong-encoding", problem, field="event")
 
+    def has_list(self, cpu: Cpu) -> bool:
+        return cpu.id in _known()
+
+    def doubt(self, entry: Event, truth: Event, cpu: Cpu) -> str | None:
+        return equivalents.doubt(entry, truth, cpu.id)
+
     def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
         return equivalents.known_faults(pmu)
 
@@ -141,6 +147,10 @@ class Intel(Vendor):
 
     def is_plain_id(self, cpu_id: str) -> bool:
         return bool(cpu_ids.PLAIN.fullmatch(cpu_id))
+
+    def printed_id(self, pattern: str) -> str:
+        """Zhaoxin's processors, which have two vendor strings, follow Intel's PMU."""
+        return x86_id(r"GenuineIntel-(?:[56]|1[1589]|[2-9]\d)|(?:CentaurHauls| *Shanghai *)-[67]", pattern)
 
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         return (each for cpu_id, place in rows.items() for each in cpu_ids.unmatchable(cpu_id, place))

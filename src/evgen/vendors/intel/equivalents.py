@@ -72,6 +72,15 @@ def known_faults(pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
             yield event, Encoding.parse(row["encoding"]), row["reason"]
 
 
+def doubt(entry: Event, truth: Event, pmu_id: str) -> str | None:
+    for row in data.toml("vendors/intel/equivalents.toml")["doubtful"]:
+        flipped = {term: truth.encoding.term(term) ^ bits for term, bits in row["flipped"].items()}
+        varied = truth.encoding.replace(**flipped)
+        if fits(row, pmus=pmu_id, events=truth.name) and entry.encoding.replace(config1=0) == varied:
+            return str(row["reason"])
+    return None
+
+
 def twin_names(event: Event) -> list[str]:
     """The names under which Intel lists the same count for PEBS, or for a general counter."""
     stem = re.sub(r"_(PEBS|PS)$", "", event.name)
@@ -104,7 +113,7 @@ def equivalents(
         yield with_edge_threshold(right)
     if "offcore_rsp" in own and offcore and selector(right) not in offcore:
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
-    if truth.filter_register and "config1" not in right:
+    if (truth.filter_register or entry.modifier == "config1") and "config1" not in right:
         # Intel names a filter register, and leaves its value to the user.
         yield right.replace(**{term: own[term] for term in own if term.startswith(("filter_", "config1"))})
     if entry.modifier == "ldlat":

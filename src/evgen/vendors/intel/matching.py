@@ -8,14 +8,16 @@ from evgen.model import Event
 from evgen.model.encoding import Encoding
 from evgen.vendors.intel import equivalents, models
 from evgen.vendors.intel.equivalents import selector, ways
+from evgen.vendors.intel.offcore import OffcoreBits
 from evgen.vendors.matching import Match, NameMatcher, grouped, overruled, plain_name
 
-_OFFCORE = re.compile(r"(?:OFFCORE_RESPONSE|OCR)(?:_([01]))?(?:_|$)")
+_BOX = re.compile(r"^UNC_[A-Z0-9]+_")
+_OFFCORE = re.compile(r"(?:OFFCORE_RESPONSE|OCR)(?:_?([01]))?(?:_|$)")
 
 
 def name_key(name: str) -> str:
-    """Each tool has its own word for the offcore events."""
-    key = plain_name(name)
+    """Each tool has its own word for the offcore events, and its own letters for an uncore box."""
+    key = _BOX.sub("UNC_", plain_name(name))
     return _OFFCORE.sub("OCR_", key, count=1) if key.startswith(("OFFCORE_R", "OCR")) else key
 
 
@@ -51,6 +53,8 @@ class IntelMatcher(NameMatcher):
         if is_stray and register is not None and register < len(codes):
             right = entry.encoding.replace(event=codes[register].event, umask=codes[register].umask)
             return Match(entry, self._offcore_events[entry.unit][0], right)
+        if register is not None and codes and (proved := self._bits[entry.unit].mended(entry)):
+            return Match(entry, *proved)
         return super().nameless(entry)
 
     def is_tools_own(self, entry: Event) -> bool:
@@ -67,6 +71,13 @@ class IntelMatcher(NameMatcher):
             return super().unmatched(matches, counted)
         counted |= {(unit, code) for unit, codes in self._offcore.items() for code in codes}
         return (each for each in super().unmatched(matches, counted) if "offcore_rsp" not in each.encoding)
+
+    @cached_property
+    def _bits(self) -> dict[str, OffcoreBits]:
+        return {
+            unit: OffcoreBits(list(filter(self.reference.decides, events)), self.pmu.id)
+            for unit, events in self._offcore_events.items()
+        }
 
     @cached_property
     def _selectors(self) -> set[tuple[str, Encoding]]:

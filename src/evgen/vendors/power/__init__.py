@@ -15,5 +15,8 @@ class Power(Vendor):
         match = re.search(r"\(pvr (\w{4}) (\w{4})\)", cpuinfo.get("revision", ""))
         return f"0x{match[1]}{match[2]}" if match else None
 
+    def printed_id(self, pattern: str) -> str:
+        return "0x00[0-9a-f]{6}"
+
 
 VENDOR = Power()

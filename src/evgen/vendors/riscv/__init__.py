@@ -21,5 +21,8 @@ class RiscV(Vendor):
         """Below its maker's, which the kernel spells as one word: `thead`, `sifive`."""
         return f"{re.sub('-', '', slug(cpu.vendor or '')) or 'riscv'}/{cpu.id}"
 
+    def printed_id(self, pattern: str) -> str:
+        return "-".join(["0x(?:0|[1-9a-f][0-9a-f]{0,15})"] * 3)
+
 
 VENDOR = RiscV()

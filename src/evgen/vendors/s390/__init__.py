@@ -8,5 +8,8 @@ class S390(Vendor):
     architectures = usual_architecture = "s390"
     perf_architectures, perf_id, version_prefix = ("s390",), r"\^?IBM", ""
 
+    def printed_id(self, pattern: str) -> str:
+        return r"IBM,\d{4},.+"
+
 
 VENDOR = S390()

@@ -1,0 +1,87 @@
+"""Where no vendor has a list, holds a table against other projects' tables, and takes no side."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+from evgen.audit.details import is_confirmed
+from evgen.compare.comparison import Comparison
+from evgen.compare.encodings import misencoded, spelled
+from evgen.compare.subject import Subject
+from evgen.formats.table import traits_of
+from evgen.ingest.inspection import Table
+from evgen.model import Event, Snapshot
+from evgen.model.diagnostic import Finding
+from evgen.vendors import vendor_of
+from evgen.vendors.matching import grouped
+
+_RULE = "sources-disagree"
+
+
+def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    snapshot, reference = comparison.listing.snapshot, comparison.reference
+    if reference is None or table.traits.by_vendor:
+        return
+    listed = {
+        unit.name for each in reference.others if traits_of(each.document).by_vendor for unit in each.units
+    }
+    entries = [
+        pair.entry
+        for pair in comparison.pairs
+        if pair.entry
+        and pair.verdict in ("right", "extra", "unknown")
+        and pair.entry.unit not in listed
+        and pair.entry.alias_of is None
+        and not is_confirmed(pair, reference)
+    ]
+    for source in reference.peers:
+        peer = _Peer(source, snapshot)
+        yield from filter(None, (peer.objection(Subject(table, snapshot, each)) for each in entries))
+
+
+class _Peer:
+    def __init__(self, source: Snapshot, audited: Snapshot) -> None:
+        self._key = vendor_of(audited.cpu).name_key
+        named = (each for each in source.events if not each.derived)
+        self._names = grouped(named, lambda each: (each.unit, self._key(each.name)))
+        self._theirs, self._ours = (grouped(each.events, _number) for each in (source, audited))
+
+    def objection(self, subject: Subject) -> Finding | None:
+        entry = subject.event
+        if not entry.derived and (namesakes := self._names.get((entry.unit, self._key(entry.name)))):
+            if any(each.encoding == entry.encoding for each in namesakes):
+                return None
+            other = namesakes[0]
+            return misencoded(subject, other.encoding, other.origins[0], {}, subject.places[-1], rule=_RULE)
+        # Projects name AMD's events freely, so there only the encodings tell.
+        mask = entry.encoding.umask
+        if kin := self._theirs.get(_number(entry)):
+            known = reduce(or_, _masks(kin))
+            if not mask and 0 not in _masks(kin):
+                return self._finding(subject, "always has a unit mask", kin[0])
+            if mask & ~known:
+                return self._finding(subject, f"has no unit mask with the bits {mask & ~known:#x}", kin[0])
+        elif moved := self._moved(entry):
+            return self._finding(subject, "has these unit masks under another number", moved)
+        return None
+
+    def _moved(self, entry: Event) -> Event | None:
+        """The peer's event with the same unit masks, on a number that the table lacks and a digit away."""
+        masks = _masks(self._ours[_number(entry)])
+        numbers = (entry.code ^ digit << shift for shift in (0, 4, 8) for digit in range(1, 16))
+        keys = ((entry.unit, each) for each in numbers if (entry.unit, each) not in self._ours)
+        kin = (self._theirs[each] for each in keys if each in self._theirs)
+        return next((each[0] for each in kin if masks != {0} and _masks(each) == masks), None)
+
+    def _finding(self, subject: Subject, objection: str, other: Event) -> Finding:
+        code, theirs = spelled(subject.event.encoding), spelled(other.encoding)
+        problem = f"is {code}, but elsewhere the event {objection}: {other.name} is {theirs}"
+        return subject.finding(_RULE, problem, other.origins[0], found=code)
+
+
+def _number(event: Event) -> tuple[str, int]:
+    return event.unit, event.code
+
+
+def _masks(events: Sequence[Event]) -> set[int]:
+    return {each.encoding.umask for each in events}
