@@ -53,6 +53,8 @@ def test_the_reader_agrees_with_jevents_on_every_event_of_linux(consumers):
                 found.setdefault(each.origins[0].document, []).append((each.name.lower(), each.encoding))
     assert sum(map(len, expected.values())) > 45_000
     assert found == expected
+    assert sum("; the key is `" in each for each in warnings) == 18
+    warnings = [each for each in warnings if "; the key is `" not in each]
     assert len(warnings) == 5 and all("THRESHOLD_0: MSRIndex has no MSRValue" in each for each in warnings)
 
 

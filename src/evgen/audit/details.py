@@ -29,7 +29,8 @@ def against_sources(table: Table, comparison: Comparison) -> Iterator[Finding]:
             continue
         subject, names = Subject(table, snapshot, entry), set(map(key, truth.names))
         if key(entry.name) in names:
-            yield from _precise(subject, truth, (truth.unit, truth.code) in sampled)
+            if (entry.unit, f"{key(entry.name)}_PEBS") not in own_names:  # else that entry has the flag
+                yield from _precise(subject, truth, (truth.unit, truth.code) in sampled)
         # A table that has the vendor's name as well keeps the other for its users.
         elif (entry.unit, key(truth.name)) not in own_names and _is_slip(key(entry.name), key(truth.name)):
             problem = f"is one letter away from {truth.name}, the vendor's name for {spelled(truth.encoding)}"
