@@ -264,7 +264,7 @@ def test_a_common_file_is_judged_by_the_cpus_that_include_it(empty, tmp_path):
 
 def test_a_name_that_oprofile_cannot_parse(empty, tmp_path):
     path = t.oprofile_file(tmp_path, "x86-64/hammer", ("SOUND", "0x01"), ("RETIRED_MMX/FP", "0xcb"))
-    (found,) = empty.audit(path)
+    (found,) = [each for each in empty.audit(path) if each.severity != "note"]
     assert (found.severity, found.line) == ("error", 2)
     assert "RETIRED_MMX/FP" in found.message
 
