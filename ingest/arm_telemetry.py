@@ -88,7 +88,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         version=SNAPSHOT_VERSION,
         cpu=cpu,
         document=Document("arm-telemetry", cpu.id, title, licence, inputs.text_sha256(content), cpu.revision),
-        units=(Unit(),),
+        units=(Unit(slots=slots),),
         events=events,
         skipped=tuple(row for row in rows if isinstance(row, Skipped)),
         metrics=tuple(replace(arm_metrics.with_standard(e, slots), revision=cpu.revision) for e in metrics),

@@ -59,7 +59,8 @@ def topic_files(
     `standard` gives the code of each upper-case name that `ArchStdEvent` may refer to; by default, those
     that every release has.
     """
-    tables: dict[str, Any] = dict(style_of(pmu.cpu).tables(pmu, events, standard))
+    style = style_of(pmu.cpu)
+    tables: dict[str, Any] = style.further_tables(pmu) | style.tables(pmu, events, standard)
     omitted: list[Omission] = []
     if pmu.metrics:
         from evgen.codegen.perf_json import metrics

@@ -41,6 +41,21 @@ def topic(pmu: Pmu, event: Event) -> str:
     return first_fit("x86-core", texts.name_of(event, pmu.cpu))
 
 
+def further_tables(pmu: Pmu) -> dict[str, list[Any]]:
+    """`counter.json`, which gives each unit's counters. Free-running ones cannot be shared out."""
+    units = sorted(pmu.units.values(), key=lambda each: (each.kind != "core", each.name))
+    rows = [
+        {
+            "Unit": unit_key(unit) or "core",
+            "CountersNumFixed": str(unit.fixed_counters or 0),
+            "CountersNumGeneric": str(unit.counters or 0),
+        }
+        for unit in units
+        if unit.counters or unit.fixed_counters
+    ]
+    return {"counter": rows} if rows else {}
+
+
 def unit_obstacle(unit: Unit) -> str | None:
     return None
 

@@ -23,6 +23,10 @@ def tables(pmu: Pmu, events: Sequence[Event], standard: Mapping[str, int] | None
     return found
 
 
+def further_tables(pmu: Pmu) -> dict[str, list[Any]]:
+    return {}
+
+
 def topic(pmu: Pmu, event: Event) -> str:
     if event.perf_entry:
         return texts.topic(event.perf_entry.topic)

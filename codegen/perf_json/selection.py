@@ -25,7 +25,7 @@ def select(pmu: Pmu, script: Jevents | None = None) -> tuple[list[Event], list[O
     """`script` is the jevents.py that will read the tables; by default, that of the oldest release."""
     script = script or jevents.of_release(releases.linux_for(pmu.id, None))
     by_unit: dict[str, list[Event]] = {}
-    for event in pmu.emitted():
+    for event in pmu.emitted(on_any_revision=True):  # one row of the mapfile serves them all
         by_unit.setdefault(event.unit, []).append(event)
     kept: list[Event] = []
     omitted: list[Omission] = []
@@ -44,7 +44,7 @@ def not_emitted(pmu: Pmu) -> list[Omission]:
     return [
         Omission(event.name, cause)
         for event in pmu.events
-        if event.perf_entry and (cause := event.withheld or causes.get(event.state))
+        if event.perf_entry and not event.absent_on and (cause := event.withheld or causes.get(event.state))
     ]
 
 

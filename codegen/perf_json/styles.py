@@ -14,6 +14,9 @@ class Style(Protocol):
     ) -> dict[str, list[Any]]:
         """The entries by topic."""
 
+    def further_tables(self, pmu: Pmu) -> dict[str, list[Any]]:
+        """The files that hold neither events nor metrics."""
+
     def topic(self, pmu: Pmu, event: Event) -> str:
         """The name, without `.json`, of the file that the event goes in."""
 

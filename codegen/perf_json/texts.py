@@ -34,7 +34,8 @@ def descriptions(event: Event, name: str) -> tuple[str | None, str | None]:
 
 def further_keys(event: Event, unit: Unit) -> Mapping[str, Any]:
     """The keys beside the name, the text, the unit and the encoding. jevents.py acts even on a "0"."""
-    facts = event.errata, event.state, event.period, event.precise, event.data_address, event.experimental
+    errata = event.errata + event.revision_faults
+    facts = errata, event.state, event.period, event.precise, event.data_address, event.experimental
     keys = _modelled_keys(*facts, event.scale, unit.kind, unit.compat)
     if not (event.perf_entry and event.perf_entry.carried):
         return keys

@@ -12,6 +12,7 @@ from evgen.ingest.intel import mapfile, models, records
 from evgen.ingest.intel.events import Converter
 from evgen.ingest.intel.metrics import with_metrics
 from evgen.ingest.intel.traps import traps
+from evgen.ingest.intel.uncore_config import with_uncore_config
 from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system import inputs
@@ -53,7 +54,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     document = Document(
         "intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), file.version
     )
-    snapshots = []
+    snapshots: list[Snapshot] = []
     for cpu, uses in groupby(_chosen(identity.uses, options.pmu), lambda use: use.cpu):
         converters = [Converter(path, f"{identity.name}.json", file, use) for use in uses]
         snapshot = Snapshot(
@@ -63,13 +64,16 @@ def read(path: Path, options: ReadOptions) -> Reading:
             events=sum((each.events() for each in converters), ()),
             units=sum((each.units() for each in converters), ()),
         )
-        has_core = any(unit.kind == "core" for unit in snapshot.units)
-        if has_core and not options.audit and (tree := mapfile.naming(path)):
-            snapshot = with_metrics(snapshot, Path(os.path.abspath(path)), tree[0].parent)
+        if options.audit and not snapshots:
+            diagnostics += traps(path, file.records, snapshot)
+        if tree := mapfile.naming(path):
+            where = Path(os.path.abspath(path)), tree[0].parent
+            if all(unit.kind != "core" for unit in snapshot.units):
+                snapshot = with_uncore_config(snapshot, *where)
+            elif not options.audit:
+                snapshot = with_metrics(snapshot, *where)
         snapshots.append(snapshot)
         diagnostics += [doubt for each in converters for doubt in each.doubts()]
-    if options.audit:
-        diagnostics += traps(path, file.records, snapshots[0])
     return Reading(snapshots, diagnostics)
 
 

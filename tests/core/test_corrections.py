@@ -1,10 +1,11 @@
+import json
 import tomllib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evgen import EvgenError, InputError
+from evgen import EvgenError, InputError, Workspace
 from tests.builders import event, snapshot, stored
 
 EVENTS = [event("CPU_CYCLES", 0x11), event("ALPHA", 0xC0, summary="First"), event("BETA", 0xC1)]
@@ -114,3 +115,41 @@ def test_emit_skips_a_contradicted_pmu_and_prints_the_way_out(tmp_path, evgen):
     (tmp_path / "sources/cortex-a15/corrections.toml").write_text(message[message.index("[[set]]") :])
     evgen("emit", "--target", "kernel-c")
     assert "0x51" in evgen("show", "L2D_CACHE_ST").stdout
+
+
+EARLY = 'revisions = ["r0p0", "r0p1"]\n'
+DROP_EARLY = '[[drop]]\nevent = "ALPHA"\nold = { code = 0xc0 }\nreason = "Counts twice"\n' + EARLY
+RATE = '[[add-metric]]\nmetric = "rate"\nnew = { formula = "ALPHA / CPU_CYCLES" }\nreason = "Wanted"\n'
+
+
+def perf_entries(root):
+    Workspace(root).emit("perf-json")
+    entries = (each for path in root.glob("generated/**/*.json") for each in json.loads(path.read_text()))
+    return {each.get("EventName") or each.get("MetricName"): each for each in entries}
+
+
+@pytest.mark.parametrize(("revision", "is_there"), [("r0p1", False), ("r0p3", True)])
+def test_perf_keeps_an_event_that_only_early_revisions_lack(tmp_path, revision, is_there):
+    pmu = corrected(tmp_path, f'[pmu]\nrevision = "{revision}"\n' + DROP_EARLY + RATE)
+    assert ("ALPHA" in table(pmu)) == is_there
+    entries = perf_entries(tmp_path)
+    assert entries["ALPHA"]["Errata"] == "Unusable on r0p0 and r0p1: Counts twice"
+    assert entries["rate"]["MetricExpr"] == "ALPHA / CPU_CYCLES"
+    workspace, tables = Workspace(tmp_path), tmp_path / "generated/perf-json"
+    assert [each for each in workspace.audit([tables]) if each.event == "ALPHA"] == []
+    assert workspace.update(tables, remove=True, dry_run=True).patch == b""
+
+
+def test_an_event_that_every_revision_lacks_is_gone_from_perf(tmp_path):
+    always = DROP_EARLY.removesuffix(EARLY)
+    for text in (DROP_EARLY + always, always + DROP_EARLY):
+        corrected(tmp_path, '[pmu]\nrevision = "r0p0"\n' + text + RATE)
+        assert not {"ALPHA", "rate"} & perf_entries(tmp_path).keys()
+
+
+def test_an_erratum_reaches_perf_and_expires(tmp_path):
+    text = '[[erratum]]\nevent = "ALPHA"\nold = { code = 0xc0 }\nid = "E-7"\nreason = "Low"\n' + EARLY
+    corrected(tmp_path, text)
+    assert perf_entries(tmp_path)["ALPHA"]["Errata"] == "E-7 on r0p0 and r0p1"
+    with pytest.raises(InputError, match="is now 0xc0, not 0xbf"):
+        corrected(tmp_path, text.replace("0xc0", "0xbf"))

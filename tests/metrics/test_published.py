@@ -1,6 +1,7 @@
 """The vendors' real metrics, against Linux's tables."""
 
 import random
+import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from evgen import Workspace
 from evgen.codegen import EmitOptions, perf_json
 from evgen.compare.metrics import differing, resolution
 from evgen.formats.perf.formulas import parse, text_of
-from evgen.model.expression import Name, Number, Query, leaves, substituted, value
+from evgen.model.expression import Choice, Name, Number, Operation, Query, value
 
 ARCH = "linux/tools/perf/pmu-events/arch"
 
@@ -46,8 +47,10 @@ def test_arms_metrics_are_shown_as_linux_shows_them(vendors, linux, pmu_id):
     assert len(ours) == 67 and ours.items() <= theirs.items()
 
 
-def test_linuxs_metrics_come_back_with_the_same_formulas(linux, tmp_path):
-    result = linux.emit("perf-json", options=EmitOptions(linux="7.3"))
+@pytest.mark.parametrize("release", ["6.12", "7.3"])
+def test_linuxs_metrics_come_back_with_the_same_formulas(linux, consumers, tmp_path, release):
+    linux = linux if release == "7.3" else ingested(tmp_path / "old", consumers / ARCH)
+    result = linux.emit("perf-json", options=EmitOptions(linux=release))
     back, count = ingested(tmp_path, linux.root / "generated/perf-json"), 0
     for each in result.emitted:
         before = [metric for metric in linux.pmu(each.pmu).metrics if not metric.withheld]
@@ -62,7 +65,9 @@ def test_linuxs_metrics_come_back_with_the_same_formulas(linux, tmp_path):
             assert (new.groups, new.scale, new.constraint) == (metric.groups, metric.scale, metric.constraint)
             assert (metric.threshold and parse(metric.threshold)) == (new.threshold and parse(new.threshold))
             assert metric.standard or text_of(parse(metric.formula)) == new.formula
-    assert count > 0.99 * sum(len(pmu.metrics) for pmu in linux.pmus())
+    assert (
+        count > 0.99 * sum(len(linux.pmu(each.pmu).metrics) for each in result.emitted if each.share) > 5000
+    )
 
 
 def test_what_evgen_writes_passes_its_own_audit(vendors):
@@ -104,16 +109,49 @@ def test_audit_finds_the_known_faults_of_linux_6_12(vendors, consumers):
     }
 
 
-def test_a_changed_operand_is_noticed(vendors):
-    pmu, draw = vendors.pmu("skylake"), random.Random(1)
-    right, mutants = resolution(pmu), {}
-    for metric in pmu.metrics:
-        tree = parse(metric.formula)
-        victim = draw.choice([each for each in leaves(tree) if isinstance(each, Name | Number)])
-        other = (
-            Number(f"{float(victim.text) + 1:f}") if isinstance(victim, Number) else Name("ITLB.ITLB_FLUSH")
-        )
-        mutant = substituted(tree, lambda leaf, old=victim, new=other: new if leaf is old else leaf)
-        mutants[metric.key] = replace(metric, formula=text_of(mutant))
-    found = list(differing(resolution(replace(pmu, metrics=tuple(mutants.values()))), right))
-    assert len(found) >= 0.99 * len(mutants) > 200
+def test_linuxs_table_of_neoverse_n2_has_arms_values_in_other_words(vendors, current):
+    found = vendors.audit([current / ARCH / "arm64/arm/neoverse-n2-v2"])
+    assert [each.event for each in found if each.rule == "metric-differs"] == []
+
+
+def test_update_brings_a_tables_metrics_up_to_date_and_keeps_intels_aliases(vendors, consumers, tmp_path):
+    arch = shutil.copytree(consumers / ARCH / "x86", tmp_path / "arch/x86")
+    changes = [
+        each
+        for pmu_id in ("sapphirerapids", "haswellx")
+        for each in vendors.update(arch, pmu=pmu_id, remove=True).changes
+    ]
+    assert {("fix-metric", "tma_mem_bandwidth"), ("add-metric", "tma_bottleneck_big_code")} <= {
+        (e.action, e.event) for e in changes
+    }
+    assert [each.event for each in changes if each.action == "remove" and each.event.startswith("LLC_")] == []
+    found = vendors.audit([arch / "sapphirerapids", arch / "haswellx"])
+    assert [each for each in found if each.rule in ("metric-differs", "broken-metric")] == []
+
+
+def mutant(tree, draw, events):
+    """One operand or operator is changed, or the operands of a division or subtraction swap."""
+    if isinstance(tree, Choice):
+        part = draw.choice(["then", "otherwise"])
+        return replace(tree, **{part: mutant(getattr(tree, part), draw, events)})
+    if not isinstance(tree, Operation):
+        return Number(f"{float(tree.text) + 1:f}") if isinstance(tree, Number) else Name(draw.choice(events))
+    if tree.operator in "+-*/" and draw.random() < 0.3:
+        if tree.operator in "-/" and draw.random() < 0.5:
+            return replace(tree, left=tree.right, right=tree.left)
+        return replace(tree, operator=draw.choice("+-*/".replace(tree.operator, "")))
+    part = draw.choice(["left", "right"])
+    return replace(tree, **{part: mutant(getattr(tree, part), draw, events)})
+
+
+def test_a_changed_formula_is_noticed(vendors):
+    draw, caught, total = random.Random(1), 0, 0
+    for pmu in map(vendors.pmu, ("skylake", "icelakex", "meteorlake", "sierraforest", "neoverse-v2")):
+        right, mutants = resolution(pmu), []
+        for key, (tree, *_) in right.sound.items():
+            metric = right.scope.metrics[key]
+            events = [each.name for each in pmu.events if each.unit == metric.unit and each.name[0].isalpha()]
+            mutants.append(replace(metric, formula=text_of(mutant(tree, draw, events or ["duration_time"]))))
+        caught += len(list(differing(resolution(replace(pmu, metrics=tuple(mutants))), right)))
+        total += len(mutants)
+    assert caught >= 0.99 * total > 900

@@ -168,3 +168,18 @@ def test_list_prints_the_tree_and_show_explains(tmp_path, evgen):
 def test_the_constraint_follows_from_the_counters(counters, expected):
     events = [event(f"E{n}", n, counters=Counters.parse(each)) for n, each in enumerate(counters)]
     assert constraint(events, Unit(counters=4)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "keys", "is_copy"),
+    [
+        ("l2_miss_rate", "100 * WORK / IDLE", {}, True),
+        ("l2_miss_rate", "100 * IDLE / WORK", {}, False),
+        ("l2_miss_rate", "l1_miss_rate", {}, False),
+        ("l2_miss_rate", "100 * WORK / IDLE", {"ScaleUnit": "10MB"}, False),
+        ("l1d_load_miss_rate", "100 * WORK / IDLE", {}, False),
+    ],
+)
+def test_audit_finds_a_formula_that_is_copied_under_another_meaning(tmp_path, name, formula, keys, is_copy):
+    folder = table(tmp_path, metric("l1_miss_rate", "WORK / IDLE * 100"), metric(name, formula, **keys))
+    assert ("copied-metric" in {each.rule for each in Workspace(tmp_path).audit([folder])}) == is_copy

@@ -75,6 +75,9 @@ class Perf:
         for part in _SOURCES.split():
             shutil.copytree(linux / part, self.source / part, symlinks=True)
         shutil.copy(linux / "Makefile", self.source)
+        # Only an arm64 build can ask the core for `#slots`.
+        with (self.source / "tools/perf/arch/x86/util/pmu.c").open("a") as source:
+            source.write("double perf_pmu__cpu_slots_per_cycle(void) { return 5; }\n")
 
     def build(self, tables):
         """Link perf with `tables`, a tree like pmu-events/arch, in place of the stock one."""

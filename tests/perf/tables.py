@@ -16,7 +16,8 @@ def generate(pmu):
 
 def entries(pmu):
     """The generated entries by name."""
-    found = [entry for text in generate(pmu).files.values() for entry in json.loads(text)]
+    files = (text for name, text in generate(pmu).files.items() if not name.endswith("/counter.json"))
+    found = [entry for text in files for entry in json.loads(text)]
     return {entry.get("EventName") or entry["ArchStdEvent"]: entry for entry in found}
 
 

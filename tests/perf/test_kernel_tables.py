@@ -14,14 +14,8 @@ MODELS = {"skylake": "SKL", "broadwell": "BDW", "haswellx": "HSX", "skylakex": "
 EXPLAINED = {
     "skylake": {"same": 587},
     "broadwell": {"same": 767},
-    "haswellx": {
-        "same": 1536,
-        "ExtSel lost": 120,
-        "filter added": 1,
-        "derived": 21,
-        "needs a match register": 7,
-    },
-    "skylakex": {"same": 3778, "derived": 5},
+    "haswellx": {"same": 1558, "ExtSel lost": 120, "needs a match register": 7},
+    "skylakex": {"same": 3783},
 }
 
 
@@ -40,13 +34,12 @@ def events(folder):
 
 def classify(ours, theirs, record):
     if ours is None:
-        return "derived" if record is None and "Derived from" in theirs.summary else theirs.name
+        return theirs.name
     if theirs is None:
         return "needs a match register" if record["Filter"].startswith(("HA_", "IRPFilter")) else ours.name
     if ours.origins[0].document != theirs.origins[0].document:
         return f"{ours.name} is in another topic"
     kinds = {
-        ours.encoding.replace(filter_state=1): "filter added",
         ours.encoding.replace(event=ours.encoding.event & 0xFF): "ExtSel lost",
         ours.encoding: "same",
     }

@@ -41,6 +41,7 @@ BOXES = {"CBO": "cbox", "UPI LL": "upi"}
 def workspace(corpus, tmp_path_factory):
     space = Workspace(tmp_path_factory.mktemp("workspace"))
     space.ingest([corpus / "intel", *(corpus / "trm" / f"{name}.pdf" for name in MANUALS.values())])
+    space.ingest(sorted((corpus / "arm-telemetry").glob("**/neoverse-[nv][13]*.json")))
     space.emit(["perf-json"])
     return space
 
@@ -288,3 +289,14 @@ def test_perf_parses_every_metric_of_intels_and_opens_its_events(perf, workspace
             failed[core.id] = log[-400:]
     assert not failed and tried > 5000
     assert "perf_event_attr:" not in perf("stat", "-vv", "-M", "no_such_metric", "true", **machine).stderr
+
+
+def test_perf_parses_every_metric_of_arms_and_opens_its_events(perf, workspace, tables, tmp_path):
+    sysfs, tried = fake_sysfs(tmp_path, ARM), 0
+    for path in sorted(tables.glob("arm64/*/*/metrics.json")):
+        names = [each.get("MetricName") or each["ArchStdEvent"] for each in json.loads(path.read_text())]
+        midr = f"{int(workspace.pmu(path.parent.name).cpu.cpu_ids[0], 16):#018x}"
+        log = perf("stat", "-vv", "-M", ",".join(names), "true", sysfs=sysfs, cpu_id=midr).stderr
+        assert "perf_event_attr:" in log, log[-400:]
+        tried += len(names)
+    assert tried > 200

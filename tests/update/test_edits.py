@@ -80,7 +80,7 @@ def test_json_of_any_layout_stays_valid(data):
         return {key: value for key, value in (rows[index] | values).items() if value}
 
     expected = random_changes(draw, file.records, rows, write, change)
-    assert json.loads(edits.apply(file.content, file.edits())) == expected
+    assert json.loads(edits.apply(file.content, file.records.edits())) == expected
 
 
 @given(st.data())

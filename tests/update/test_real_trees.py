@@ -115,7 +115,7 @@ def test_perf_gains_extsel_and_a_cpu_that_was_removed(workspaces, consumers, tmp
     (arch / "x86/mapfile.csv").write_text(rows)
     mended = updated(workspaces["hsx"], tree, fix_only=True)
     check_documented(mended)
-    assert set(re.findall(rb"(?m)^[-+] .*", mended.patch)) == {b'+        "ExtSel": "1",'}
+    assert set(re.findall(rb'(?m)^[-+] (?!.*"Metric).*', mended.patch)) == {b'+        "ExtSel": "1",'}
 
     shutil.rmtree(arch / "arm64/arm/neoverse-n2-v2")
     mapfile = arch / "arm64/mapfile.csv"
@@ -192,7 +192,7 @@ def test_random_damage_to_perfs_tables_is_undone(workspaces, consumers, tmp_path
         path.write_text(text[:start] + entry + text[end:])
     damaged = contents(tree)
 
-    result = workspace.update(tree)
+    result = workspace.update(tree, events=sorted(vendors))
     assert complaints(workspace, tree) == before
     assert sorted(each.event.upper() for each in result.changes if each.action == "add") == sorted(dropped)
     assert len(result.changes) == len(indexes) and result.lines_removed <= len(indexes) - len(dropped)

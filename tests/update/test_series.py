@@ -98,7 +98,7 @@ def test_a_series_makes_the_tree_that_an_update_makes(vendors, consumers, curren
     commit_all(tree)
     result = vendors.update(tree / EVENTS, patches=tmp_path / "out")
     assert len(result.patches) > 3 and len(result.message.splitlines()) < 30
-    assert all(len(each.read_text().partition("\n---\n")[0].splitlines()) < 40 for each in result.patches)
+    assert all(len(each.read_text().partition("\n---\n")[0].splitlines()) < 48 for each in result.patches)
     assert any("ivytown: perf will refuse UNC_P_" in each for each in result.warnings)
     metrics = [
         line

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from evgen.catalog.merge import merge
 from evgen.ingest import ReadOptions, intel
@@ -29,11 +30,16 @@ def first(record, field):
     return int(record.get(field, "0").split(",")[0], 0)
 
 
+def listed(snapshot):
+    """Without the further names that the tree has for some events."""
+    return [each for each in snapshot.events if not each.alias_of]
+
+
 def test_every_record_is_an_event(corpus, readings):
     for path, reading in readings.items():
-        assert {len(each.events) for each in reading.snapshots} == {path.read_text().count('"EventName"')}
+        assert {len(listed(each)) for each in reading.snapshots} == {path.read_text().count('"EventName"')}
         assert not reading.warnings
-    assert (len(readings), sum(len(each.snapshots[0].events) for each in readings.values())) == (94, 45008)
+    assert (len(readings), sum(len(listed(each.snapshots[0])) for each in readings.values())) == (94, 45008)
     assert len(list(intel.find(corpus / "intel"))) == len(list((corpus / "intel").rglob("*.json")))
 
 
@@ -92,8 +98,9 @@ def test_uncore_events_have_the_bits_of_the_control_register(readings, pmus):
             "FCMask": fc_shift,
         }
         records = json.loads(path.read_text())["Events"]
-        for record, event in zip(records, snapshot.events, strict=True) if "uncore" in path.name else ():
-            if (words := pmus[snapshot.cpu.id].config(event)) and not event.counters.dedicated:
+        for record, event in zip(records, listed(snapshot), strict=True) if "uncore" in path.name else ():
+            own = replace(event, encoding=event.encoding.replace(filter_state=0))  # not from the record
+            if (words := pmus[snapshot.cpu.id].config(own)) and not event.counters.dedicated:
                 config = 0
                 for field, shift in shifts.items():
                     config |= first(record, field) << shift
@@ -138,14 +145,17 @@ def test_free_running_codes_are_those_of_the_kernels_tables(pmus, consumers):
     assert checked > 50
 
 
-def own_part(path):
-    """The file's snapshots in its tree, without the metrics that come from other files there."""
-    return intel.read(path, ReadOptions(audit=True)).snapshots
+def identities(path):
+    """Without the metrics, filters and further names that come from other files of a tree."""
+    return [
+        (each.cpu, each.document.id, each.units, [(e.name, e.unit, e.code, e.counters) for e in listed(each)])
+        for each in intel.read(path, ReadOptions(audit=True)).snapshots
+    ]
 
 
 def test_a_file_alone_gives_what_it_gives_in_the_tree(readings, tmp_path):
     for path in readings:
-        assert intel.read(Path(shutil.copy(path, tmp_path)), ReadOptions()).snapshots == own_part(path)
+        assert identities(Path(shutil.copy(path, tmp_path))) == identities(path)
 
 
 def test_a_renamed_file_is_known_by_its_header(readings, tmp_path):
@@ -157,4 +167,7 @@ def test_a_renamed_file_is_known_by_its_header(readings, tmp_path):
         elif "uncore" in path.name:
             assert intel.read(renamed, ReadOptions()).snapshots[0].cpu == reading.snapshots[0].cpu
         else:
-            assert intel.read(renamed, ReadOptions()).snapshots == own_part(path)
+            assert (
+                intel.read(renamed, ReadOptions()).snapshots
+                == intel.read(path, ReadOptions(audit=True)).snapshots
+            )

@@ -16,12 +16,14 @@ from evgen.formats.perf.formulas import FormulaError, parse
 from evgen.formats.perf.references import Scope
 from evgen.formats.perf.resolution import Key, Resolution
 from evgen.model import Event, Metric, Pmu, Snapshot
+from evgen.model.event import was_corrected
 from evgen.model.expression import (
     TRIALS,
     Constant,
     Expression,
     Leaf,
     Name,
+    Number,
     Query,
     close,
     made_up,
@@ -30,6 +32,7 @@ from evgen.model.expression import (
     substituted,
     value,
 )
+from evgen.vendors import vendor_of
 
 _SAME_TERMS = {"thresh": "cmask"}
 _SAME_COUNTS = {"tsc": "msr@tsc@", "slots": "topdown.slots"}
@@ -38,6 +41,11 @@ _SAME_COUNTS = {"tsc": "msr@tsc@", "slots": "topdown.slots"}
 def resolution(pmu: Pmu) -> Resolution:
     """With all of the PMU's events at hand, in the newest perf."""
     return Resolution(pmu, lambda event: event.name, releases.known("linux")[-1])
+
+
+def is_authoritative(metric: Metric) -> bool:
+    """Whether the vendor or a correction states it. A copy of perf's table is no judge of that table."""
+    return not metric.topic or was_corrected(metric)
 
 
 class _Side:
@@ -69,7 +77,7 @@ class _Side:
 
     def _canonical(self, user: Metric, leaf: Leaf) -> Leaf:
         if not isinstance(leaf, Name):
-            return leaf
+            return _known(leaf, self._events.pmu, user.unit)
         target = self.found.scope.find(leaf.text, user)
         if isinstance(target, Metric):
             return Name(" ".join(("metric", *target.key)))
@@ -85,6 +93,16 @@ class _Side:
         modifiers = sorted(self.found.scope.split(leaf.text).modifiers)
         programmed = sorted(each for each in settings.items() if each[1])
         return Name(f"{box}/{'' if target else name}{programmed}/{modifiers}")
+
+
+def _known(leaf: Leaf, pmu: Pmu, unit: str) -> Leaf:
+    """A fact about the machine as a number, where it is the same on every machine with this CPU."""
+    fact: int | None = None
+    if isinstance(leaf, Constant) and leaf.text.lower() == "#slots" and unit in pmu.units:
+        fact = pmu.units[unit].slots
+    elif isinstance(leaf, Query) and leaf.function == "strcmp_cpuid_str":
+        fact = vendor_of(pmu.cpu).id_test(pmu.cpu, leaf.text)
+    return leaf if fact is None else Number(str(int(fact)))
 
 
 def differing(ours: Resolution, theirs: Resolution) -> Iterator[tuple[Metric, Metric]]:

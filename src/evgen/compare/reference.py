@@ -66,7 +66,8 @@ class Reference:
 
     def knows(self, event: Event) -> bool:
         """Whether the event is one of the CPU's by some other word than the table's own."""
-        return not event.withheld and self.precedence(event) is not Precedence.ITSELF
+        exists = not event.withheld or bool(event.absent_on)
+        return exists and self.precedence(event) is not Precedence.ITSELF
 
     def lists_unit(self, unit: str) -> bool:
         """Whether a higher source says which events the unit has."""

@@ -64,6 +64,7 @@ RULES = {
     "non-ascii": Rule("warning", "The file is not ASCII, which some builds of perf cannot read."),
     "overlapping-fields": Rule("warning", "Two fields of an entry set the same bits."),
     "constant-metric": Rule("warning", "The metric has the same value whatever is counted."),
+    "copied-metric": Rule("warning", "Two metrics whose names say different things have one formula."),
     "metric-differs": Rule("warning", "The metric's formula differs in value from the vendor's."),
     "doubtful": Rule("warning", "evgen had to choose a meaning for a part of the file."),
     "not-checked": Rule("warning", "evgen cannot follow the table, so `evgen check` does not pass it."),

@@ -1,7 +1,7 @@
 """An event, and where its facts stand."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 from msgspec import Meta
 
@@ -64,6 +64,8 @@ class Event(Record, frozen=True):
     data_address: bool = False  # a precise sample holds the data's address
     period: int | None = None  # the vendor's suggested sampling period
     errata: tuple[str, ...] = ()
+    revision_faults: tuple[str, ...] = ()  # what goes wrong on which revisions, for a table that serves all
+    absent_on: tuple[str, ...] = ()  # the core's revisions that a correction drops it for; the others have it
     leader: str | None = None  # the event that must lead its perf group
     alias_of: str | None = None  # the entry that this one is declared to be another name for
     parameters: tuple[str, ...] = ()  # terms that the user must supply, such as `node=?`
@@ -100,7 +102,12 @@ class Event(Record, frozen=True):
         return [*((name, in_words(value)) for name, value in facts if value), *self.details.items()]
 
 
-def was_corrected(event: Event) -> bool:
+class _Sourced(Protocol):
+    @property
+    def origins(self) -> tuple[Origin, ...]: ...
+
+
+def was_corrected(event: _Sourced) -> bool:
     return event.origins[-1].document.endswith(f"/{CORRECTIONS}")
 
 

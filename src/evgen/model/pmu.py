@@ -24,6 +24,7 @@ class Unit(Record, frozen=True):
     kind: Literal["core", "uncore", "spe"] = "core"
     counters: int | None = None  # general counters, not counting a dedicated cycle counter
     fixed_counters: int | None = None
+    slots: int | None = None  # how many operations a core can issue in a cycle; perf's `#slots`
     version: str | None = None  # of SPE: "v1", "v1p1", "v1p2"
     label: str | None = None  # the vendor's spelling of the name, such as "UPI LL"
     compat: str | None = None  # a pattern for the `identifier` by which perf tells one chip's block
@@ -120,9 +121,14 @@ class Pmu(Record, frozen=True):
     def id(self) -> str:
         return self.cpu.id
 
-    def emitted(self) -> list[Event]:
-        """The events that generators write."""
-        return [each for each in self.events if each.state in ("ok", "deprecated") and not each.withheld]
+    def emitted(self, *, on_any_revision: bool = False) -> list[Event]:
+        """The events that generators write, for the chosen revision of the core or for all of them."""
+        return [
+            each
+            for each in self.events
+            if (each.state in ("ok", "deprecated") and not each.withheld)
+            or (on_any_revision and each.absent_on)
+        ]
 
     def config(self, event: Event) -> Config | None:
         """The event's `perf_event_attr` words, or None where the kernel's layout is unknown or too narrow."""

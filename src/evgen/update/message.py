@@ -13,6 +13,8 @@ WIDTH = 72
 
 _MOST_EXAMPLES = 3
 _MOST_SUBJECTS = 12
+_FIXES = {"fix", "move", "constrain", "fix-metric"}
+_OF_METRICS = {"fix-metric", "add-metric"}
 # What each action does to `{events}`, and why.
 _REASONS: dict[Action, str] = {
     "fix": "Correct {events} whose encoding did not select what the name says",
@@ -22,6 +24,8 @@ _REASONS: dict[Action, str] = {
     "remove": "Remove {events} that the CPU does not count",
     "rename": "Give {events} the vendor's name",
     "reword": "Give {events} the vendor's description",
+    "fix-metric": "Correct {metrics} whose formula did not have the vendor's value",
+    "add-metric": "Add {metrics} that the table lacked",
 }
 
 
@@ -52,18 +56,19 @@ def subject(commit: Commit, plan: Plan) -> str:
         return f"dt-bindings: arm: pmu: Add {name}"
     if commit.area == "driver":
         return f"perf: arm_pmuv3: Add support for {name}"
-    verb = "Add" if "add-cpu" in actions else "Fix" if actions <= {"fix", "move", "constrain"} else "Update"
+    verb = "Add" if "add-cpu" in actions else "Fix" if actions <= _FIXES else "Update"
     if commit.area == "libpfm4":
         name = ascii_line(f"{cpu.vendor or ''} {name}")
         return f"{verb} {name} core PMU {'support' if verb == 'Add' else 'events'}"
     vendor = vendor_of(cpu)
     architecture = vendor.perf_architecture(cpu)
     prefix = f"perf vendor events {vendor.name if architecture == 'x86' else architecture}"
-    return (
-        f"{prefix}: Update {name} events to {commit.version}"
-        if commit.version
-        else f"{prefix}: {verb} {name} events"
+    what = (
+        "metrics" if actions <= _OF_METRICS else "events and metrics" if actions & _OF_METRICS else "events"
     )
+    if commit.version:
+        return f"{prefix}: Update {name} events to {commit.version}"
+    return f"{prefix}: {verb} {name} {what}"
 
 
 def body(commit: Commit, plan: Plan) -> str:
@@ -86,6 +91,8 @@ def describe(change: Change) -> str:
         "remove": f"Remove {name}: {old}",
         "rename": f"Rename {old} to {new}",
         "reword": f"Reword {name}",
+        "fix-metric": f"Fix the metric {name}",
+        "add-metric": f"Add the metric {name}",
     }[action]
     return ascii_line(f"{deed} ({change.evidence})" if change.evidence else deed)
 
@@ -113,7 +120,11 @@ def _paragraphs(commit: Commit, plan: Plan) -> Iterator[str]:
         names = len({each.name for each in plan.standard})
         yield _filled(f"Add {_events(names)} of the architecture, for the next patches to refer to.")
     for action, changes in by_action.items():
-        if changes:
+        if changes and action in _OF_METRICS:
+            examples = ", ".join(str(each.event) for each in changes[:_MOST_EXAMPLES])
+            lead = _reason(action, len(changes)) + (", such as" if changes[_MOST_EXAMPLES:] else ":")
+            yield _filled(f"{lead} {examples}.")
+        elif changes:
             lead = _reason(action, len(changes)) + (". For example:" if changes[_MOST_EXAMPLES:] else ":")
             yield from _listed(lead, [describe(each) for each in changes[:_MOST_EXAMPLES]])
     if commit.changes and len(pmus := commit.changes[0].pmus) > 1:
@@ -123,11 +134,11 @@ def _paragraphs(commit: Commit, plan: Plan) -> Iterator[str]:
 
 
 def _reason(action: Action, count: int) -> str:
-    return _REASONS[action].format(events=_events(count))
+    return _REASONS[action].format(events=_events(count), metrics=_events(count, "metric"))
 
 
-def _events(count: int) -> str:
-    return f"{count:,} event{'s' * (count != 1)}"
+def _events(count: int, noun: str = "event") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _architecture(commit: Commit) -> str:

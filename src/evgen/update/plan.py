@@ -15,7 +15,9 @@ from evgen.model.diagnostic import Place
 from evgen.model.encoding import Encoding
 from evgen.update.edits import Edit
 
-Action = Literal["fix", "move", "constrain", "add", "remove", "rename", "reword", "add-cpu"]
+Action = Literal[
+    "fix", "move", "constrain", "add", "remove", "rename", "reword", "add-cpu", "fix-metric", "add-metric"
+]
 # Those who take a patch. Within Linux, a series has them in this order.
 Area = Literal["binding", "driver", "perf-standard", "perf", "libpfm4"]
 
@@ -26,8 +28,8 @@ class Change(Record, frozen=True):
     action: Action
     pmus: tuple[str, ...]  # every CPU that the table serves
     file: str  # relative to the tree
-    event: str | None  # None for a new CPU
-    old: str | None  # an encoding, a unit, a list of counters, or a name
+    event: str | None  # or a metric; None for a new CPU
+    old: str | None  # an encoding, a formula, a unit, a list of counters, or a name
     new: str | None
     evidence: Origin | None
 
@@ -154,6 +156,14 @@ class Plan:
         """All since the last call makes one patch."""
         self.commits.append(Commit(area, self._open, self.changes[self._committed :], version))
         self._open, self._committed = {}, len(self.changes)
+
+    def amend_commit(self, area: Area) -> None:
+        """All since the last patch joins that patch, if there is one."""
+        last = self.commits.pop() if self.commits else Commit(area, {}, ())
+        for path, edits in last.edits.items():
+            self._open.setdefault(path, []).extend(edits)
+        self._committed -= len(last.changes)
+        self.end_commit(area, last.version)
 
     def create(self, path: Path, content: bytes) -> None:
         self.edit(path, None, [Edit(0, 0, content)])

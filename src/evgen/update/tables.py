@@ -9,10 +9,12 @@ from evgen.ingest import ReadOptions, Table
 from evgen.ingest.libpfm import is_editable
 from evgen.model.diagnostic import Finding
 from evgen.update import libpfm, perf
+from evgen.update.perf import metrics
 from evgen.update.plan import LeftAlone, Plan, Request
 from evgen.update.proposals import proposals, report_errors
 
 EDITORS = {"perf-json": perf.edit, "libpfm": libpfm.edit}  # by format
+METRIC_EDITORS = {"perf-json": metrics.edit}
 
 # Other faults of perf's tables leave their meaning clear, but such a header has lost an entry.
 _UNPARSED = ("unreadable", "not-checked")
@@ -39,6 +41,8 @@ def plan(catalog: Catalog, request: Request, job: Job) -> Plan:
     found = [proposal for table in tables for proposal in proposals(table, catalog, request, result)]
     if found:
         EDITORS[job.source.format](job.source.path, options, found, request, result)
+    for table in tables if job.source.format in METRIC_EDITORS else ():
+        METRIC_EDITORS[job.source.format](table, found, catalog, request, result)
     mended = {each.event for each in result.changes if each.action in ("fix", "remove")}
     report_errors((each for each in loaded.findings if each.event not in mended), request, result)
     return result

@@ -119,6 +119,10 @@ class Vendor:
         """A formula that is true on this revision of the CPU and on later ones, if perf can tell."""
         return None
 
+    def id_test(self, cpu: Cpu, cpu_id: str) -> bool | None:
+        """What perf's `strcmp_cpuid_str` gives on every revision of the CPU, if that is known."""
+        return None
+
     def revision_gap(self, cpu: Cpu, metric: str, known: Sequence[str]) -> str | None:
         """Why the metric's formulas for the `known` revisions are known not to cover all of the CPU's."""
         return None

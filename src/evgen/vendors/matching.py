@@ -178,7 +178,8 @@ class NameMatcher(Matcher):
 
     def _judged(self, entry: Event, namesakes: Sequence[Event]) -> Match:
         for truth in namesakes:
-            others = () if self.traits.by_vendor else self.equivalents(entry, truth)
+            is_exact = self.traits.by_vendor and not entry.filter_register
+            others = () if is_exact else self.equivalents(entry, truth)
             if self._agrees(entry, truth) or any(self.same_bits(entry, each) for each in others):
                 return Match(entry, truth)
         return Match(entry, namesakes[0], self.expected(entry, namesakes[0]))

@@ -1,12 +1,13 @@
 """A PMU's `corrections.toml`: changes to the merged events that survive re-ingesting."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from evgen.catalog.corrections.edits import Editor, MisfitError
-from evgen.catalog.corrections.form import Add, Correction, Drop, File, Rename, Set, given
+from evgen.catalog.corrections.form import Add, Correction, Drop, Erratum, File, Rename, Set, given
 from evgen.catalog.merge.contradictions import find_contradictions
 from evgen.model import Cpu, Event, Metric, Origin, Pmu, Unit
 from evgen.system import inputs, toml_files
@@ -44,11 +45,15 @@ class Corrections:
         pmu = self._with_identity(pmu, revision)
         editor = Editor(pmu)
         for correction, line in self._in_order():
-            if correction.revisions and not self._holds_for(correction, pmu.cpu.revision, line):
-                continue
             origin = Origin(f"{pmu.id}/{self.path.name}", line=line or 1)
             try:
-                if isinstance(correction, Add):
+                if isinstance(correction, Erratum):
+                    editor.annotate(correction)
+                elif correction.revisions and not self._holds_for(correction, pmu.cpu.revision, line):
+                    if not isinstance(correction, Add):
+                        with suppress(MisfitError):  # `old` describes other revisions than the sources do
+                            editor.annotate(correction)
+                elif isinstance(correction, Add):
                     editor.add(correction, origin)
                 else:
                     editor.change(correction, origin)
@@ -98,8 +103,8 @@ class Corrections:
                 units[name] = vendor.with_driver(cpu, unit) if is_new else unit
         return replace(pmu, cpu=cpu, units=units)
 
-    def _in_order(self) -> Iterator[tuple[Drop | Set | Rename | Add, int | None]]:
-        for action in ("drop", "set", "rename", "add"):
+    def _in_order(self) -> Iterator[tuple[Drop | Set | Rename | Add | Erratum, int | None]]:
+        for action in ("drop", "set", "rename", "add", "erratum"):
             lines = iter(toml_files.table_lines(self._text, action))
             for correction in getattr(self._file, action):
                 yield correction, next(lines, None)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
-from evgen.catalog.corrections.form import Add, Drop, Rename, Set, Values, given
+from evgen.catalog.corrections.form import Add, Drop, Erratum, Rename, Set, Values, given
 from evgen.model import Event, Origin, Pmu
 from evgen.model.counters import Counters
 from evgen.model.encoding import Encoding
@@ -28,7 +28,7 @@ class Editor:
 
     def change(self, correction: Drop | Set | Rename, origin: Origin) -> None:
         position = self._find(correction)
-        event = self.events[position]
+        event = before = self.events[position]
         if isinstance(correction, Drop):
             event = replace(event, withheld=f"a correction drops it: {correction.reason}")
         elif isinstance(correction, Set):
@@ -42,8 +42,18 @@ class Editor:
             aliases = [name for name in (event.name, *event.aliases)[shared:] if name != correction.to]
             event = replace(event, name=correction.to, derived=False, aliases=tuple(aliases))
             self._release_name(event)
+        if correction.revisions and _is_counted(before) and not _is_counted(event):
+            event = replace(event, absent_on=correction.revisions)
+        elif not (correction.revisions or _is_counted(event)):
+            event = replace(event, absent_on=())
         note = f"Corrected: {correction.reason}"
-        self._put(position, replace(event, origins=(*event.origins, origin), notes=(*event.notes, note)))
+        event = replace(event, origins=(*event.origins, origin), notes=(*event.notes, note))
+        self._put(position, _with_erratum(event, correction))
+
+    def annotate(self, correction: Drop | Set | Rename | Erratum) -> None:
+        """Attach the erratum, and change nothing else."""
+        position = self._find(correction)
+        self._put(position, _with_erratum(self.events[position], correction))
 
     def add(self, correction: Add, origin: Origin) -> None:
         units = self._pmu.units
@@ -70,7 +80,7 @@ class Editor:
         self.events.append(added)
         self._put(len(self.events) - 1, added)
 
-    def _find(self, correction: Drop | Set | Rename) -> int:
+    def _find(self, correction: Drop | Set | Rename | Erratum) -> int:
         old = given(correction.old)
         if not old:
             raise MisfitError("`old` must state a value that the event has now, such as its `code`")
@@ -114,6 +124,27 @@ class Editor:
 def _keys(event: Event) -> Iterator[Hashable]:
     yield event.encoding
     yield from map(str.upper, event.names)
+
+
+def _is_counted(event: Event) -> bool:
+    return event.state in ("ok", "deprecated") and not event.withheld
+
+
+def _with_erratum(event: Event, correction: Drop | Set | Rename | Erratum) -> Event:
+    """A table serves every revision of a core, so its users must be told where the event goes wrong."""
+    where = f" on {' and '.join(correction.revisions)}" if correction.revisions else ""
+    if isinstance(correction, Erratum):
+        note = f"Erratum {correction.id}{where}: {correction.reason}"
+        return replace(event, errata=(*event.errata, correction.id + where), notes=(*event.notes, note))
+    if not where or isinstance(correction, Rename):
+        return event
+    if isinstance(correction, Drop) or correction.new.state in ("unimplemented", "trace-only"):
+        fault = "Unusable"
+    elif correction.new.code is not None or correction.new.encoding is not None:
+        fault = "The encoding differs"
+    else:
+        return event
+    return replace(event, revision_faults=(*event.revision_faults, f"{fault}{where}: {correction.reason}"))
 
 
 def _value(event: Event, key: str) -> object:

@@ -50,6 +50,11 @@ class Add(Correction, frozen=True, kw_only=True):
     new: Values
 
 
+class Erratum(Correction, frozen=True, kw_only=True):
+    old: Values
+    id: Text
+
+
 class MetricValues(Record, frozen=True, kw_only=True):
     formula: str | None = None
     threshold: str | None = None
@@ -96,6 +101,7 @@ class File(Record, frozen=True, rename="kebab"):
     set: tuple[Set, ...] = ()
     rename: tuple[Rename, ...] = ()
     add: tuple[Add, ...] = ()
+    erratum: tuple[Erratum, ...] = ()
     drop_metric: tuple[DropMetric, ...] = ()
     set_metric: tuple[SetMetric, ...] = ()
     add_metric: tuple[AddMetric, ...] = ()

@@ -49,10 +49,10 @@ def _merge_units(cpu: Cpu, sources: Sequence[Snapshot]) -> dict[str, Unit]:
                 units[unit.name] = (
                     unit if unit.format else vendor_of(cpu).with_driver(cpu, unit, from_manual=from_manual)
                 )
-            higher = units[unit.name]
+            higher = units[unit.name] = replace(units[unit.name], slots=units[unit.name].slots or unit.slots)
             # Where no count is stated, each of a model's files shows only some of the counters.
             if higher.counters is None or traits_of(source.document).infers_counters:
-                units[unit.name] = replace(
-                    higher, counters=max(higher.counters or 0, unit.counters or 0) or None
-                )
+                general = max(higher.counters or 0, unit.counters or 0) or None
+                fixed = max(higher.fixed_counters or 0, unit.fixed_counters or 0) or None
+                units[unit.name] = replace(higher, counters=general, fixed_counters=fixed)
     return units

@@ -43,7 +43,7 @@ class Scope:
     """The events and metrics that a PMU's formulas can name."""
 
     def __init__(self, pmu: Pmu) -> None:
-        self._pmu, self._vendor = pmu, vendor_of(pmu.cpu)
+        self.pmu, self._vendor = pmu, vendor_of(pmu.cpu)
         self.metrics = {each.key: each for each in sorted(pmu.metrics, key=lambda each: not each.withheld)}
         # A live event comes before a withheld one, and its own name before another's alias.
         self._events: dict[str, list[Event]] = defaultdict(list)
@@ -72,7 +72,7 @@ class Scope:
         pmu, name = reference.pmu.lower(), reference.name.lower()
         if stray := set(reference.modifiers) - set(data.toml(FACTS)["modifiers"]):
             raise FormulaError(f"perf has no modifier `{min(stray)}`")
-        units = self._units(pmu) if pmu else [user.unit, *self._pmu.units]
+        units = self._units(pmu) if pmu else [user.unit, *self.pmu.units]
         namesakes = self._events.get(name, ())
         event = next((each for unit in units for each in namesakes if each.unit == unit), None)
         if event or (pmu and units and not name):
@@ -87,14 +87,14 @@ class Scope:
         names = (name, re.sub(r"_?\d+$", "", name))
         return [
             unit.name
-            for unit in self._pmu.units.values()
+            for unit in self.pmu.units.values()
             if unit.name in names
             or (unit.kernel_name or "").removeprefix("uncore_") in names
             or (unit.kind == "core" and names[1] in self._vendor.generic_core_pmus)
         ]
 
     def _check_terms(self, terms: Iterable[str], unit: str) -> None:
-        known = self._pmu.units[unit].format
+        known = self.pmu.units[unit].format
         for term in terms:
             key = term.partition("=")[0]
             if not _TERM.fullmatch(term) or (known and key not in (*known, *data.toml(FACTS)["terms"])):
@@ -103,7 +103,7 @@ class Scope:
     def _is_provided(self, pmu: str, name: str, user: Metric) -> bool:
         if user.topic and not pmu:
             # perf's own tables rely on the driver for the events that the architecture defines.
-            defined = self._vendor.named(name.upper(), self._pmu.cpu)
+            defined = self._vendor.named(name.upper(), self.pmu.cpu)
             if defined and not defined.recommended and defined.name == name.upper():
                 return True
         rows: list[Mapping[str, object]] = data.toml(FACTS)["provided"]

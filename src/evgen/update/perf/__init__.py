@@ -11,7 +11,6 @@ from evgen.codegen.perf_json import entry, topic
 from evgen.formats.perf import standard_events, tree, words
 from evgen.ingest import ReadOptions
 from evgen.model import Cpu, Event
-from evgen.update import edits
 from evgen.update.perf import version
 from evgen.update.perf.encoding import mended
 from evgen.update.perf.file import File
@@ -36,10 +35,7 @@ def edit(
         except CannotError as reason:
             plan.leave(request, proposal.place, proposal.event.name, reason)
     for file in model.files.values():
-        if file.is_new:
-            plan.create(file.path, edits.apply(file.content, file.edits()))
-        else:
-            plan.edit(file.path, file.content, file.edits())
+        file.save(plan)
     plan.end_commit("perf", version.bump(path, proposals[0].pmu, request, plan))
 
 
@@ -176,10 +172,7 @@ class _Model:
         path = self._place.folder / name
         if path not in self.files:
             self._request.check_writable(path)
-            if path.exists():
-                raise CannotError(f"{name} is not a file")
-            line = edits.newline_of(next(iter(self.files.values())).content)
-            self.files[path] = File(path, b"[%s]%s" % (line, line))
+            self.files[path] = File.beside(next(iter(self.files.values())), name)
         if self.files[path].is_for_metrics:
             raise CannotError(f"{name} is for metrics")
         return self.files[path]

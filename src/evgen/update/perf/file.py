@@ -2,15 +2,16 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from evgen.formats import perf
 from evgen.formats.perf import json_file
 from evgen.system import inputs
-from evgen.update import numbers
-from evgen.update.edits import Edit, newline_of
+from evgen.update import edits, numbers
+from evgen.update.edits import newline_of
+from evgen.update.plan import CannotError, Plan
 from evgen.update.records import Layout, Member, Records, in_order, usual_order
 
 _NUMBER_KEYS = frozenset({"EventCode", "MSRValue", *perf.TERMS})
@@ -33,6 +34,13 @@ class File:
         self.records = Records(
             self.content, newline_of(self.content), self.content.index(b"["), spans, members
         )
+
+    @staticmethod
+    def beside(other: "File", name: str) -> "File":
+        """A new file, with the other's line ends."""
+        if (path := other.path.with_name(name)).exists():
+            raise CannotError(f"{name} is not a table")
+        return File(path, b"[%s]%s" % ((newline_of(other.content),) * 2))
 
     def name(self, index: int) -> str:
         """The entry's event in upper case; empty for a metric."""
@@ -67,8 +75,11 @@ class File:
         keys = in_order([], values, self._order(model, [*values]))
         return self._layout(like).write({key: self._text(key, values[key], like) for key in keys})
 
-    def edits(self) -> Iterator[Edit]:
-        return self.records.edits()
+    def save(self, plan: Plan) -> None:
+        if self.is_new:
+            plan.create(self.path, edits.apply(self.content, self.records.edits()))
+        else:
+            plan.edit(self.path, self.content, self.records.edits())
 
     def _layout(self, like: int | None) -> Layout:
         if like is not None:
@@ -78,7 +89,8 @@ class File:
 
     @cached_property
     def _orders(self) -> list[tuple[str, ...]]:
-        return list(dict.fromkeys(tuple(self.entries[index].values) for index in self.events))
+        models = self.events or range(len(self.entries))
+        return list(dict.fromkeys(tuple(self.entries[index].values) for index in models))
 
     def _order(self, model: Sequence[str], wanted: Sequence[str]) -> list[str]:
         telling = [order for order in self._orders if len(order) > 2]

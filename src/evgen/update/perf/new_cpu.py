@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from evgen.codegen import perf_json
 from evgen.formats.perf import tree
 from evgen.formats.perf.mapfile import MapRow, read_mapfile
@@ -17,9 +15,8 @@ from evgen.system import inputs
 from evgen.system.errors import NotApplicableError
 from evgen.update import arm_driver
 from evgen.update.edits import Edit, newline_of
-from evgen.update.perf.file import File
 from evgen.update.perf.script import check_script, script_of
-from evgen.update.perf.standard import Standard
+from evgen.update.perf.standard import Standard, with_standard_metrics
 from evgen.update.plan import CannotError, Plan, Request
 from evgen.update.records import Ranking
 from evgen.vendors import VENDORS, vendor_of
@@ -76,7 +73,7 @@ class Architecture:
         check_script(place, pmu, events, plan)
         standard = Standard(self._top)
         standard.provide(pmu, events, request, plan)
-        files, losses = perf_json.topic_files(self._with_standard_metrics(pmu), events, standard.codes)
+        files, losses = perf_json.topic_files(with_standard_metrics(pmu, self._top), events, standard.codes)
         for name, text in files.items():
             request.check_writable(folder / name)
             plan.create(folder / name, text.encode().replace(b"\n", newline_of(self._content)))
@@ -85,13 +82,6 @@ class Architecture:
             plan.leave(request, Place(folder), each.event, each.cause)
         plan.end_commit("perf")
         arm_driver.register(self._top, pmu, request, plan)
-
-    def _with_standard_metrics(self, pmu: Pmu) -> Pmu:
-        """A metric that this tree's standard files lack is spelled out."""
-        paths = tree.table_files(self._top) if any(each.standard for each in pmu.metrics) else []
-        names = {entry.values.get("MetricName") for path in paths for entry in File(path).entries}
-        metrics = (replace(each, standard=each.standard and each.name in names) for each in pmu.metrics)
-        return replace(pmu, metrics=tuple(metrics))
 
     @cached_property
     def _content(self) -> bytes:

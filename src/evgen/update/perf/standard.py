@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from evgen.formats.perf import encodings, tree, words
 from evgen.model import Event, Pmu
 from evgen.system.errors import InputError
@@ -66,5 +68,14 @@ def settle(plan: Plan) -> None:
             if like is not None and "PublicDescription" in file.entries[like].values:
                 values = {"PublicDescription": summary} | values
             file.records.insert(after, file.write(values, like), code)
-        plan.edit(path, file.content, file.edits())
+        file.save(plan)
     plan.end_commit("perf-standard")
+
+
+def with_standard_metrics(pmu: Pmu, top: Path | None) -> Pmu:
+    """A metric that the standard files in `top` lack is spelled out."""
+    if top is None or not any(each.standard for each in pmu.metrics):
+        return pmu
+    names = {entry.values.get("MetricName") for path in tree.table_files(top) for entry in File(path).entries}
+    metrics = (replace(each, standard=each.standard and each.name in names) for each in pmu.metrics)
+    return replace(pmu, metrics=tuple(metrics))

@@ -32,6 +32,9 @@ class Arm(Vendor):
     def revision_test(self, cpu: Cpu, revision: str) -> str | None:
         return revisions.test(cpu, revision)
 
+    def id_test(self, cpu: Cpu, cpu_id: str) -> bool | None:
+        return revisions.outcome(cpu, cpu_id)
+
     def revision_gap(self, cpu: Cpu, metric: str, known: Sequence[str]) -> str | None:
         return revisions.gap(cpu, metric, known)
 

@@ -115,7 +115,8 @@ def equivalents(
         yield right.replace(offcore_rsp=own["offcore_rsp"])  # the kernel sets the MSR for its own codes alone
     if (truth.filter_register or entry.modifier == "config1") and "config1" not in right:
         # Intel names a filter register, and leaves its value to the user.
-        yield right.replace(**{term: own[term] for term in own if term.startswith(("filter_", "config1"))})
+        filters = (term for term in (*right, *own) if term.startswith(("filter_", "config1")))
+        yield right.replace(**{term: own.term(term) for term in filters})
     if entry.modifier == "ldlat":
         yield right.replace(ldlat=own.term("ldlat"))
     if entry.modifier == "fe_thres":
