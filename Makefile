@@ -3,12 +3,13 @@ BIN := .venv/bin
 
 .PHONY: demo test lint schema clean
 
-# The main job, on the made-up core's manual.
+# The main job, on the made-up core's manual and its metrics.
 demo: .venv/installed
 	rm -rf build/demo && mkdir -p build/demo
-	$(BIN)/evgen -C build/demo ingest examples/kestrel-1_trm.pdf
+	$(BIN)/evgen -C build/demo ingest examples/kestrel-1_trm.pdf examples/arm-telemetry
 	$(BIN)/evgen -C build/demo emit --target kernel-c --target libpfm --target perf-json
 	$(BIN)/evgen -C build/demo show TALON_STALL
+	$(BIN)/evgen -C build/demo show talon_bound
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto --dist loadfile

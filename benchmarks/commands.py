@@ -11,6 +11,12 @@ from benchmarks.workspaces import whole_corpus
 HEADINGS = ("Work", "Small: command", "Small: API call", "Large: command", "Large: API call", "Large: peak")
 _ROUNDS = 3
 _EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+_OTHER_VENDORS = {
+    "AMD": ("x86/amdzen1", "x86/amdzen*"),
+    "RISC-V": ("riscv/sifive", "riscv"),
+    "POWER": ("powerpc/power10", "powerpc"),
+    "IBM Z": ("s390/cf_z16", "s390"),
+}
 _TIMED_CALL = """
 import time
 from evgen import Workspace
@@ -47,17 +53,22 @@ def _measure(use: _Use) -> tuple[str, str, str]:
 def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, _Use, _Use]]:
     large, small = whole_corpus(corpus, scratch / "corpus"), scratch / "example"
     manual = _EXAMPLES / "kestrel-1_trm.pdf"
-    run(Work(small, [evgen("ingest", manual), evgen("emit", "--target", "all")]))
+    run(Work(small, [evgen("ingest", manual, _EXAMPLES / "arm-telemetry"), evgen("emit", "--target", "all")]))
+    run(Work(one_model := scratch / "one-model", [evgen("ingest", corpus / "intel/HSX")]))
     trees = {"perf-json": consumers / "linux", "libpfm": consumers / "libpfm4"}
 
-    def ingest(path: Path) -> _Use:
-        return _Use(scratch / "fresh", ("ingest", path), f"ingest({str(path)!r})", ("sources",))
+    def ingest(*paths: Path) -> _Use:
+        return _Use(scratch / "fresh", ("ingest", *paths), f"ingest({[*map(str, paths)]!r})", ("sources",))
 
     yield "`ingest` manuals", ingest(manual), ingest(corpus / "trm")
     for name in ("intel", "arm-data", "arm-telemetry", "gator", "oprofile"):
         yield f"`ingest` {name}", ingest(_EXAMPLES / name), ingest(corpus / name)
     for name, tree in trees.items():
         yield f"`ingest` {name}", ingest(small / "generated" / name), ingest(tree)
+
+    arch = consumers / "linux/tools/perf/pmu-events/arch"
+    for vendor, (one, every) in _OTHER_VENDORS.items():
+        yield f"`ingest` perf's {vendor} tables", ingest(arch / one), ingest(*arch.glob(every))
 
     def both(command: tuple[str, ...], call: str, *remove: str) -> tuple[_Use, _Use]:
         return _Use(small, command, call, remove), _Use(large, command, call, remove)
@@ -67,6 +78,7 @@ def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, 
         yield f"`emit` {target}", *uses
     yield "`pmus`", *both(("pmus",), "pmus()")
     yield "`list --json`", *both(("list", "--json"), "events()")
+    yield "`list --metrics`", *both(("list", "--metrics"), "metrics()")
     yield "`show`, every PMU", *both(("show", "CPU_CYCLES"), "show('CPU_CYCLES')")
     yield "`audit` of the sources", *both(("audit",), "audit()")
     yield "`report`", *both(("report",), "report()", "report")
@@ -80,6 +92,16 @@ def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, 
             for folder, path in ((small, tree), (large, tree))
         ]
         yield f"`update --dry-run` {name}", updates[0], updates[1]
+    series = [
+        _Use(
+            folder,
+            ("update", trees["perf-json"], "--patches", "out"),
+            f"update({str(trees['perf-json'])!r}, patches='out')",
+            ("out",),
+        )
+        for folder in (one_model, large)
+    ]
+    yield "`update --patches`", series[0], series[1]
     pairs = (manual, _EXAMPLES / "gator"), (corpus / "intel", consumers / "linux")
     diffs = [_Use(small, ("diff", old, new), f"diff({str(old)!r}, {str(new)!r})") for old, new in pairs]
     yield "`diff`", diffs[0], diffs[1]

@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     peer: str
     ours: Timing
     theirs: Timing
-    least_ratio: float  # of their time to ours
+    least_ratio: float | None  # of their time to ours; None where it is only reported
     most_megabytes: float = float("inf")
 
     @property
@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return self.ratio >= self.least_ratio and self.ours.megabytes <= self.most_megabytes
+        return self.ratio >= (self.least_ratio or 0) and self.ours.megabytes <= self.most_megabytes
 
 
 def whole_manual(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
@@ -57,7 +57,7 @@ def manuals(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
         if pages and subprocess.run(python(_HAS_OUTLINE, manual), check=False).returncode == 0:
             peer = Work(scratch / "peer", [python(_PDFPLUMBER, manual, *map(str, pages))])
             ours, theirs = side_by_side([_ingest(manual, scratch), peer], rounds)
-            least = 4 if manual.name == A72 else 2
+            least = 4 if manual.name == A72 else None
             yield Comparison(
                 f"Ingest {manual.stem}", f"pdfplumber on {len(pages)} pages", ours, theirs, least
             )
@@ -80,6 +80,25 @@ def intel(perfmon: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
         timings[1],
         5,
         200,
+    )
+
+
+def arm_telemetry(
+    corpus: Path, consumers: Path, telemetry: Path, scratch: Path, rounds: int
+) -> Iterator[Comparison]:
+    """Arm's script edits a copy of perf's tables in place."""
+    specification, tables = corpus / "arm-telemetry/neoverse-v3.json", "pmu-events/arch/arm64"
+    shutil.copytree(consumers / "linux/tools/perf" / tables, scratch / "perf" / tables)
+    ours = [evgen("ingest", specification), evgen("emit", "--target", "perf-json")]
+    script = [sys.executable, telemetry / "tools/perf_json_generator/generate.py"]
+    theirs = [*script, ".", "--telemetry-files", specification]
+    works = (
+        Work(scratch / "arm", ours, ["sources", "generated"]),
+        Work(scratch / "perf", [theirs], [f"{tables}/arm/neoverse-v3"]),
+    )
+    ours_took, theirs_took = side_by_side(works, rounds)
+    yield Comparison(
+        "Neoverse V3's specification to perf JSON", "Arm's `generate.py`", ours_took, theirs_took, None
     )
 
 

@@ -29,6 +29,9 @@ class Timing(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the largest process, workers included
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
 
 def evgen(*arguments: str | Path) -> Command:
     return [EVGEN, *arguments]

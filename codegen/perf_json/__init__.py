@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from evgen.codegen import EmitOptions, Omission, Output, Speller
-from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, rows, source_of
+from evgen.codegen.perf_json.mapfile import HEADER, folder, in_order, narrowed, rows, source_of
 from evgen.codegen.perf_json.selection import not_emitted, select, unit_obstacle
 from evgen.codegen.perf_json.styles import style_of
 from evgen.codegen.perf_json.texts import name_of
@@ -82,7 +82,7 @@ def topic(pmu: Pmu, event: Event) -> str:
 
 
 def join(path: str, rows: Sequence[str]) -> str:
-    return "".join(f"{row}\n" for row in (HEADER, *in_order(rows)))
+    return "".join(f"{row}\n" for row in (HEADER, *narrowed(in_order(rows))))
 
 
 def speller(pmu: Pmu) -> Speller:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evgen.formats.table import traits_of
 from evgen.model import Document, Pmu
-from evgen.vendors import vendor_of
+from evgen.vendors import VENDORS, vendor_of
 
 HEADER = "Family-model,Version,Filename,EventType"  # jevents.py skips the first line, whatever it holds
 _ANY_NUMBER = "[[:xdigit:]]+"
@@ -49,6 +49,18 @@ def in_order(lines: Sequence[str]) -> list[str]:
             ordered.remove(line)
             ordered.insert(ordered.index(covered[-1]) + 1, line)
     return ordered
+
+
+def narrowed(lines: Sequence[str]) -> list[str]:
+    """Such a row must not reach a known CPU of its family that has no row here."""
+    listed = {line.partition(",")[0] for line in lines}
+
+    def narrow(line: str) -> str:
+        pattern, *rest = line.split(",")
+        vendor = next((each for each in VENDORS if each.perf_id and re.match(each.perf_id, pattern)), None)
+        return ",".join([vendor.narrowed(pattern, rest[1], listed), *rest]) if vendor and rest else line
+
+    return [narrow(line) if f"{_ANY_NUMBER}," in line else line for line in lines]
 
 
 def _version(pmu: Pmu) -> str:

@@ -7,6 +7,7 @@ import pytest
 
 from evgen import Cpu, InputError, Unit, Workspace
 from evgen.vendors import known_cpu, vendor_of
+from evgen.vendors.base import matches
 from tests.builders import event, snapshot, stored
 from tests.gate.projects import write
 
@@ -187,3 +188,25 @@ def test_a_block_that_no_table_of_perfs_describes_is_not_given_a_unit(tmp_path):
     )
     (emitted,) = stored(tmp_path, mesh).emit("perf-json").emitted
     assert "by which `Unit`" in emitted.not_applicable
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"), [("amdzen1", "amdzen2"), ("amdzen3", "amdzen4"), ("amdzen5", "amdzen6")]
+)
+def test_a_familys_last_core_never_takes_the_models_of_an_absent_earlier_one(tmp_path, earlier, later):
+    def add(pmu_id):
+        (pattern,) = known_cpu(pmu_id).cpu_ids
+        tree(tmp_path, f"x86/{pmu_id}", pattern, ZEN).emit("perf-json")
+        rows = (tmp_path / "generated/perf-json/x86/mapfile.csv").read_text().splitlines()[1:]
+        cells = [row.split(",") for row in rows]
+        machines = (f"{pattern[:16]}{model:X}" for model in range(256))
+        return [
+            next((row[2] for row in cells if matches(row[0], [each], is_trusted=True)), None)
+            for each in machines
+        ]
+
+    alone, together = add(later), add(earlier)
+    assert alone == [later if each == later else None for each in together] and set(together) == {
+        earlier,
+        later,
+    }

@@ -1,7 +1,7 @@
 """The interface of a vendor family. Its defaults suit one that has named events and no architectural ones."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -347,6 +347,10 @@ class Vendor:
     def perf_patterns(self, cpu: Cpu) -> list[str]:
         """The CPU's ids as a mapfile has them."""
         return list(cpu.cpu_ids)
+
+    def narrowed(self, pattern: str, folder: str, listed: Container[str]) -> str:
+        """A row's pattern without the known CPUs that it covers only for want of their own, earlier rows."""
+        return pattern
 
     def row_order(self, pattern: str, folder: str) -> str:
         """A key by which the vendor's rows of a mapfile are sorted."""

@@ -1,13 +1,14 @@
 """AMD's x86 processors. A CPU id is a pattern for `AuthenticAMD-family-model`, the family in decimal."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from evgen.model import Cpu
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.vendors import x86
-from evgen.vendors.base import PerfFolder, Vendor, x86_id
+from evgen.vendors.base import PerfFolder, Vendor, matches, x86_id
 
+_ANY_MODEL = "[[:xdigit:]]+"
 _FAMILY = re.compile(r"AuthenticAMD-(\w+)-")
 
 
@@ -26,6 +27,21 @@ class Amd(Vendor):
 
     def machines(self, machine_id: str) -> Sequence[str]:
         return x86.machines(machine_id)
+
+    def narrowed(self, pattern: str, folder: str, listed: Container[str]) -> str:
+        family = pattern.removesuffix(_ANY_MODEL)
+        others = (each for cpu in self.known().values() if cpu.id != folder for each in cpu.cpu_ids)
+        kin = [each for each in others if each.startswith(family) and not each.endswith(_ANY_MODEL)]
+        if family == pattern or all(each in listed for each in kin):
+            return pattern
+        # AMD gives out models in blocks of sixteen.
+        blocks = (f"{each:X}" for each in range(1, 16))
+        own = (
+            block
+            for block in blocks
+            if not any(matches(each, [f"{family}{block}0"], is_trusted=True) for each in kin)
+        )
+        return f"{family}[{''.join(own)}][[:xdigit:]]"
 
     def has_folder(self, folder: PerfFolder) -> bool:
         """Intel's folders lie beside AMD's."""
