@@ -1,6 +1,6 @@
 """The `perf-json` target: a tree shaped like the kernel's tools/perf/pmu-events/arch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -23,6 +23,7 @@ __all__ = [
     "folder",
     "generate",
     "join",
+    "metric_entries",
     "rows",
     "select",
     "speller",
@@ -75,6 +76,13 @@ def entry(pmu: Pmu, event: Event, standard: Mapping[str, int] | None = None) -> 
     """The entry of one event that `select` keeps."""
     ((only,),) = style_of(pmu.cpu).tables(pmu, [event], standard).values()
     return dict(only)
+
+
+def metric_entries(pmu: Pmu, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], dict[str, str] | str]:
+    """The entry of each of these metrics for every release, or why perf could not evaluate it."""
+    from evgen.codegen.perf_json import metrics
+
+    return metrics.entries(pmu, keys, releases.linux_for(pmu.id, None))
 
 
 def topic(pmu: Pmu, event: Event) -> str:

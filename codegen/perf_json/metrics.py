@@ -12,9 +12,9 @@ from evgen.formats.perf import words
 from evgen.formats.perf.formulas import FormulaError, parse, text_of
 from evgen.formats.perf.keys import meant
 from evgen.formats.perf.metric_entry import standard_metrics
-from evgen.formats.perf.resolution import Resolution
+from evgen.formats.perf.resolution import Key, Resolution
 from evgen.formats.releases import Release
-from evgen.model import Cpu, Event, Metric, Pmu
+from evgen.model import Event, Metric, Pmu
 from evgen.model.expression import Leaf, Name, same_value, substituted
 from evgen.vendors import vendor_of
 
@@ -40,7 +40,7 @@ def tables(pmu: Pmu, events: Sequence[Event], release: Release) -> MetricTables:
         if cause := metric.withheld or resolution.faults.get(metric.key):
             omitted.append(Omission(metric.name, f"left out: {cause}", "metric"))
             continue
-        keys, losses = entry(pmu, metric, resolution, release)
+        keys, losses = _entry(pmu, metric, resolution, release)
         omitted += [Omission(metric.name, each, "metric") for each in losses]
         by_topic[texts.topic(metric.topic or vendor_of(pmu.cpu).metrics_topic(pmu.cpu))].append(keys)
         used.update(metric.groups)
@@ -52,7 +52,15 @@ def tables(pmu: Pmu, events: Sequence[Event], release: Release) -> MetricTables:
     return MetricTables(by_topic, groups, omitted)
 
 
-def entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tuple[dict[str, str], list[str]]:
+def entries(pmu: Pmu, keys: Iterable[Key], release: Release) -> dict[Key, dict[str, str] | str]:
+    """Each metric's entry in tables that hold all of the PMU's events, or why it has none."""
+    found = resolve(pmu, pmu.events, release)
+    return {
+        key: found.faults.get(key) or _entry(pmu, found.scope.metrics[key], found, release)[0] for key in keys
+    }
+
+
+def _entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tuple[dict[str, str], list[str]]:
     """The entry, and what it has lost."""
     losses = []
     try:
@@ -94,12 +102,6 @@ def entry(pmu: Pmu, metric: Metric, found: Resolution, release: Release) -> tupl
     if metric.standard:
         keys = _as_standard(keys, vendor_of(pmu.cpu).perf_architecture(pmu.cpu))
     return {key: text for key, text in keys.items() if text}, losses
-
-
-def spelled_out(keys: Mapping[str, str], cpu: Cpu) -> Mapping[str, str]:
-    """An entry with the formula and the scale that it would inherit through `ArchStdEvent`."""
-    standard = standard_metrics(vendor_of(cpu).perf_architecture(cpu)).get(keys.get("ArchStdEvent", ""))
-    return {"MetricExpr": standard.formula, "ScaleUnit": standard.scale or "", **keys} if standard else keys
 
 
 def _as_standard(keys: dict[str, Any], architecture: str) -> dict[str, Any]:

@@ -1,4 +1,8 @@
-"""Every difference from Linux 6.12's own x86 tables is one that docs/formats/perf-json.md explains."""
+"""Every difference from Linux 6.12's own x86 tables has a known cause.
+
+- ExtSel lost: the kernel's entry lacks the key, so perf counts another event. Ours is right.
+- Needs a match register: only we have the event. It depends on a register that perf has no term for.
+"""
 
 import json
 from collections import Counter

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evgen import Workspace
-from tests.builders import ROOT, contents
+from tests.builders import contents
 from tests.core.test_docs import blocks, check_session
 from tests.libpfm.library import Library, copy_tree
 from tests.perf.real_perf import Perf, fake_sysfs, stock_tables
@@ -42,9 +42,8 @@ def kernel(consumers, folder, *parts):
     return folder / "linux", arch
 
 
-def check_documented(result):
-    counts = f"+{result.lines_added:,} -{result.lines_removed:,}"
-    assert counts in (ROOT / "docs/upstream.md").read_text()
+def size(result):
+    return result.lines_added, result.lines_removed
 
 
 def test_a_table_that_agrees_with_its_manual_keeps_every_byte(workspaces, consumers, tmp_path, evgen):
@@ -61,7 +60,7 @@ def test_libpfm4_encodes_sapphire_rapids_rightly_after_an_update(workspaces, con
     stock = header.read_text()
     narrow = workspace.update(tree, fix_only=True, events=["TOPDOWN"], dry_run=True)
     assert (len(narrow.changes), narrow.lines_added, narrow.lines_removed) == (4, 12, 8)
-    check_documented(narrow)
+    assert size(narrow) == (12, 8)
     assert updated(workspace, tree, fix_only=True).files == ["lib/events/intel_spr_events.h"]
     gone, come = changed_lines(stock, header.read_text())
     assert len(gone) <= len(come) < 25
@@ -100,7 +99,7 @@ def test_libpfm4_still_validates_when_its_older_tables_are_updated(corpus, consu
 def test_one_command_adds_a_core_to_libpfm4(workspaces, consumers, tmp_path):
     workspace, tree = workspaces["a78"], copy_tree(consumers / "libpfm4", tmp_path / "libpfm4")
     result = updated(workspace, tree)
-    check_documented(result)
+    assert size(result) == (783, 0)
     assert result.lines_removed == 0 and "pages 410-" in " ".join(result.message.split())
     library = Library(tree, "arm64")
     library.validate("arm_ac78")
@@ -114,13 +113,13 @@ def test_perf_gains_extsel_and_a_cpu_that_was_removed(workspaces, consumers, tmp
     rows = (stock_tables(consumers) / "x86/mapfile.csv").read_text()
     (arch / "x86/mapfile.csv").write_text(rows)
     mended = updated(workspaces["hsx"], tree, fix_only=True)
-    check_documented(mended)
+    assert size(mended) == (125, 5)
     assert set(re.findall(rb'(?m)^[-+] (?!.*"Metric).*', mended.patch)) == {b'+        "ExtSel": "1",'}
 
     shutil.rmtree(arch / "arm64/arm/neoverse-n2-v2")
     mapfile = arch / "arm64/mapfile.csv"
     mapfile.write_text(re.sub(r".*neoverse-n2-v2.*\n", "", mapfile.read_text()))
-    check_documented(updated(workspaces["n2"], tree))
+    assert size(updated(workspaces["n2"], tree)) == (647, 0)
     assert f"cortex-x2,core\n{N2},v1,arm/neoverse-n2,core\n" in mapfile.read_text()
 
     perf = Perf(consumers, tmp_path / "build").build(arch)

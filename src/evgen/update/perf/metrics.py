@@ -1,6 +1,6 @@
 """Mends and adds the metrics in a model's folder of perf's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from evgen.audit.metrics import check
 from evgen.catalog import Catalog
-from evgen.codegen.perf_json import metrics as writer
+from evgen.codegen.perf_json import metric_entries
 from evgen.compare.metrics import as_listed, differing, is_authoritative, resolution
-from evgen.formats import releases
 from evgen.formats.perf import tree
 from evgen.formats.perf.resolution import Key, Resolution
 from evgen.ingest import Table
-from evgen.model import Metric, Pmu
+from evgen.model import Metric, Pmu, Snapshot
 from evgen.model.diagnostic import Place
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import unit_of
@@ -29,21 +28,16 @@ _VALUE_KEYS = ("MetricExpr", "ScaleUnit", "MetricThreshold")
 
 def edit(table: Table, proposals: Sequence[Proposal], catalog: Catalog, request: Request, plan: Plan) -> None:
     """`plan` holds the changes to the table's events, which the formulas may then rely on."""
-    ids = [each.snapshot.cpu.id for each in table.listings]
+    ids = tuple(each.snapshot.cpu.id for each in table.listings)
     pmus = [catalog.load(each) for each in ids if each in request.ids]
     if not (pmu := next((each for each in pmus if any(map(is_authoritative, each.metrics))), None)):
         return
     snapshot = table.listings[ids.index(pmu.id)].snapshot
-    before = _with_new_events(as_listed([snapshot]), pmu, proposals, plan)
-    plan.matched |= request.events & {event_key(each.name) for each in (*pmu.metrics, *before.metrics)}
-    findings = check(table, snapshot, catalog) if request.baseline else ()
-    accepted = {
-        (e.unit, (e.event or "").lower())
-        for e in findings
-        if request.baseline and request.baseline.accepts(e)
-    }
+    listed = _with_new_events(as_listed([snapshot]), pmu, proposals, plan)
+    plan.matched |= request.events & {event_key(each.name) for each in (*pmu.metrics, *listed.metrics)}
+    folder = _Folder(table, listed, request, plan)
+    accepted = set(_accepted(table, snapshot, catalog, request))
     formulas = [{each.key: each.formula for each in other.metrics} for other in pmus]
-    folder = _Folder(table, before, request, plan)
 
     def obstacle(metric: Metric) -> str | None:
         if metric.key in accepted:
@@ -53,36 +47,50 @@ def edit(table: Table, proposals: Sequence[Proposal], catalog: Catalog, request:
             return f"the table also serves {others}, and no source shows that the change holds there"
         return folder.obstacle(metric)
 
-    vendors, taken, refused = resolution(pmu), dict[Key, Metric](), dict[Key, str]()
-    entries: Mapping[Key, dict[str, str]] = {}
-    # A mended metric changes the value of its users, and a refused one takes its users along.
-    while True:
-        after = _with_metrics(before, taken)
-        needed = [
-            each
-            for each in _needed(resolution(after), vendors, request)
-            if each.key not in {*taken, *refused}
-        ]
-        refused |= {each.key: cause for each in needed if (cause := obstacle(each))}
-        taken |= {each.key: each for each in needed if each.key not in refused}
-        entries, faults = _entries(_with_metrics(before, taken), taken, table.path)
-        refused |= faults
-        taken = {key: each for key, each in taken.items() if key not in faults}
-        if not needed and not faults:
-            break
-    for key, cause in refused.items():
-        plan.leave(request, folder.place(key), vendors.scope.metrics[key].name, cause)
-    for key, metric in taken.items():
-        action, path = folder.put(metric, entries[key])
-        old = folder.listed[key].formula if key in folder.listed else None
-        file, evidence = request.name(path), metric.origins[-1]
-        plan.changes.append(Change(action, tuple(ids), file, metric.name, old, metric.formula, evidence))
-    if taken:
+    vendors = resolution(with_standard_metrics(pmu, tree.locate(table.path).top))
+    for key, entry in _decided(listed, vendors, request, obstacle).items():
+        metric = vendors.scope.metrics[key]
+        if isinstance(entry, str):
+            plan.leave(request, folder.place(key), metric.name, entry)
+            continue
+        action, path = folder.put(metric, entry)
+        old, evidence = folder.listed[key].formula if key in folder.listed else None, metric.origins[-1]
+        plan.changes.append(
+            Change(action, ids, request.name(path), metric.name, old, metric.formula, evidence)
+        )
+        plan.titles.setdefault(evidence.document, evidence.document)
+    if any(each.action in ("fix-metric", "add-metric") for each in plan.changes):
         plan.cite(pmu)
-        documents = {each.origins[-1].document for each in taken.values()}
-        plan.titles = {each: each for each in documents} | plan.titles
         folder.save()
         plan.amend_commit("perf")
+
+
+def _decided(
+    listed: Pmu, vendors: Resolution, request: Request, obstacle: Callable[[Metric], str | None]
+) -> dict[Key, dict[str, str] | str]:
+    """For each metric that the table needs, its entry or why it cannot have it.
+
+    A mended metric changes the value of its users, and a refused one takes its users along, so this repeats.
+    """
+    taken: dict[Key, Metric] = {}
+    refused: dict[Key, str] = {}
+    while True:
+        needed = _needed(resolution(_with_metrics(listed, taken)), vendors, request)
+        needed = [each for each in needed if each.key not in taken and each.key not in refused]
+        refused |= {each.key: cause for each in needed if (cause := obstacle(each))}
+        taken |= {each.key: each for each in needed if each.key not in refused}
+        entries = metric_entries(_with_metrics(listed, taken), taken) if taken else {}
+        faults = {key: f"in this table, {each}" for key, each in entries.items() if isinstance(each, str)}
+        if not needed and not faults:
+            return entries | refused
+        refused |= faults
+        taken = {key: each for key, each in taken.items() if key not in faults}
+
+
+def _accepted(table: Table, snapshot: Snapshot, catalog: Catalog, request: Request) -> Iterator[Key]:
+    for finding in check(table, snapshot, catalog) if request.baseline else ():
+        if request.baseline and request.baseline.accepts(finding):
+            yield finding.unit or "cpu", (finding.event or "").lower()
 
 
 def _with_new_events(table: Pmu, pmu: Pmu, proposals: Sequence[Proposal], plan: Plan) -> Pmu:
@@ -112,19 +120,6 @@ def _needed(own: Resolution, vendors: Resolution, request: Request) -> list[Metr
     ]
 
 
-def _entries(
-    table: Pmu, wanted: Mapping[Key, Metric], path: Path
-) -> tuple[dict[Key, dict[str, str]], dict[Key, str]]:
-    """The entry of each wanted metric that perf could evaluate in this table, and why not each other."""
-    if not wanted:
-        return {}, {}
-    table, release = with_standard_metrics(table, tree.locate(path).top), releases.linux_for(table.id, None)
-    found = writer.resolve(table, table.events, release)
-    faults = {key: f"in this table, {found.faults[key]}" for key in wanted if key in found.faults}
-    sound = (found.scope.metrics[key] for key in wanted if key not in faults)
-    return {each.key: writer.entry(table, each, found, release)[0] for each in sound}, faults
-
-
 class _Folder:
     """The files of a table, and where its metrics stand in them."""
 
@@ -152,8 +147,7 @@ class _Folder:
         if found := self._entries.get(metric.key):
             file, index = found[0]
             old = file.entries[index].values
-            # What a standard entry leaves out is inherited, so one that was spelled out stays so.
-            new = entry if "ArchStdEvent" in old else writer.spelled_out(entry, self._cpu)
+            new = entry if "ArchStdEvent" in old else self._spelled_out(metric, entry)
             file.set(index, {key: new.get(key) for key in _VALUE_KEYS if new.get(key) != old.get(key)})
             return "fix-metric", file.path
         file, ranking = self._home, self._ranking
@@ -166,6 +160,12 @@ class _Folder:
         for file in self._files:
             if not file.is_new or file.records.growth:
                 file.save(self._plan)
+
+    @staticmethod
+    def _spelled_out(metric: Metric, entry: Mapping[str, str]) -> Mapping[str, str]:
+        """With what the entry would inherit through `ArchStdEvent`."""
+        inherited = {"MetricExpr": metric.formula, "ScaleUnit": metric.scale or ""}
+        return {**inherited, **entry} if "ArchStdEvent" in entry else entry
 
     @cached_property
     def _files(self) -> list[File]:
