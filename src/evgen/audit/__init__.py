@@ -21,7 +21,7 @@ from evgen.model.diagnostic import SEVERITIES, Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.workers import run_all
 
-__all__ = ["Baseline", "Finding", "audit", "audit_downstream", "audit_emitted", "own_faults"]
+__all__ = ["Baseline", "Finding", "audit", "audit_downstream", "audit_emitted", "metric_faults", "own_faults"]
 
 
 def audit(
@@ -131,7 +131,7 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
         *findings,
         *(each for table in tables for each in _in_table(table, compare(table, catalog), pmu)),
     ]
-    findings += [each for table in tables for each in _in_metrics(table, catalog, pmu)]
+    findings += [each for table in tables for each in metric_faults(table, catalog, pmu)]
     given = Path(os.path.abspath(job.given))
     if served_folder(job.given):
         findings = [each for each in findings if Path(os.path.abspath(each.file)) == given]
@@ -142,7 +142,7 @@ def _in_source(catalog: Catalog, pmu: str | None, job: sources.Job) -> list[Find
     return [replace(each, file=_as_given(each.file, job.given)) for each in findings]
 
 
-def _in_metrics(table: Table, catalog: Catalog, pmu: str | None) -> Iterator[Finding]:
+def metric_faults(table: Table, catalog: Catalog, pmu: str | None) -> Iterator[Finding]:
     snapshots = [each.snapshot for each in table.listings if pmu in (None, each.snapshot.cpu.id)]
     if snapshots and snapshots[0].metrics:
         from evgen.audit import metrics

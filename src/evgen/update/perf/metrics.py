@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit.metrics import check
+from evgen.audit import metric_faults
 from evgen.catalog import Catalog
 from evgen.codegen.perf_json import metric_entries
 from evgen.compare.metrics import as_listed, differing, is_authoritative, resolution
 from evgen.formats.perf import tree
 from evgen.formats.perf.resolution import Key, Resolution
 from evgen.ingest import Table
-from evgen.model import Metric, Pmu, Snapshot
+from evgen.model import Metric, Pmu
 from evgen.model.diagnostic import Place
 from evgen.update.perf.file import File
 from evgen.update.perf.placement import unit_of
@@ -36,7 +36,7 @@ def edit(table: Table, proposals: Sequence[Proposal], catalog: Catalog, request:
     listed = _with_new_events(as_listed([snapshot]), pmu, proposals, plan)
     plan.matched |= request.events & {event_key(each.name) for each in (*pmu.metrics, *listed.metrics)}
     folder = _Folder(table, listed, request, plan)
-    accepted = set(_accepted(table, snapshot, catalog, request))
+    accepted = set(_accepted(table, pmu, catalog, request))
     formulas = [{each.key: each.formula for each in other.metrics} for other in pmus]
 
     def obstacle(metric: Metric) -> str | None:
@@ -87,8 +87,8 @@ def _decided(
         taken = {key: each for key, each in taken.items() if key not in faults}
 
 
-def _accepted(table: Table, snapshot: Snapshot, catalog: Catalog, request: Request) -> Iterator[Key]:
-    for finding in check(table, snapshot, catalog) if request.baseline else ():
+def _accepted(table: Table, pmu: Pmu, catalog: Catalog, request: Request) -> Iterator[Key]:
+    for finding in metric_faults(table, catalog, pmu.id) if request.baseline else ():
         if request.baseline and request.baseline.accepts(finding):
             yield finding.unit or "cpu", (finding.event or "").lower()
 
