@@ -43,7 +43,8 @@ def check_session(session, folder, **variables):
         "docs/new-core.md",
         "docs/keeping-in-sync.md",
         "docs/api.md",
-        "docs/formats/manuals.md",
+        "docs/new-release.md",
+        "docs/metrics.md",
         "docs/formats/spreadsheets.md",
     ],
 )
