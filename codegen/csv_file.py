@@ -29,7 +29,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         rows.append(event_csv.cells(event))
         if event.unit not in described:
             described.add(event.unit)
-            rows[-1][event_csv.UNIT_FACTS] = json.dumps(msgspec.to_builtins(unit) | {"name": unit.name})
+            rows[-1][event_csv.UNIT_FACTS] = json.dumps({"name": unit.name} | msgspec.to_builtins(unit))
     if not rows:
         return Output({}, omitted)
     rows[0][event_csv.CPU_FACTS] = json.dumps(msgspec.to_builtins(pmu.cpu))

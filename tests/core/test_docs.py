@@ -1,7 +1,7 @@
 """Runs what the README and the guides show.
 
 In a `console` block, each `$` line is run, and must print the lines after it; `...` stands for any text. A
-`toml` block that starts with `# PATH` is appended to that file. A `python` block is run.
+`toml` or `jinja` block that starts with a comment `PATH` is appended to that file. A `python` block is run.
 """
 
 import os
@@ -45,6 +45,8 @@ def check_session(session, folder, **variables):
         "docs/api.md",
         "docs/new-release.md",
         "docs/metrics.md",
+        "docs/look-ups.md",
+        "docs/templates.md",
         "docs/formats/spreadsheets.md",
     ],
 )
@@ -56,8 +58,8 @@ def test_a_page_shows_what_happens(tmp_path, page):
             check_session(text, tmp_path)
         elif kind == "python":
             subprocess.run([sys.executable, "-c", text], cwd=tmp_path, check=True, capture_output=True)
-        elif kind == "toml":
-            path = tmp_path / text.split("\n")[0].removeprefix("# ")
+        elif kind in ("toml", "jinja"):
+            path = tmp_path / text.split()[1]
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a") as file:
                 file.write(text)

@@ -38,9 +38,6 @@ Directory = Annotated[
         help="The workspace. Default: the nearest folder with an evgen.toml, else this one.",
     ),
 ]
-PmuId = Annotated[
-    str | None, typer.Option("--pmu", metavar="ID", autocompletion=_complete_pmu, help="Only this PMU.")
-]
 PmuIds = Annotated[
     list[str] | None,
     typer.Option(

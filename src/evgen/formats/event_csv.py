@@ -58,7 +58,7 @@ def event_of(row: Mapping[str, str], origin: Origin) -> Event:
             if (term and (text[:2].lower() != "0x" or "," in text)) or terms.keys() & own.keys():
                 raise CellError(heading, "write one number with 0x" if term else "a term is given twice")
             terms |= own
-    if not (row.get(NUMBER) or row.get(TERMS)):
+    if not row.get(NUMBER) and (row.get(UMASK) or not terms):
         raise CellError(NUMBER, "the row has no event number")
     if not row.get("Name"):
         raise CellError("Name", "the row has no name")

@@ -125,14 +125,13 @@ class _Scope:
         if any(each.event for each in generic) and not (name.isupper() and self.names.exact(name)):
             return generic
         if events := self.names.exact(name):
-            found = self._plain(events)
-            return [*found, *self._rivals(parts, selector, events)] if selector.library_pmu else found
+            return self._with_rivals(parts, selector, events)
         if len(parts) == 1 and (value := number(name)) is not None:
             return self._numbered(value)
         if len(parts) == 1 and (value := raw(name)) is not None:
             return self._raw(value)
         if loose := self.names.loose(parts):
-            return [*self._plain(loose), *self._rivals(parts, selector, loose)]
+            return self._with_rivals(parts, selector, loose)
         return (
             self._in_library(parts, selector)
             or generic
@@ -244,13 +243,15 @@ class _Scope:
                     found.append(replace(each, remark=remark))
         return found
 
-    def _rivals(self, parts: Sequence[str], selector: Selector, events: Sequence[Event]) -> list[Match]:
-        """What else libpfm4 counts under a name of the vendor's: another event, or a twin that it lacks."""
-        found = self._in_library(parts, selector) if selector.library_pmu else []
-        agrees = any(each.event in events and not each.modifiers for each in found)
-        return [
-            each for each in found if not agrees or (each.event not in events and not self._is_shipped(each))
+    def _with_rivals(self, parts: Sequence[str], selector: Selector, events: Sequence[Event]) -> list[Match]:
+        """The events, and what else libpfm4 counts under their name: another event, or a twin that it lacks."""
+        theirs = self._in_library(parts, selector) if selector.library_pmu else []
+        agreed = {id(each.event): each for each in theirs if each.event in events and not each.modifiers}
+        ours = [
+            same if (same := agreed.get(id(each))) and same.fields != each.encoding else plain
+            for each, plain in zip(events, self._plain(events), strict=True)
         ]
+        return ours + [e for e in theirs if not agreed or not (e.event in events or self._is_shipped(e))]
 
     def _is_shipped(self, match: Match) -> bool:
         table = shipped.table_of(self.pmu.cpu, self.pmu.units[match.unit])
@@ -304,6 +305,8 @@ class _Scope:
         if not changed:
             return [match]
         twins = [each.name for each, more in decoder.selected(config, named) if not more]
+        if twins and match.event and match.event.withheld:
+            return self._decoded(decoder, config, named)
         remark = f"that is the encoding of {' and '.join(twins)}" if twins else match.remark
         return [replace(match, modifiers={**match.modifiers, **changed}, fields=fields, remark=remark)]
 

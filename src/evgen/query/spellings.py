@@ -109,18 +109,20 @@ def _configs(event: Event, unit: Unit) -> Iterator[Config]:
 
 def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
     """The PMU with only what bears on these events' spellings: their families, and names that may clash."""
+    if not all(name.isascii() for each in events for name in each.names):
+        return pmu  # each tool makes something else of such a name
     stems = tuple({_letters(name.replace(":", ".").partition(".")[0]) for e in events for name in e.names})
     units = {each.unit for each in events}
     kin = (
         each
         for each in pmu.events
-        if each.unit in units and any(_letters(name).startswith(stems) for name in (each.name, *each.aliases))
+        if each.unit in units and any(not name.isascii() or _letters(name).startswith(stems) for name in (each.name, *each.aliases))
     )
     return replace(pmu, events=tuple(kin))
 
 
 def _letters(name: str) -> str:
-    return (name if name.isascii() else ascii_line(name)).translate(_PUNCTUATION).upper()
+    return name.translate(_PUNCTUATION).upper()
 
 
 def _speller(pmu: Pmu, target: str) -> Speller:
