@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import evgen
-from benchmarks import commands, peers, scaling
+from benchmarks import commands, lookups, peers, scaling
 
-GROUPS = ("whole-manual", "manuals", "intel", "check", "start-up", "commands", "scaling")
+GROUPS = ("whole-manual", "manuals", "intel", "check", "start-up", "look-ups", "commands", "scaling")
 
 
 def main() -> int:
@@ -39,10 +39,13 @@ def main() -> int:
             "intel": peers.intel(given.perfmon, scratch, given.rounds),
             "check": peers.check(given.corpus, scratch, given.rounds),
             "start-up": peers.start_up(given.corpus, scratch, given.rounds),
+            "look-ups": lookups.on_one_pmu(given.corpus, scratch, given.rounds),
         }
         holds = _print_comparisons(row for group in groups for row in measures.get(group, ()))
         if "commands" in groups:
             _print_table(commands.HEADINGS, commands.rows(given.corpus, given.consumers, scratch))
+        if "look-ups" in groups:
+            _print_table(commands.HEADINGS, lookups.rows(given.corpus, scratch))
         if "scaling" in groups:
             _print_table(scaling.HEADINGS, scaling.rows(given.corpus, scratch))
     return 0 if holds else 1

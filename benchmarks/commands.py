@@ -27,7 +27,7 @@ print(time.perf_counter() - began)
 """
 
 
-class _Use(NamedTuple):
+class Use(NamedTuple):
     folder: Path
     command: tuple[str | Path, ...]
     call: str
@@ -36,11 +36,11 @@ class _Use(NamedTuple):
 
 def rows(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
     for name, small, large in _cases(corpus, consumers, scratch):
-        *little, _ = _measure(small)
-        yield name, *little, *_measure(large)
+        *little, _ = measure(small)
+        yield name, *little, *measure(large)
 
 
-def _measure(use: _Use) -> tuple[str, str, str]:
+def measure(use: Use) -> tuple[str, str, str]:
     (whole,) = side_by_side([Work(use.folder, [evgen(*use.command)], use.remove_first, (0, 1))], _ROUNDS)
     calls = []
     for _ in range(_ROUNDS):
@@ -50,15 +50,15 @@ def _measure(use: _Use) -> tuple[str, str, str]:
     return f"{whole.seconds:.2f} s", f"{sorted(calls)[_ROUNDS // 2]:.2f} s", f"{whole.megabytes:.0f} MB"
 
 
-def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, _Use, _Use]]:
+def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, Use, Use]]:
     large, small = whole_corpus(corpus, scratch / "corpus"), scratch / "example"
     manual = _EXAMPLES / "kestrel-1_trm.pdf"
     run(Work(small, [evgen("ingest", manual, _EXAMPLES / "arm-telemetry"), evgen("emit", "--target", "all")]))
     run(Work(one_model := scratch / "one-model", [evgen("ingest", corpus / "intel/HSX")]))
     trees = {"perf-json": consumers / "linux", "libpfm": consumers / "libpfm4"}
 
-    def ingest(*paths: Path) -> _Use:
-        return _Use(scratch / "fresh", ("ingest", *paths), f"ingest({[*map(str, paths)]!r})", ("sources",))
+    def ingest(*paths: Path) -> Use:
+        return Use(scratch / "fresh", ("ingest", *paths), f"ingest({[*map(str, paths)]!r})", ("sources",))
 
     yield "`ingest` manuals", ingest(manual), ingest(corpus / "trm")
     for name in ("intel", "arm-data", "arm-telemetry", "gator", "oprofile"):
@@ -70,8 +70,8 @@ def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, 
     for vendor, (one, every) in _OTHER_VENDORS.items():
         yield f"`ingest` perf's {vendor} tables", ingest(arch / one), ingest(*arch.glob(every))
 
-    def both(command: tuple[str, ...], call: str, *remove: str) -> tuple[_Use, _Use]:
-        return _Use(small, command, call, remove), _Use(large, command, call, remove)
+    def both(command: tuple[str, ...], call: str, *remove: str) -> tuple[Use, Use]:
+        return Use(small, command, call, remove), Use(large, command, call, remove)
 
     for target in ("kernel-c", "libpfm", "perf-json", "sysfs", "gator", "oprofile"):
         uses = both(("emit", "-t", target, "--out", "out"), f"emit({target!r}, out='out')", "out")
@@ -85,15 +85,15 @@ def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, 
 
     for name, tree in trees.items():
         places = (small, small / "generated" / name), (large, tree)
-        audits = [_Use(folder, ("audit", path), f"audit({str(path)!r})") for folder, path in places]
+        audits = [Use(folder, ("audit", path), f"audit({str(path)!r})") for folder, path in places]
         yield f"`audit` {name}", audits[0], audits[1]
         updates = [
-            _Use(folder, ("update", path, "--dry-run"), f"update({str(path)!r}, dry_run=True)")
+            Use(folder, ("update", path, "--dry-run"), f"update({str(path)!r}, dry_run=True)")
             for folder, path in ((small, tree), (large, tree))
         ]
         yield f"`update --dry-run` {name}", updates[0], updates[1]
     series = [
-        _Use(
+        Use(
             folder,
             ("update", trees["perf-json"], "--patches", "out"),
             f"update({str(trees['perf-json'])!r}, patches='out')",
@@ -103,5 +103,5 @@ def _cases(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, 
     ]
     yield "`update --patches`", series[0], series[1]
     pairs = (manual, _EXAMPLES / "gator"), (corpus / "intel", consumers / "linux")
-    diffs = [_Use(small, ("diff", old, new), f"diff({str(old)!r}, {str(new)!r})") for old, new in pairs]
+    diffs = [Use(small, ("diff", old, new), f"diff({str(old)!r}, {str(new)!r})") for old, new in pairs]
     yield "`diff`", diffs[0], diffs[1]

@@ -23,7 +23,7 @@ def on_one_pmu(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]
     works = [Work(folder, [each]) for each in (python("import typer"), *(evgen(*each) for each in _LOOK_UPS))]
     theirs, *timings = side_by_side(works, rounds)
     for arguments, ours in zip(_LOOK_UPS, timings, strict=True):
-        yield Comparison(f"`{' '.join(arguments)}`", ours, "`import typer`", theirs, 1 / 3)
+        yield Comparison(f"`{' '.join(arguments)}`", "`import typer`", ours, theirs, 1 / 3)
 
 
 def rows(corpus: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
@@ -34,14 +34,20 @@ def rows(corpus: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
     for name, command, call in (
         ("`show`, a generic event", ("show", "cycles"), "look_up('cycles')"),
         ("`list` words", ("list", "L2 refill"), "events('L2 refill')"),
-        ("`emit --template`", ("emit", "--template", template, "--out", "out"), f"emit(template={template!r}, out='out')"),
+        (
+            "`emit --template`",
+            ("emit", "--template", template, "--out", "out"),
+            f"emit(template={template!r}, out='out')",
+        ),
         ("`emit` csv", ("emit", "-t", "csv", "--out", "out"), "emit('csv', out='out')"),
     ):
         yield _row(name, *(Use(folder, command, call, ("out",)) for folder in (small, large)))
     for folder in (small, large):
         run(Work(folder, [evgen("emit", "-t", "csv", "--out", "out")]))
     files = small / "out/csv/kestrel-1.csv", large / "out/csv/icelakex.csv"
-    reads = (Use(scratch / "fresh", ("ingest", each), f"ingest({str(each)!r})", ("sources",)) for each in files)
+    reads = (
+        Use(scratch / "fresh", ("ingest", each), f"ingest({str(each)!r})", ("sources",)) for each in files
+    )
     yield _row("`ingest` csv", *reads)
 
 

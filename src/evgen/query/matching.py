@@ -244,7 +244,7 @@ class _Scope:
         return found
 
     def _with_rivals(self, parts: Sequence[str], selector: Selector, events: Sequence[Event]) -> list[Match]:
-        """The events, and what else libpfm4 counts under their name: another event, or a twin that it lacks."""
+        """The events, and what else libpfm4 counts under their name: another, or a twin that it lacks."""
         theirs = self._in_library(parts, selector) if selector.library_pmu else []
         agreed = {id(each.event): each for each in theirs if each.event in events and not each.modifiers}
         ours = [

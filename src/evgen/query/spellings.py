@@ -11,7 +11,6 @@ from evgen.codegen import SPELLERS, Speller, SpellingGenerator, generator
 from evgen.formats import libpfm
 from evgen.formats.libpfm import shipped
 from evgen.formats.table import traits_of
-from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
 from evgen.query.decoding import ways
@@ -116,7 +115,8 @@ def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
     kin = (
         each
         for each in pmu.events
-        if each.unit in units and any(not name.isascii() or _letters(name).startswith(stems) for name in (each.name, *each.aliases))
+        if each.unit in units
+        and any(not name.isascii() or _letters(name).startswith(stems) for name in (each.name, *each.aliases))
     )
     return replace(pmu, events=tuple(kin))
 
