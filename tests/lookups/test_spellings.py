@@ -128,6 +128,7 @@ def test_an_undefined_value_shows_its_fields_and_the_nearest_events(cores, evgen
         ("cycles,nothing", "unknown event 'nothing'"),
         ("task-clock", "with no PMU"),
         ("perf stat -e 'a", "no closing quotation"),
+        ("cpu/a" + ":u" * 65 + "/", "64 attributes"),
         ("", "between 1 and"),
         ("a" * (MAX_LENGTH + 1), f"{MAX_LENGTH} characters"),
     ],

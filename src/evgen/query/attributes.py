@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from evgen.query.selectors import Selector, number, perf_setup
+from evgen.query.selectors import MAX_PARTS, Selector, number, perf_setup
 from evgen.system.errors import EvgenError
 
 # libpfm4's modifiers that are a part of the event, under the kernel's terms for them.
@@ -30,6 +30,8 @@ def readings(selector: Selector) -> Iterator[Reading]:
     """The one with the longest name first, as a unit mask may be called `I` or `U`."""
     head = selector.head
     first, *attributes = re.split("[:.]", head)
+    if len(attributes) > MAX_PARTS:
+        raise EvgenError(f"an event may have {MAX_PARTS} attributes")
     # `e` and `I` mean one thing to libpfm4 and another to perf, whose names are dotted or in lower case.
     is_libpfm = bool(selector.library_pmu) or "=" in head or (first.isupper() and "." not in head)
     modifiers = {

@@ -120,8 +120,6 @@ def _member(text: str) -> Selector:
         setup = _checked_setup(letters.removeprefix(":"), text)
         return _with_terms(Selector(text, head, has_slashes=True, setup=setup), terms)
     library_pmu, _, head = text.rpartition("::")
-    if len(re.findall("[:.]", head)) > MAX_PARTS:
-        raise EvgenError(f"an event may have {MAX_PARTS} attributes")
     return Selector(text, head, library_pmu.lower() or None)
 
 
