@@ -3,8 +3,9 @@
 from functools import cache
 
 from evgen.model import Event, Pmu
+from evgen.system import data
 from evgen.vendors import vendor_of
-from evgen.vendors.arm import driver, kernel_names
+from evgen.vendors.arm import driver
 
 
 def macro(pmu: Pmu, event: Event) -> str | None:
@@ -26,4 +27,8 @@ def numbers(text: str) -> dict[str, int]:
 
 @cache
 def _macros() -> dict[int, str]:
-    return {code: name for name, code in kernel_names.pmuv3_constants().items()}
+    return {
+        int(code, 16): f"{start}_PERFCTR_{name}"
+        for start, *pairs in data.rows("codegen/kernel_c/pmuv3.txt")
+        for name, code in (pair.split("=") for pair in pairs)
+    }

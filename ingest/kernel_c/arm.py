@@ -13,10 +13,10 @@ from evgen.vendors import generic_events
 from evgen.vendors.arm import cores, kernel_names
 
 _HEADERS = ("arch/arm64/include/asm/perf_event.h", "include/linux/perf/arm_pmuv3.h")
-_MAP = r"(?:unsigned|int|u32)\s+(?P<name>\w+_map\w*)"
-_CONSTANT = re.compile(r"ARMV[6-9]_\w*PERFCTR_\w+")
+_MAP = r"(?:unsigned|int|u32)\s+(?P<name>\w{1,80}_map\w{0,80})"
+_CONSTANT = re.compile(r"\bARMV[6-9]_\w{0,40}PERFCTR_\w+")
 _ENUMERATOR = re.compile(r"[{,]\s*+([A-Z]\w++)\s*+=\s*+(\w++)\s*+(?=[,}])")
-_ATTRIBUTE = re.compile(r"\bARMV[78]_EVENT_ATTR(?=\s*\()")
+_ATTRIBUTE = re.compile(r"\bARMV[78]_EVENT_ATTR\s*+\((?:\s*+(\w++)\s*+,([^()]*+)\))?")
 _COMPATIBLE = re.compile(r'\.compatible\s*=\s*"(\w+),([\w-]+)-pmu"\s*,\s*\.data\s*=\s*(\w+)')
 _UNSUPPORTED = re.compile(r"PERF_(CACHE_)?MAP_ALL_UNSUPPORTED|(HW|CACHE)_OP_UNSUPPORTED")
 _GENERIC: dict[tuple[str, ...], str] = {
@@ -27,14 +27,20 @@ _GENERIC: dict[tuple[str, ...], str] = {
 
 def drivers(program: Program, pmu: str | None) -> Iterator[Driver]:
     (file,) = program.own
-    for name, code in kernel_names.pmuv3_constants().items():
-        program.define(name, code)
+    for name in set(_CONSTANT.findall(file.code)):  # for a file that comes without their definitions
+        if (code := kernel_names.number(name)) is not None:
+            program.define(name, code)
     program.include(*_HEADERS, *re.findall(r'#\s*include\s*"(\w+_pmu\.h)"', file.text))
     constants, attributes = list(_constants(program, file)), list(_attributes(program, file))
     maps, users = program.arrays(_MAP), _users(program, file)
     if not (constants or attributes or maps):
         program.doubt(file.place(0), "evgen finds no table here that it can follow")
-    yield Driver("arm", file.place(0), attributes=attributes, constants=constants)
+    yield Driver("arm", file.place(0), attributes=attributes)
+    owned: dict[str | None, list[NamedEvent]] = {}
+    for each in constants:
+        is_known, (core, _) = kernel_names.number(each.name) is not None, kernel_names.parts(each.name)
+        owned.setdefault(None if is_known or not core else _namesake(core.lower()), []).append(each)
+    yield from (Driver("arm", some[0].place, cpu, constants=some) for cpu, some in owned.items())
     for name, array in maps.items():
         with program.checking(array.place):
             entries = list(_entries(program, array))
@@ -55,10 +61,9 @@ def _constants(program: Program, file: File) -> Iterator[NamedEvent]:
 def _attributes(program: Program, file: File) -> Iterator[NamedEvent]:
     for match in _ATTRIBUTE.finditer(file.code):
         with program.checking(place := file.place(match.start())):
-            values, _ = macros.arguments(file.code, match.end()) or ([], 0)
-            if len(values) != 2:
-                raise refusal(place, f"expected a name and a number in {match[0]}")
-            yield NamedEvent(place, values[0], Encoding(event=program.number(values[1], place)))
+            if not match[1]:
+                raise refusal(place, "expected an event's name and its number")
+            yield NamedEvent(place, match[1], Encoding(event=program.number(match[2], place)))
 
 
 def _entries(program: Program, array: Definition) -> Iterator[MapEntry]:

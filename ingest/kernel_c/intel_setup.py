@@ -14,6 +14,7 @@ UNITS = {"ATOM": "cpu_atom", "CORE": "cpu_core", "TINY": "cpu_lowpower"}  # in t
 TABLES = ("event_constraints", "pebs_constraints", "extra_regs")
 MAX_STEPS = 20_000  # statements on one model; Linux takes a few hundred
 MAX_DEPTH = 40
+MAX_MODELS = 500
 
 _MODEL = re.compile(r"boot_cpu_data\.x86_(model|vfm)")
 _MEMBER = re.compile(r"x86_pmu\.(\w+)|hybrid\((.+),(\w+)\)|(\w+)->(\w+)")
@@ -33,6 +34,7 @@ class Setup:
         chosen = (each for each in switches if _MODEL.fullmatch(_plain(_part(each, "condition")).strip("()")))
         self._switches = list(chosen)
         self._steps, self._cpu = 0, ""
+        self._cpu_ids: dict[int, str] = {}  # this and the next by node
         self._flat: dict[int, list[Node]] = {}
 
     def states(self) -> Iterator[tuple[str, Node, State]]:
@@ -41,7 +43,9 @@ class Setup:
         switch = max(self._switches, key=lambda each: each.end_byte - each.start_byte, default=None)
         if switch is None or switch.has_error:
             raise refusal(self._init.place, f"evgen cannot follow how {INIT} tells models apart")
-        for case in operands(_part(switch, "body")):
+        if len(cases := operands(_part(switch, "body"))) > MAX_MODELS:
+            raise refusal(self._init.place, f"{INIT} has more than the limit of {MAX_MODELS} cases")
+        for case in cases:
             if value := case.child_by_field_name("value"):
                 with self._program.checking(place := self._init.place_of(case)):
                     self._steps, self._cpu = 0, cpu_id(self._program, text(value), place)
@@ -152,7 +156,9 @@ class Setup:
         return None
 
     def _is_cpu(self, node: Node, function: Definition) -> bool:
-        return cpu_id(self._program, text(node), function.place_of(node)) == self._cpu
+        if node.id not in self._cpu_ids:
+            self._cpu_ids[node.id] = cpu_id(self._program, text(node), function.place_of(node))
+        return self._cpu_ids[node.id] == self._cpu
 
     def _evaluate(self, node: Node, function: Definition, state: State, depth: int) -> None:
         if node.type in ("assignment_expression", "init_declarator"):

@@ -8,7 +8,7 @@ MAX_DEPTH = 40
 MAX_STEPS = 2000  # of substitution in one value
 MAX_LENGTH = 20_000  # of one value, expanded
 
-_STRING = r'"(?:\\.|[^"\\\n])*+"'
+_STRING = r'"(?:\\.|[^"\\\n])*+"?'
 _COMMENT = re.compile(rf"({_STRING}|'\\?.')|/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
 DIRECTIVE = re.compile(r"^[ \t]*+#[ \t]*+(\w*+)((?:\\\n|.)*+)", re.MULTILINE)
 _DEFINITION = re.compile(r"\s*(\w+)(?:\(([\w\s,.]*)\))?(.*)", re.DOTALL)

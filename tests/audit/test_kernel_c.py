@@ -220,7 +220,8 @@ static struct attribute *attrs[] = { ARMV8_EVENT_ATTR(stall, ARMV8_PMUV3_PERFCTR
     [
         ("0x0010", "0x0012", "ARMV8_PMUV3_PERFCTR_BR_MIS_PRED", "0x10"),
         ("REFILL 0x01", "REFILL 0x03", "ARMV7_PERFCTR_L1_ICACHE_REFILL", "0x1"),
-        ("0xC2", "0xC3", "L1-dcache-prefetch-misses", "0xc2"),
+        ("0xC2", "0xC3", "ARMV8_A53_PERFCTR_PREF_LINEFILL", "0xc2"),
+        ("= ARMV8_A53_PERFCTR_PREF_LINEFILL", "= 0xc3", "L1-dcache-prefetch-misses", "0xc2"),
         ("INST_RETIRED", "INST_SPEC", "instructions", "0x8"),
         ("= 0x01,", "= 0x14,", "L1-icache-load-misses", "0x1"),
         ("PERFCTR_STALL)", "PERFCTR_STALL_SLOT)", "stall", "0x3c"),
@@ -230,6 +231,25 @@ def test_arms_constants_maps_and_attributes(audit, old, new, name, expected):
     assert audit(ARM, "arm_pmuv3.c") == []
     found = audit(ARM.replace(old, new), "arm_pmuv3.c")
     assert [(each.rule, each.event, each.expected) for each in found] == [("wrong-encoding", name, expected)]
+
+
+def test_a_cores_own_constant_is_judged_by_its_list(evgen, tmp_path):
+    events = [{"code": 0xC4, "name": "WIDGET_STALL"}]
+    (tmp_path / "a55.json").write_text(json.dumps({"_type": "Events", "cpu": "Cortex-A55", "events": events}))
+    evgen("ingest", "a55.json")
+    for code, status in (("0xc4", 0), ("0xc5", 1)):
+        (tmp_path / "pmu.c").write_text(f"#define ARMV8_A55_PERFCTR_WIDGET_STALL {code}\n")
+        assert ("should be 0xc4" in evgen("audit", "pmu.c", status=status).stdout) == status
+
+
+def test_another_projects_copy_proves_no_error(evgen, tmp_path):
+    (tmp_path / "icelake").mkdir()
+    (tmp_path / "icelake/cache.json").write_text(
+        json.dumps([event("LAST.ANY", "0x56", "0x1", LOW), EVENTS[2]])
+    )
+    (tmp_path / "core.c").write_text(TABLES.replace("0x56", "0x54"))
+    evgen("ingest", "icelake")
+    assert "[sources-disagree]" in evgen("audit", "core.c").stdout
 
 
 def test_check_gates_a_kernel_tree(evgen, tmp_path):

@@ -25,17 +25,17 @@ class Kind(NamedTuple):
 
 _TABLE = rb"\bstruct\s+(event_constraint|extra_reg)\s+%b\s*\["
 _KINDS = (
-    Kind("intel_uncore", ("uncore.c", "uncore_*.c"), _TABLE % rb"\w+_uncore_\w+" + rb"|_uncore_init\)"),
+    Kind("intel_uncore", ("uncore.c", "uncore_*.c"), _TABLE % rb"\w{1,80}_uncore_\w++" + rb"|_uncore_init\)"),
     Kind(
         "intel_core",
         ("core.c", "ds.c", "perf_event_intel.c", "perf_event_intel_ds.c"),
         _TABLE % rb"(?!amd|zx|knc|p6)\w+"
-        + rb"|(?m:^\s*EVENT_ATTR_STR\w*\s*\()|\bintel_pmu_init\(void\)\s*\{",
+        + rb"|(?m:^[ \t]*+EVENT_ATTR_STR\w*\s*\()|\bintel_pmu_init\(void\)\s*\{",
     ),
     Kind(
         "arm",
         ("arm_pmuv3.[ch]", "arm_v[67]_pmu.c", "perf_event.[ch]", "perf_event_v[67].c"),
-        rb"\bARMV[6-9]_\w*PERFCTR_|\bPERF_(CACHE_)?MAP_ALL_UNSUPPORTED\s*,",
+        rb"\bARMV[6-9]_\w{0,40}PERFCTR_|\bPERF_(CACHE_)?MAP_ALL_UNSUPPORTED\s*,",
         is_program=False,
     ),
 )

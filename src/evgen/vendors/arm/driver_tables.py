@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evgen.model import Cpu, Origin, Pmu
+from evgen.model import Cpu, Event, Origin, Pmu
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.driver import Driver, MapEntry
 from evgen.system import data
@@ -11,23 +11,31 @@ from evgen.vendors.arm import arch_events, cores, kernel_names
 from evgen.vendors.base import ArchEvent
 
 _CHOICES = "vendors/arm/generic-events.toml"
-_PSEUDO_CYCLES = "ARMV7_PERFCTR_CPU_CYCLES"  # the driver's own number for the cycle counter
 _FIRST_PRIVATE = 0x40
 
 
 def faults(driver: Driver, pmu: Pmu | None, architecture: Origin) -> Iterator[Diagnostic]:
     for place, name, encoding in driver.constants:
-        event = kernel_names.meaning(name)
-        right = arch_events.CYCLE_COUNTER_PSEUDO_CODE if name == _PSEUDO_CYCLES else event and event.code
+        right, proof = kernel_names.number(name), architecture
+        if right is None and pmu and (own := _called(kernel_names.parts(name)[1], pmu)):
+            right, proof = own.code, own.origins[0]
         if right is not None and right != encoding.event:
-            yield _wrong(place, name, encoding.event, right, architecture)
+            yield _wrong(place, name, encoding.event, right, proof)
     for place, name, encoding in driver.attributes:
         if (event := arch_events.named(name)) and event.code != encoding.event:
             yield _wrong(place, name, encoding.event, event.code, architecture)
     cpu = pmu.cpu if pmu else cores.by_id(driver.cpu or "")
     for entry in driver.generic:
+        # A constant counts for its name. If its number is wrong, that is reported where it is defined.
+        if (code := kernel_names.number(entry.constant or "")) is not None:
+            entry = entry._replace(code=code)
         if fault := _misfit(entry, cpu, architecture) or (pmu and _uncounted(entry, pmu)):
             yield fault._replace(pmu=cpu.id if cpu else None)
+
+
+def _called(name: str, pmu: Pmu) -> Event | None:
+    named = (each for each in pmu.events if not each.derived and not each.withheld)
+    return next((e for e in named if arch_events.spelling(name) in map(arch_events.spelling, e.names)), None)
 
 
 def _wrong(
@@ -60,7 +68,6 @@ def _codes(names: Sequence[str], cpu: Cpu | None) -> list[int]:
 
 
 def _architectural(entry: MapEntry, cpu: Cpu | None) -> ArchEvent | None:
-    """A constant counts for its name: if its number is wrong, that is reported where it is defined."""
     if event := kernel_names.meaning(entry.constant or ""):
         return event
     if cpu:

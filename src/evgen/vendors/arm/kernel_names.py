@@ -1,8 +1,6 @@
 """Linux's constants for Arm's event numbers."""
 
 import re
-from collections.abc import Mapping
-from functools import cache
 
 from evgen.system import data
 from evgen.vendors.arm import arch_events
@@ -14,20 +12,23 @@ _CONSTANT = re.compile(r"ARMV[7-9]_(?:([A-Z0-9]+)_)?PERFCTR_(\w+)")
 _ARCHITECTURAL = (None, "PMUV3", "IMPDEF", "SPE", "AMU", "MTE")
 
 
-@cache
-def pmuv3_constants() -> Mapping[str, int]:
-    """Those of <linux/perf/arm_pmuv3.h>."""
-    return {
-        f"{start}_PERFCTR_{name}": int(code, 16)
-        for start, *pairs in data.rows("vendors/arm/pmuv3.txt")
-        for name, code in (pair.split("=") for pair in pairs)
-    }
+def parts(constant: str) -> tuple[str | None, str]:
+    """The core whose own a constant is, if any, and its event in the architecture's spelling."""
+    match = _CONSTANT.fullmatch(constant)
+    if match is None:
+        return "", constant
+    name: str = data.toml(FACTS)["spellings"].get(match[2], match[2])
+    return None if match[1] in _ARCHITECTURAL else match[1], name
 
 
 def meaning(constant: str) -> ArchEvent | None:
     """The architecture's event that a constant is named after. One core's own may have any number."""
-    facts = data.toml(FACTS)
-    match = _CONSTANT.fullmatch(constant)
-    if match is None or match[1] not in (*_ARCHITECTURAL, *facts["follow-advice"]):
-        return None
-    return arch_events.named(facts["spellings"].get(match[2], match[2]))
+    core, name = parts(constant)
+    return arch_events.named(name) if core is None or core in data.toml(FACTS)["follow-advice"] else None
+
+
+def number(constant: str) -> int | None:
+    """The right value of a constant, where evgen knows it without any source."""
+    event = meaning(constant)
+    code: int | None = data.toml(FACTS)["numbers"].get(constant, event.code if event else None)
+    return code
