@@ -51,9 +51,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
     file = records.decode(inputs.decode(content, path), path)
     identity, diagnostics = _identify(path, file, options)
     title = file.title or f"Intel performance monitoring events: {identity.name}"
-    document = Document(
-        "intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), file.version
-    )
+    version = file.version or identity.version
+    document = Document("intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), version)
     snapshots: list[Snapshot] = []
     for cpu, uses in groupby(_chosen(identity.uses, options.pmu), lambda use: use.cpu):
         converters = [Converter(path, f"{identity.name}.json", file, use) for use in uses]

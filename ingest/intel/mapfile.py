@@ -23,6 +23,7 @@ class FileRow(NamedTuple):
     file: str  # relative to the mapfile's folder
     type: str
     unit: str | None  # None for uncore files, whose events name their units
+    version: str
 
 
 def rows(path: Path) -> dict[str, list[FileRow]]:
@@ -77,4 +78,4 @@ def _row(cells: dict[str, str], line: int) -> FileRow:
         role = cells.get("core role name") or _CORE_TYPES.get(cells.get("core type", "").lower(), "")
         if not (unit := _ROLES.get(role.lower())):
             raise ValueError(f"unknown core role {role!r}; evgen knows Core, Atom and LowPower_Atom")
-    return FileRow(line, cpu_id, str(name), kind, unit)
+    return FileRow(line, cpu_id, str(name), kind, unit, cells.get("version", "").lstrip("Vv"))

@@ -21,6 +21,7 @@ from evgen.vendors.intel.models import Model, known
 __all__ = ["FileIdentity", "Use", "by_content", "by_mapfile"]
 
 _FILE_NAME = re.compile(r"([a-z0-9][a-z0-9-]*)_(?:[a-z0-9]+_)?(?:un)?core(?![a-z])", re.IGNORECASE)
+_VERSION = re.compile(r"_v(\d+(?:\.\d+)*)(?=_|$)", re.IGNORECASE)  # which names had until 2022
 
 
 class Use(NamedTuple):
@@ -33,6 +34,7 @@ class Use(NamedTuple):
 class FileIdentity(NamedTuple):
     name: str  # Intel's name for the file, without `.json`
     uses: Sequence[Use]
+    version: str | None  # for a file that has no header to give one
 
 
 def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.FileRow]]) -> FileIdentity:
@@ -49,7 +51,8 @@ def by_mapfile(name: str, rows: Mapping[str, Sequence[mapfile.FileRow]]) -> File
             if row.type in mapfile.EVENT_TYPES and _pmu_of(row) == pmu_id
         }
         uses.append(Use(replace(models.model(pmu_id).cpu, cpu_ids=tuple(sorted(cpu_ids))), unit or None))
-    return FileIdentity(Path(name).stem, uses)
+    stem = Path(name).stem
+    return FileIdentity(_VERSION.sub("", stem), uses, _version(stem) or rows[name][0].version or None)
 
 
 def by_content(path: Path, file: EventFile, pmu_id: str | None) -> FileIdentity:
@@ -69,7 +72,12 @@ def by_content(path: Path, file: EventFile, pmu_id: str | None) -> FileIdentity:
     for borrower, loan in data.toml("ingest/intel/exceptions.toml")["borrowed"].items():
         if loan["model"] == family and unit in (None, loan["unit"]):
             uses.append(Use(known()[borrower].cpu, unit and "cpu"))
-    return FileIdentity(name, uses)
+    return FileIdentity(name, uses, _version(path.stem))
+
+
+def _version(stem: str) -> str | None:
+    match = _VERSION.search(stem)
+    return match[1] if match else None
 
 
 def _family(pmu_id: str) -> str:

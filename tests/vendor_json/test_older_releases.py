@@ -30,8 +30,22 @@ def test_intels_bare_arrays_go_under_their_models(evgen, tmp_path):
     write(tmp_path / "old/SKL/events/skylake_uncore.json", [UNCORE])
     evgen("ingest", "old")
     found = stored(tmp_path)
-    assert set(found) == {"bonnell/intel-bonnell_core.json", "skylake/intel-skylake_uncore.json"}
+    assert set(found) == {"bonnell/intel-bonnell_core-4.json", "skylake/intel-skylake_uncore.json"}
     assert found["skylake/intel-skylake_uncore.json"][0]["counters"] == "0"
+
+
+def test_a_list_without_a_header_takes_its_version_from_its_name_or_its_mapfile(evgen, tmp_path):
+    rows = [
+        "GenuineIntel-6-4E,V53,/SKL/skylake_core_v53.json,core",
+        "GenuineIntel-6-1C,V4,/Bonnell_core.json,core",
+    ]
+    write(tmp_path / "old/mapfile.csv", "\n".join(["Family-model,Version,Filename,EventType", *rows]))
+    write(tmp_path / "old/Bonnell_core.json", [CORE])
+    write(tmp_path / "old/SKL/skylake_core_v53.json", [CORE])
+    evgen("ingest", "old", write(tmp_path / "skylake_core_v9.json", [CORE | {"UMask": "0x1"}]))
+    names = {"bonnell/intel-bonnell_core-4.json", *(f"skylake/intel-skylake_core-{n}.json" for n in (9, 53))}
+    assert set(stored(tmp_path)) == names
+    assert "umask=0x83" in evgen("list", "--pmu", "skylake", "--json").stdout
 
 
 @pytest.mark.parametrize("record", [CORE, {"EventName": "WIDGET", "EventCode": "0x2"}])
