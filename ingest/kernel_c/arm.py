@@ -31,7 +31,7 @@ def drivers(program: Program, pmu: str | None) -> Iterator[Driver]:
         if (code := kernel_names.number(name)) is not None:
             program.define(name, code)
     program.include(*_HEADERS, *re.findall(r'#\s*include\s*"(\w+_pmu\.h)"', file.text))
-    constants, attributes = list(_constants(program, file)), list(_attributes(program, file))
+    constants, attributes = list(_constants(program, file)), tuple(_attributes(program, file))
     maps, users = program.arrays(_MAP), _users(program, file)
     if not (constants or attributes or maps):
         program.doubt(file.place(0), "evgen finds no table here that it can follow")
@@ -40,10 +40,10 @@ def drivers(program: Program, pmu: str | None) -> Iterator[Driver]:
     for each in constants:
         is_known, (core, _) = kernel_names.number(each.name) is not None, kernel_names.parts(each.name)
         owned.setdefault(None if is_known or not core else _namesake(core.lower()), []).append(each)
-    yield from (Driver("arm", some[0].place, cpu, constants=some) for cpu, some in owned.items())
+    yield from (Driver("arm", some[0].place, cpu, constants=tuple(some)) for cpu, some in owned.items())
     for name, array in maps.items():
         with program.checking(array.place):
-            entries = list(_entries(program, array))
+            entries = tuple(_entries(program, array))
             served = users.get(name, ()) if users else [_namesake(name) or pmu]
             yield from (Driver("arm", array.place, cpu, generic=entries) for cpu in served or [None])
 

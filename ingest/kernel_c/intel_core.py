@@ -109,14 +109,14 @@ class _Reader:
     def _member(self, name: str) -> str:
         return TABLES[2 if self._arrays[name].type == "struct extra_reg" else "pebs" in name]
 
-    def _events(self, variables: Sequence[str], unit: str, state: State) -> list[NamedEvent]:
+    def _events(self, variables: Sequence[str], unit: str, state: State) -> tuple[NamedEvent, ...]:
         found: list[NamedEvent] = []
         for variable in variables:
             call = self._attributes.get(variable)
             if call and not call.arguments[0].endswith(_METADATA):
                 with self._program.checking(call.place):
                     found += self._attribute(call, unit, state)
-        return found
+        return tuple(found)
 
     def _attribute(self, call: Call, unit: str, state: State) -> Iterator[NamedEvent]:
         name, variable, *values = call.arguments

@@ -38,7 +38,7 @@ class RowReader:
     def _table(self, name: str, builders: Mapping[tuple[str, int], _Builder[Row]]) -> Rows[Row] | None:
         if array := self._program.definitions.get(name):
             with self._program.checking(array.place):
-                return Rows(name, array.place, list(self._rows(name, array, builders)))
+                return Rows(name, array.place, tuple(self._rows(name, array, builders)))
         return None
 
     def _rows(

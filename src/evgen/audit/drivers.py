@@ -1,6 +1,7 @@
 """Audits the tables in Linux's drivers, each against the CPUs that the driver uses it for."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,7 +10,7 @@ from evgen.compare.reference import evidence
 from evgen.formats.kernel import DriverSource
 from evgen.formats.table import traits_of
 from evgen.ingest import kernel_c
-from evgen.model import Cpu, Pmu
+from evgen.model import PMU_ID, Cpu, Pmu
 from evgen.model.diagnostic import RULES, Diagnostic, Finding
 from evgen.model.driver import Driver
 from evgen.system.errors import EvgenError, InputError, unknown
@@ -55,7 +56,7 @@ def _by_pmu(drivers: Sequence[Driver], catalog: Catalog, only: str | None) -> di
 
 def _users(driver: Driver, own: Sequence[Cpu]) -> Sequence[str | None]:
     vendor = BY_NAME[driver.vendor]
-    if driver.cpu is None or driver.cpu == driver.cpu.lower():
+    if driver.cpu is None or re.fullmatch(PMU_ID, driver.cpu):
         return [driver.cpu]
     cpus = (*vendor.known().values(), *(each for each in own if vendor_of(each) is vendor))
     return [cpu.id for cpu in cpus if any(vendor.overlap(driver.cpu, each) for each in cpu.cpu_ids)] or [None]
@@ -65,8 +66,8 @@ def _faults(catalog: Catalog, group: tuple[str | None, list[Driver]]) -> list[Di
     pmu_id, drivers = group
     pmu = catalog.load(pmu_id) if pmu_id and catalog.has(pmu_id) else None
     # Most models have several CPU ids, with the same tables.
-    distinct = {(each.unit, *map(_identity, each[4:])): each for each in drivers}
-    found = [fault for each in distinct.values() for fault in BY_NAME[each.vendor].driver_faults(each, pmu)]
+    distinct = dict.fromkeys(each._replace(start=drivers[0].start, cpu=pmu_id) for each in drivers)
+    found = [fault for each in distinct for fault in BY_NAME[each.vendor].driver_faults(each, pmu)]
     if pmu:
         return list(_weighed(found, pmu))
     if pmu_id:
@@ -74,10 +75,6 @@ def _faults(catalog: Catalog, group: tuple[str | None, list[Driver]]) -> list[Di
         starts = {each.start.path: each.start for each in reversed(drivers)}.values()
         found += [Diagnostic("not-compared", each, message, pmu=pmu_id) for each in starts]
     return found
-
-
-def _identity(part: object) -> object:
-    return tuple(part) if isinstance(part, list) else id(part)
 
 
 def _weighed(found: Sequence[Diagnostic], pmu: Pmu) -> Iterator[Diagnostic]:

@@ -1,6 +1,5 @@
 """What the tables in a kernel driver's C say, each row with its place."""
 
-from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from evgen.model.diagnostic import Place
@@ -43,7 +42,7 @@ class Rows(NamedTuple, Generic[Row]):
 
     name: str  # empty where the driver sets none
     place: Place
-    rows: Sequence[Row]
+    rows: tuple[Row, ...]
 
     def first(self, config: int) -> Row | None:
         return next((row for row in self.rows if row.matches(config)), None)
@@ -80,6 +79,6 @@ class Driver(NamedTuple):
     constraints: Rows[Constraint] | None = None
     pebs_constraints: Rows[Constraint] | None = None
     extra_registers: Rows[ExtraRegister] | None = None
-    attributes: Sequence[NamedEvent] = ()
-    constants: Sequence[NamedEvent] = ()
-    generic: Sequence[MapEntry] = ()
+    attributes: tuple[NamedEvent, ...] = ()
+    constants: tuple[NamedEvent, ...] = ()
+    generic: tuple[MapEntry, ...] = ()
