@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import read_bytes, text_sha256
+from evgen.system.one_run import once
 from evgen.vendors import vendor_of
 
 _BRACKETS = ("events_header.xml", "events_footer.xml")
@@ -55,7 +57,7 @@ class _Source:
 
     def counter_set_snapshots(self) -> Iterator[list[Snapshot]]:
         sets = self._categories_by_set()
-        entries = pmus.load_entries(self.pmus_path) if sets else {}
+        entries = once(("pmus", self.pmus_path), partial(pmus.load_entries, self.pmus_path)) if sets else {}
         counts = {_set_name(each.require("name")): each for each in self.root.find("counter_set")}
         for name, categories in sets.items():
             if counts and name not in counts:

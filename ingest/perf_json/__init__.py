@@ -1,6 +1,7 @@
 """Reads perf's event tables: a model's folder in tools/perf/pmu-events/arch, or one of its files."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,11 +9,10 @@ from msgspec.structs import replace
 from evgen.formats import releases
 from evgen.formats.perf import jevents
 from evgen.formats.perf.jevents import Jevents
-from evgen.formats.perf.mapfile import MapRow, read_mapfile, serves
+from evgen.formats.perf.mapfile import MapRow, rows_of
 from evgen.formats.perf.metric_entry import group_texts
 from evgen.formats.perf.tree import ARCHITECTURES, ModelFolder, find, locate, table_files
 from evgen.formats.table import FORMATS
-from evgen.formats.trees import MAPFILE
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.perf_json import faults
@@ -22,6 +22,7 @@ from evgen.model.diagnostic import Diagnostic, Place
 from evgen.model.naming import slug
 from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import sha256
+from evgen.system.one_run import once
 from evgen.vendors import VENDORS, vendor_of
 from evgen.vendors.base import PerfFolder
 
@@ -34,12 +35,12 @@ def read(path: Path, options: ReadOptions) -> Reading:
     in_model = place.top not in (None, place.folder)
     alone = None if path.is_dir() or (options.audit and in_model) else place.folder / path.name
     own = [alone] if alone else table_files(place.folder)
-    shared = table_files(place.top) if place.top and in_model else []
     script, doubts = _script(place)
-    standard = FolderEvents(shared, place, script, audit=options.audit) if shared else None
+    standard, in_standard = (
+        once(("standard", place.top), partial(_standard, place, script, options)) if in_model else (None, [])
+    )
     tables = FolderEvents(own, place, script, standard, audit=options.audit)
-    every_row, problems = read_mapfile(place.top / MAPFILE) if place.top else ([], [])
-    rows = [row for row in every_row if serves(row, place)]
+    rows, problems = rows_of(place)
     problems += [*(standard.problems if standard else ()), *tables.problems]
     snapshots = []
     if tables.events:
@@ -58,7 +59,8 @@ def read(path: Path, options: ReadOptions) -> Reading:
         found += [
             *doubts,
             *faults.in_mapfile(place, rows, cpu),
-            *(e for each in own + shared for e in faults.in_text(each, script)),
+            *in_standard,
+            *(e for each in own for e in faults.in_text(each, script)),
         ]
         whole = not damage and (path.is_dir() or len(table_files(place.folder)) == 1)
         return Reading(
@@ -72,6 +74,15 @@ def read(path: Path, options: ReadOptions) -> Reading:
         guess = f"no mapfile names the CPU, so it is taken for {snapshots[0].cpu.id}; --pmu overrides that"
         problems.append(Diagnostic(None, Place(path), guess))
     return Reading(snapshots, problems)
+
+
+def _standard(
+    place: ModelFolder, script: Jevents, options: ReadOptions
+) -> tuple[FolderEvents | None, list[Diagnostic]]:
+    """The architecture's standard files, if it has any, and the faults that an audit finds in their text."""
+    files = table_files(place.top) if place.top else []
+    found = [each for path in files if options.audit for each in faults.in_text(path, script)]
+    return FolderEvents(files, place, script, audit=options.audit) if files else None, found
 
 
 def _script(place: ModelFolder) -> tuple[Jevents, list[Diagnostic]]:

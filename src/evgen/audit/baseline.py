@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -41,11 +42,13 @@ class Baseline:
         lines = iter(toml_files.table_lines(text, "accept"))
         self._lines = [next(lines, None) for _ in self._entries]
         self._files = [Path(os.path.abspath(path.parent / each.file)) for each in self._entries]
-        self._by_key: dict[tuple[str, str | None], list[int]] = {}
+        self._by_key: dict[tuple[str, str | None, Path], list[int]] = {}
         for index, entry in enumerate(self._entries):
             if entry.rule not in RULES:
                 raise InputError(path, unknown("rule", entry.rule, RULES), self._lines[index])
-            self._by_key.setdefault((entry.rule, entry.event and entry.event.upper()), []).append(index)
+            self._by_key.setdefault(
+                (entry.rule, entry.event and entry.event.upper(), self._files[index]), []
+            ).append(index)
 
     def accepts(self, found: Finding) -> bool:
         return bool(self._matching(found))
@@ -72,14 +75,14 @@ class Baseline:
 
     def _matching(self, found: Finding) -> list[int]:
         rules = (found.rule, *_FORMER_RULES.get(found.rule, ()))
-        keys = {(rule, event) for rule in rules for event in (None, found.event and found.event.upper())}
+        file = Path(os.path.abspath(found.file))
+        keys = product(rules, {None, found.event and found.event.upper()}, (file, *file.parents))
         return [
             index
             for key in keys
             for index in self._by_key.get(key, ())
             if self._entries[index].pmu in (None, found.pmu)
             and self._entries[index].found in (None, found.found)
-            and Path(os.path.abspath(found.file)).is_relative_to(self._files[index])
         ]
 
 

@@ -1,6 +1,6 @@
 """Where no vendor has a list, holds a table against other projects' tables, and takes no side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
@@ -17,14 +17,23 @@ from evgen.vendors.matching import grouped
 
 _RULE = "sources-disagree"
 
+Neighbours = Mapping[str, Sequence[Snapshot]]  # by PMU id: the tables of other formats in this audit
 
-def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
+
+def of(comparison: Comparison, neighbours: Neighbours) -> list[Snapshot]:
+    """The other projects' tables of the CPU: those at hand, and of other kinds those that are ingested."""
+    at_hand = neighbours.get(comparison.listing.snapshot.cpu.id, ())
+    kinds = {each.document.kind for each in at_hand}
+    ingested = comparison.reference.peers if comparison.reference else ()
+    return [*at_hand, *(each for each in ingested if each.document.kind not in kinds)]
+
+
+def check(table: Table, comparison: Comparison, neighbours: Neighbours) -> Iterator[Finding]:
     snapshot, reference = comparison.listing.snapshot, comparison.reference
-    if reference is None or table.traits.by_vendor:
+    if table.traits.by_vendor or not (others := of(comparison, neighbours)):
         return
-    listed = {
-        unit.name for each in reference.others if traits_of(each.document).by_vendor for unit in each.units
-    }
+    vendors = (each for each in (reference.others if reference else ()) if traits_of(each.document).by_vendor)
+    listed = {unit.name for each in vendors for unit in each.units}
     entries = [
         pair.entry
         for pair in comparison.pairs
@@ -34,7 +43,7 @@ def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
         and pair.entry.alias_of is None
         and not is_confirmed(pair, reference)
     ]
-    for source in reference.peers:
+    for source in others:
         peer = _Peer(source, snapshot)
         yield from filter(None, (peer.objection(Subject(table, snapshot, each)) for each in entries))
 

@@ -4,15 +4,49 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from evgen.catalog import sources_folder, store
+from evgen.audit import checks
+from evgen.catalog import Catalog, sources_folder, store
 from evgen.catalog.merge.rank import superseded
+from evgen.compare.comparison import compare_with
 from evgen.formats.table import BY_KIND
 from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Metric, Pmu, Skipped, Snapshot
-from evgen.model.diagnostic import Place
+from evgen.model.diagnostic import Finding, Place
 from evgen.system import inputs
 
 _OPENING = "    {"  # of a unit, an event or a skipped row, as `store.dump` indents them
+
+
+def findings(catalog: Catalog, pmu_id: str) -> list[Finding]:
+    pmu = catalog.load(pmu_id)
+    return [each for table in tables(catalog.sources, pmu) for each in _in_table(table, pmu, catalog)]
+
+
+def emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:
+    pmu, found = catalog.load(pmu_id), []
+    emitted = {(each.origins[0], each.unit, each.encoding): each for each in pmu.emitted()}
+    for owner_id in {each.cpu.id for each in pmu.sources}:  # a new core has its parent's sources
+        owner = pmu if owner_id == pmu_id else catalog.load(owner_id)
+        for table in tables(catalog.sources, owner):
+            snapshot = table.listings[0].snapshot
+            passed_on: set[tuple[str | None, str | None]] = {
+                (entry.unit, entry.name)
+                for entry in snapshot.events
+                if (event := emitted.get((entry.origins[0], entry.unit, entry.encoding)))
+                and entry.name in (event.name, *event.aliases)
+            }
+            if snapshot.cpu.cpu_ids and snapshot.cpu.cpu_ids == pmu.cpu.cpu_ids:
+                passed_on.add((None, None))
+            faults = _in_table(table, owner, catalog) if passed_on else ()
+            found += [
+                each for each in faults if each.severity == "error" and (each.unit, each.event) in passed_on
+            ]
+    return found
+
+
+def _in_table(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:
+    found = checks.findings(table, compare_with(table, {pmu.id: pmu}, catalog), {})
+    return [each for each in found if each.rule != "not-compared"]
 
 
 def tables(sources: Path, pmu: Pmu) -> list[Table]:

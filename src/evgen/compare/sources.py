@@ -1,6 +1,7 @@
 """From the user's paths to tables."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from evgen.ingest.detect import Source, find_sources, served_folder
 from evgen.ingest.inspection import Table
 from evgen.model.diagnostic import Diagnostic, Finding
 from evgen.system.errors import EvgenError, InputError, NoEventsError, unknown
+from evgen.system.one_run import once
 from evgen.vendors import cpu_named, known_cpu
 
 
@@ -80,11 +82,15 @@ def _identified(source: Source, catalog: Catalog) -> Loaded:
     cpus = [listing.snapshot.cpu for table in loaded.tables for listing in table.listings]
     if len(cpus) != 1 or known_cpu(cpus[0].id) or catalog.has(cpus[0].id):
         return loaded
-    if ids := set(cpus[0].cpu_ids):
-        own = (each for each in catalog.ids() if not known_cpu(each))
-        if owner := next((each for each in own if ids & set(catalog.load(each).cpu.cpu_ids)), None):
-            return _read(source, owner)
-    return loaded
+    owners = once(("owners", catalog.sources), partial(_owners, catalog)) if cpus[0].cpu_ids else {}
+    owner = min((owners[each] for each in cpus[0].cpu_ids if each in owners), default=None)
+    return _read(source, owner) if owner else loaded
+
+
+def _owners(catalog: Catalog) -> dict[str, str]:
+    """The workspace's own core for each CPU id."""
+    own = (each for each in reversed(catalog.ids()) if not known_cpu(each))
+    return {cpu_id: each for each in own for cpu_id in catalog.load(each).cpu.cpu_ids}
 
 
 def _read(source: Source, pmu: str | None) -> Loaded:

@@ -1,6 +1,9 @@
 """What the library's code says of a table's PMUs: names, counters and the CPUs that it detects."""
 
+import os
+import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +12,7 @@ from tree_sitter import Node
 from evgen.formats.c_source import MAX_SOURCE_BYTES, CFile, Initializer, descendants, operands, text
 from evgen.formats.c_values import Values
 from evgen.system import inputs
+from evgen.system.one_run import once
 from evgen.vendors.arm import cores
 
 _ARM_ID_PARTS = {
@@ -40,15 +44,17 @@ class Descriptor(NamedTuple):
 def sources_of(header: Path) -> list[Path]:
     """The files that include a header: in lib/ for a header in lib/events/, else beside it."""
     folder = header.absolute().parent
-    wanted = f'events/{header.name}"'.encode(errors="replace")
-    candidates = (folder.parent if folder.name == "events" else folder).glob("pfmlib_*.c")
-    return [
-        path
-        for path in sorted(candidates)
-        if path.name.startswith(("pfmlib_arm", "pfmlib_intel"))
-        and path.is_file()
-        and wanted in inputs.read_bytes(path, MAX_SOURCE_BYTES)
-    ]
+    code = folder.parent if folder.name == "events" else folder
+    return once(("includers", code), partial(_includers, code)).get(os.fsencode(header.name), [])
+
+
+def _includers(folder: Path) -> dict[bytes, list[Path]]:
+    found: dict[bytes, list[Path]] = {}
+    for path in sorted(folder.glob("pfmlib_*.c")):
+        if path.name.startswith(("pfmlib_arm", "pfmlib_intel")) and path.is_file():
+            for name in set(re.findall(rb'events/([^"/\n]+)"', inputs.read_bytes(path, MAX_SOURCE_BYTES))):
+                found.setdefault(name, []).append(path)
+    return found
 
 
 def read(path: Path) -> list[Descriptor]:

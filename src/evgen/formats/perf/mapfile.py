@@ -2,13 +2,16 @@
 
 import csv
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from evgen.formats.perf.tree import ModelFolder
+from evgen.formats.trees import MAPFILE
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_text
+from evgen.system.one_run import once
 
 
 class MapRow(NamedTuple):
@@ -48,6 +51,22 @@ def read_mapfile(path: Path) -> tuple[list[MapRow], list[Diagnostic]]:
     return rows, problems
 
 
-def serves(row: MapRow, place: ModelFolder) -> bool:
-    """jevents.py compares the C names that it makes of the two."""
-    return re.sub("[/-]", "_", row.folder) == re.sub("[/-]", "_", place.name)
+def rows_of(place: ModelFolder) -> tuple[list[MapRow], list[Diagnostic]]:
+    """The rows that lead to a model, and what is wrong with the mapfile."""
+    if place.top is None:
+        return [], []
+    by_folder, problems = once(("mapfile", place.top), partial(_by_folder, place.top / MAPFILE))
+    return by_folder.get(_c_name(place.name), []), list(problems)
+
+
+def _by_folder(path: Path) -> tuple[dict[str, list[MapRow]], list[Diagnostic]]:
+    rows, problems = read_mapfile(path)
+    found: dict[str, list[MapRow]] = {}
+    for row in rows:
+        found.setdefault(_c_name(row.folder), []).append(row)
+    return found, problems
+
+
+def _c_name(folder: str) -> str:
+    """jevents.py compares the C names that it makes of a row's folder and of a model's."""
+    return re.sub("[/-]", "_", folder)
