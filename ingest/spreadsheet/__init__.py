@@ -45,11 +45,13 @@ def read(path: Path, options: ReadOptions) -> Reading:
     else:
         text = inputs.decode(content, path)
         everything = [sheets.text_sheet(path, text, separator_of(text))]
-        if own_form.is_own(everything[0]):
+        if own_form.header_row(everything[0]):
             everything = [sheets.text_sheet(path, text, separator_of(text), verbatim=True)]
-    filled = [each for each in everything if each.rows]
-    if len(filled) == 1 and own_form.is_own(filled[0]) and not options.tables:
-        return Reading([_snapshot(path, content, options, *own_form.read(path, filled[0], options.pmu))])
+    if own := [(sheet, top) for sheet in everything if (top := own_form.header_row(sheet))]:
+        if options.tables or sum(bool(each.rows) for each in everything) > 1:
+            problem = "a sheet that evgen wrote needs no stated table, and must be alone in its workbook"
+            raise InputError(path, problem)
+        return Reading([_snapshot(path, content, options, *own_form.read(path, *own[0], options.pmu))])
     if not options.pmu:
         raise InputError(path, "a spreadsheet does not name its processor; give an id for it with --pmu")
     try:

@@ -13,7 +13,7 @@ from evgen.ingest.tables.columns import spaced
 from evgen.ingest.tables.grid import Box, Cell, Grid, Place
 from evgen.ingest.tables.vocabulary import words
 
-_TITLE_ROWS = 50  # that may stand above the header
+TITLE_ROWS = 50  # that may stand above the header
 _LONGEST_HEADING = 4  # words
 
 
@@ -26,7 +26,7 @@ class Header(NamedTuple):
 def find_header(rows: Iterable[tuple[int, list[str]]]) -> Header | None:
     """The row with the most known headings, one of them a number's; failing that, the first of the widest."""
     found = [
-        Header(_known(cells), len(list(filter(None, cells))), row) for row, cells in islice(rows, _TITLE_ROWS)
+        Header(_known(cells), len(list(filter(None, cells))), row) for row, cells in islice(rows, TITLE_ROWS)
     ]
     best = max(found, key=lambda each: (each.known, each.width, -each.row), default=None)
     return best if best and best.width > 1 else None
@@ -47,7 +47,7 @@ def separator_of(text: str) -> str:
     def merit(separator: str) -> tuple[int, int]:
         rows = []
         with suppress(csv.Error):  # with the wrong separator, quotes stand in the wrong places
-            for row in islice(split_text(text, separator), _TITLE_ROWS):
+            for row in islice(split_text(text, separator), TITLE_ROWS):
                 rows.append(row)
         header = find_header(rows)
         return header[:2] if header else (0, 0)

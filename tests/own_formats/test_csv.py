@@ -108,6 +108,15 @@ def test_it_survives_a_spreadsheet_program(small, tmp_path):
     ]
 
 
+def test_a_title_and_a_column_of_remarks_may_be_added(small, tmp_path):
+    text = text_of(small).replace('"Experimental"', '"Checked"').replace('"deprecated"', "Deprecated")
+    first, second = read(tmp_path, f"Our events\n\n{text}").events
+    assert bare([first]) == bare(small.events[:1])
+    assert (second.state, second.details) == ("deprecated", {"Checked": "yes"})
+    with pytest.raises(InputError, match="looks like an event"):
+        read(tmp_path, f"cpu,0x1,,,LOST\n{text}")
+
+
 def test_it_can_start_another_core(tmp_path):
     copy = read(tmp_path, text_of(pmu([event("CPU_CYCLES", 0x11)])), pmu_id="kite")
     assert (copy.cpu.id, copy.cpu.architecture, copy.cpu.cpu_ids) == ("kite", "armv8-a", ())
@@ -122,7 +131,7 @@ def test_it_can_start_another_core(tmp_path):
         ('"A.B"', '""', "cell E2: Name"),
         ('"deprecated"', '"old"', "cell F4: State"),
         ("'0-1", "1-Jan", "cell G2: Counters"),
-        ('"Period"', '"Owner"', "unknown column 'Owner'"),
+        ('"Period"', '"Owner"', "Owner: evgen does not know this column"),
         ('"Period"', '"Name"', "occurs twice"),
         ('"box","', '"crate","', "no row has `Unit facts` for 'crate'"),
         ('""x86""', "86", "CPU facts: Expected `str`"),

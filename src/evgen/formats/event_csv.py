@@ -98,7 +98,7 @@ def _is_plain(text: str) -> bool:
 def _value(heading: str, text: str) -> object:
     field = FIELDS[heading]
     if field.name in _TEXTS and text[0] != '"':
-        return text
+        return text.lower() if field.name in ("state", "precise", "counters") else text.replace("\xa0", " ")
     return _FLAGS.get(text.lower(), text) if field.type is bool else _from_json(heading, text)
 
 
