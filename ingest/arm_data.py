@@ -10,7 +10,7 @@ from evgen.formats import arm_json
 from evgen.ingest import Reading, ReadOptions, one_table
 from evgen.ingest.inspection import Listing
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, State, Unit
-from evgen.model.diagnostic import Place
+from evgen.model.diagnostic import Damage, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import derive_name, make_derived_names_unique
 from evgen.system import inputs, json_text
@@ -52,12 +52,10 @@ def read(path: Path, options: ReadOptions) -> Reading:
     file = _decode(inputs.decode(content, path), path)
     cpu = arm_json.identify(file.cpu, _cpu_ids(file, path), file.architecture, options.pmu, path)
     entries = {f"/events/{index}": entry for index, entry in enumerate(file.events)}
-    rows = [
-        _row(entry, cpu, Origin(f"pmu/{cpu.id}.json", pointer=pointer), path)
-        for pointer, entry in entries.items()
-    ]
+    damage, document = Damage(goes_on=options.audit), f"pmu/{cpu.id}.json"
+    rows = damage.sound(lambda at: _row(entries[at], cpu, Origin(document, pointer=at), path), entries)
     events = make_derived_names_unique([row for row in rows if isinstance(row, Event)])
-    if not events:
+    if not events and not damage.found:
         raise NoEventsError(path, "lists no event with a number")
     title = f"ARM-software/data: {cpu.name} events"
     snapshot = Snapshot(
@@ -75,7 +73,9 @@ def read(path: Path, options: ReadOptions) -> Reading:
         snapshot, dict.fromkeys(cpu.cpu_ids, Place(path, pointer="/cpuid")), Place(path, pointer="/counters")
     )
     return Reading(
-        [snapshot], arm_json.unknown_fields(entries, known, path), [one_table("arm-data", path, [listing])]
+        [snapshot],
+        [*damage.found, *arm_json.unknown_fields(entries, known, path)],
+        [one_table("arm-data", path, [listing])],
     )
 
 

@@ -10,7 +10,7 @@ from evgen.formats import arm_json
 from evgen.ingest import Reading, ReadOptions, arm_metrics, one_table
 from evgen.ingest.inspection import Listing
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Origin, Skipped, Snapshot, Unit
-from evgen.model.diagnostic import Place
+from evgen.model.diagnostic import Damage, Place
 from evgen.model.encoding import Encoding
 from evgen.system import inputs, json_text
 from evgen.system.errors import InputError, NoEventsError
@@ -69,17 +69,20 @@ def read(path: Path, options: ReadOptions) -> Reading:
     cpu = _cpu(file.product_configuration, options, path)
     document = f"{cpu.id}-{cpu.revision}.json" if cpu.revision else f"{cpu.id}.json"
     pointers = {name: f"/events/{json_text.escape(name)}" for name in file.events}
-    rows = [
-        _row(name.strip(), entry, cpu, Origin(document, pointer=pointers[name]), path)
-        for name, entry in file.events.items()
-    ]
+    damage = Damage(goes_on=options.audit)
+    rows = damage.sound(
+        lambda name: _row(
+            name.strip(), file.events[name], cpu, Origin(document, pointer=pointers[name]), path
+        ),
+        file.events,
+    )
     groups = {name: key for key, group in reversed(file.groups.function.items()) for name in group.events}
     events = tuple(
         replace(row, group=groups.get(row.name, NO_GROUP)) if groups else row
         for row in rows
         if isinstance(row, Event)
     )
-    if not events:
+    if not events and not damage.found:
         raise NoEventsError(path, "lists no event with a number")
     title, licence = f"{cpu.name} telemetry specification", file.document.license
     metrics = arm_metrics.metrics(file.metrics, file.groups.metrics, file.methodologies, document, path)
@@ -97,7 +100,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         },
     )
     known = {*_Entry.__struct_fields__, *_FLAGS, "product_defined_attributes"}
-    entries = {pointers[name]: entry for name, entry in file.events.items()}
+    entries = {pointers[name]: entry for name, entry in file.events.items() if isinstance(entry, dict)}
     listing = Listing(
         snapshot,
         dict.fromkeys(cpu.cpu_ids, Place(path, pointer=f"{_PRODUCT}/part_num")),
@@ -105,7 +108,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     )
     return Reading(
         [snapshot],
-        arm_json.unknown_fields(entries, known, path),
+        [*damage.found, *arm_json.unknown_fields(entries, known, path)],
         [one_table("arm-telemetry", path, [listing])],
     )
 

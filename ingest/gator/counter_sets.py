@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from evgen.ingest.gator.markup import Element
 from evgen.model import Event, Skipped, Unit
 from evgen.model.counters import Counters
+from evgen.model.diagnostic import Damage
 from evgen.model.encoding import Encoding, unpack
 from evgen.model.naming import derive_name, make_derived_names_unique, slug
 from evgen.system.errors import unknown
@@ -30,7 +31,7 @@ class Variant(NamedTuple):
 
 
 def read_events(
-    categories: Sequence[Element], unit: Unit, rules: Mapping[str, Any]
+    categories: Sequence[Element], unit: Unit, rules: Mapping[str, Any], damage: Damage
 ) -> tuple[list[Event], list[Skipped]]:
     """The categories' events in the terms of the unit's driver, and the records that are not events."""
     variants: list[Variant] = []
@@ -41,7 +42,9 @@ def read_events(
             if "event" not in element.attributes:
                 skipped.append(Skipped("has no event number", element.origin))
                 continue
-            variants += _variants(_plain_variant(element, category, unit.kind == "core"), option_sets, rules)
+            with damage.noted():
+                plain = _plain_variant(element, category, unit.kind == "core")
+                variants += _variants(plain, option_sets, rules)
             if len(variants) > MAX_EVENTS:
                 raise element.error(f"more than the limit of {MAX_EVENTS:,} events")
     # gator lets a label repeat, so a repeated one is not a mnemonic.

@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from evgen.model import Origin
-from evgen.model.diagnostic import Place
+from evgen.model.diagnostic import Damage, Place
 from evgen.model.pmu import XML_NAME, Markup
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_bytes
@@ -20,6 +20,8 @@ _WRAPPER = "gator-fragment"
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 # In well-formed XML, any `<` outside these three starts a tag.
 _MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)(?!/)", re.DOTALL)
+# An <event> reaches to the next line that starts a tag, as a stray quote hides its own end.
+_EVENT = re.compile(r"<!--.*?-->|(<event\s.*?)(?=\n[ \t]*<|(?<=/>)[ \t]*<|\Z)", re.DOTALL)
 _NUMBER = re.compile(r"0[xX]([0-9a-fA-F]{1,16})|(0[0-7]{0,21})|([1-9][0-9]{0,18})")
 
 
@@ -102,6 +104,30 @@ def parse(text: str, path: Path) -> Element:
     except etree.XMLSyntaxError as error:
         raise InputError(path, _explain(error, body), error.lineno or 1) from None
     return _convert(root, path, _start_lines(wrapped))
+
+
+def salvage(text: str, path: Path, damage: Damage) -> Element:
+    """As `parse`, but an audit goes on without each <event> that is not XML."""
+    try:
+        return parse(text, path)
+    except InputError as error:
+        if not damage.goes_on:
+            raise
+        first = error
+    text, kept = re.sub(r"\r\n?", "\n", text), []
+    line, counted, done = 1, 0, 0
+    for match in _EVENT.finditer(text):
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        try:
+            parse(match[1] or "", path)
+        except InputError as error:
+            damage.note(InputError(path, error.problem, line))
+            kept += [text[done : match.start()], "\n" * match[0].count("\n")]
+            done = match.end()
+    try:
+        return parse("".join([*kept, text[done:]]), path)
+    except InputError:
+        raise first from None
 
 
 def _parser(*, recover: bool) -> etree.XMLParser:

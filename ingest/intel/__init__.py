@@ -14,7 +14,7 @@ from evgen.ingest.intel.metrics import with_metrics
 from evgen.ingest.intel.traps import traps
 from evgen.ingest.intel.uncore_config import with_uncore_config
 from evgen.model import SNAPSHOT_VERSION, Document, Snapshot
-from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.system import inputs
 from evgen.system.errors import InputError, NoEventsError
 from evgen.vendors.intel.cpu_ids import unmatchable
@@ -54,13 +54,14 @@ def read(path: Path, options: ReadOptions) -> Reading:
     version = file.version or identity.version
     document = Document("intel", identity.name.lower(), title, LICENCE, inputs.text_sha256(content), version)
     snapshots: list[Snapshot] = []
+    damage = Damage(goes_on=options.audit)
     for cpu, uses in groupby(_chosen(identity.uses, options.pmu), lambda use: use.cpu):
         converters = [Converter(path, f"{identity.name}.json", file, use) for use in uses]
         snapshot = Snapshot(
             version=SNAPSHOT_VERSION,
             cpu=replace(cpu, id=options.pmu or cpu.id),
             document=document,
-            events=sum((each.events() for each in converters), ()),
+            events=sum((each.events(damage) for each in converters), ()),
             units=sum((each.units() for each in converters), ()),
         )
         if options.audit and not snapshots:
@@ -73,7 +74,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
                 snapshot = with_metrics(snapshot, *where)
         snapshots.append(snapshot)
         diagnostics += [doubt for each in converters for doubt in each.doubts()]
-    return Reading(snapshots, diagnostics)
+    return Reading(snapshots, [*diagnostics, *damage.found])
 
 
 def _identify(

@@ -15,7 +15,7 @@ from evgen.ingest.intel.records import EventFile, IntelRecord
 from evgen.ingest.intel.traits import template
 from evgen.ingest.intel.values import FieldError
 from evgen.model import Event, Origin, Unit
-from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.system import data
@@ -48,7 +48,7 @@ class Converter:
         self._dialects: dict[str, Dialect] = {}
         self._doubts: dict[str, list[str]] = {}  # each with the pointers that it concerns
 
-    def events(self) -> tuple[Event, ...]:
+    def events(self, damage: Damage) -> tuple[Event, ...]:
         found = []
         errata = {
             row["event"]: row
@@ -63,7 +63,8 @@ class Converter:
                 event = self._corrected(record, pointer, erratum) if erratum else self._event(record, pointer)
             except FieldError as error:
                 problem = f"{error.field} {error.problem}"
-                raise InputError(self._path, problem, pointer=f"{pointer}/{error.field}") from None
+                damage.note(InputError(self._path, problem, pointer=f"{pointer}/{error.field}"))
+                continue
             found.append(self._with_unknown(event, unknown[index], pointer) if index in unknown else event)
         return tuple(found)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from evgen.ingest.intel import values
 from evgen.ingest.intel.records import IntelRecord
 from evgen.model import Snapshot
+from evgen.model.counters import named_twice
 from evgen.model.diagnostic import Diagnostic, Place
 
 
@@ -20,6 +21,8 @@ def traps(path: Path, records: Sequence[IntelRecord], snapshot: Snapshot) -> Ite
             message = f"{event.name} is on fixed counter {printed[1]} here, but on {right[0]} for the kernel"
             numbers = hex(int(printed[1])), hex(right[0])
             yield Diagnostic("wrong-counters", place, message, event.name, pmu, *numbers, "fixed counter")
+        if problem := named_twice(record.Counter):
+            yield Diagnostic("wrong-counters", place, problem, event.name, pmu, field="counters")
         extension = values.number("UMaskExt", record.UMaskExt) if record.PortMask or record.FCMask else 0
         if extension << 8 & ~event.encoding.umask and event.encoding.keys() & {"ch_mask", "fc_mask"}:
             overlapping.append((event, place, event.encoding.umask | extension << 8))

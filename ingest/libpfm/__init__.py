@@ -15,7 +15,7 @@ from evgen.formats.libpfm.events import DefinedEvent, Encoded, Flaw, Row, Unusab
 from evgen.formats.table import FORMATS
 from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
-from evgen.ingest.libpfm import amd, arm, intel, power
+from evgen.ingest.libpfm import amd, arm, flags, intel, power
 from evgen.ingest.libpfm.entries import Entries
 from evgen.ingest.libpfm.served import ENTRY_TYPES, Served, is_core_table, served_by
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Metric, Origin, Skipped, Snapshot, Unit
@@ -206,7 +206,7 @@ class _Reader:
                 for each in unusable
             ),
         )
-        flaws = [each for each in found if isinstance(each, Flaw)]
+        flaws = [*(each for each in found if isinstance(each, Flaw)), *flags.bare_numbers(rows)]
         return CpuArray(snapshot, names, array, rows, unusable, flaws, descriptor)
 
     def _rows(self, array: Variable, served: Served, unit: Unit) -> Iterable[Row]:

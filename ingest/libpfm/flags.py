@@ -1,12 +1,13 @@
-"""Flags that disagree with the rest of their entry. The event number is right, so only an audit looks."""
+"""Flags and numbers that disagree with the rest of their entry or table. Only an audit looks for them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from evgen.formats.c_source import Initializer, text
 from evgen.formats.c_values import Values
-from evgen.formats.libpfm.events import Flaw
+from evgen.formats.libpfm.events import DefinedEvent, Flaw
 from evgen.formats.libpfm.intel_encoder import MODIFIER_BITS, Family, Flag, Umask, presets
+from evgen.formats.radix import lacking_prefix
 from evgen.model import Unit
 from evgen.model.counters import Counters
 from evgen.system.errors import InputError
@@ -39,6 +40,18 @@ def missing_modifiers(named: Sequence[tuple[str, Initializer]]) -> Iterator[Flaw
     for name, entry in bare if len(bare) * 2 <= len(named) else ():
         problem = "has no `modmsk`, so unlike the other entries it takes no modifier"
         yield Flaw("wrong-flags", name, problem, entry.span.line)
+
+
+def bare_numbers(rows: Sequence[DefinedEvent]) -> Iterator[Flaw]:
+    for name in ("code", "pme_code", "ucode"):
+        fields = {
+            field.value: (row.event.name, text(field.node))
+            for row in reversed(rows)
+            if (field := (row.umask if name == "ucode" and row.umask else row.entry).fields.get(name))
+        }
+        written = [(value, (event, span.line)) for span, (event, value) in fields.items()]
+        for problem, (event, line) in lacking_prefix(written):
+            yield Flaw("doubtful", event, f"has a `.{name}` whose {problem}", line)
 
 
 def precise(family: Family) -> Iterator[Flaw]:

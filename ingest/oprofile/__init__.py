@@ -10,10 +10,10 @@ from evgen.ingest import Reading, ReadOptions
 from evgen.ingest.inspection import Listing, Table, locator
 from evgen.ingest.oprofile.expand import expand, find_masks, settle_names, unclear_default
 from evgen.ingest.oprofile.syntax import EventLine, Mask, parse_event, parse_masks
-from evgen.ingest.oprofile.tree import Damage, Tree
+from evgen.ingest.oprofile.tree import Tree
 from evgen.model import SNAPSHOT_VERSION, Cpu, Document, Event, Snapshot, Unit
-from evgen.model.counters import Counters
-from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.counters import Counters, named_twice
+from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.model.encoding import Encoding
 from evgen.model.naming import slug
 from evgen.system.errors import NoEventsError
@@ -32,9 +32,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
         return Reading((), faults)
     own = {f"{tree.folder}/events": path, f"{tree.folder}/unit_masks": path.with_name("unit_masks")}
     locate = locator(lambda document: own.get(document) or tree.root / document)
-    table = Table(
-        FORMATS["oprofile"], path, [Listing(snapshot)], Place(path, 1), locate, not tree.damage.found
-    )
+    table = Table(FORMATS["oprofile"], path, [Listing(snapshot)], Place(path, 1), locate)
     return Reading([snapshot], faults, [table])
 
 
@@ -45,10 +43,7 @@ def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> tuple[Snapshot, l
         stated = identity.find(decode(content, path), path)
     if tree.name.endswith("-common") and not (options.pmu or stated):
         raise NoEventsError(path, "holds only events that several CPUs include; read one of those CPUs")
-    rows = []
-    for line in tree.lines(path, "events"):
-        with tree.damage.noted():
-            rows.append(parse_event(line))
+    rows = tree.damage.sound(parse_event, tree.lines(path, "events"))
     if not rows and not tree.damage.found:
         raise NoEventsError(path, "lists no events")
     masks_path = path.with_name("unit_masks")
@@ -74,8 +69,7 @@ def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> tuple[Snapshot, l
 
 def _doubts(rows: Sequence[EventLine], masks: Mapping[str, Mask]) -> Iterator[Diagnostic]:
     for row in rows:
-        if row.counters and len(set(row.counters)) < len(row.counters):
-            problem = f"the list of counters {','.join(map(str, row.counters))} names one twice"
+        if problem := named_twice(",".join(map(str, row.counters or ()))):
             yield row.line.doubt("wrong-counters", problem, row.name)
     used = {name for row in rows for name in row.masks}
     yield from filter(None, (unclear_default(mask) for name, mask in masks.items() if name in used))

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from evgen.ingest.oprofile.syntax import EventLine, Mask, MaskValue, is_hex
-from evgen.ingest.oprofile.tree import Damage
 from evgen.model import Event, Origin
-from evgen.model.diagnostic import Diagnostic
+from evgen.model.diagnostic import Damage, Diagnostic
 from evgen.model.encoding import Encoding
 from evgen.model.naming import derive_name
 from evgen.system.errors import unknown

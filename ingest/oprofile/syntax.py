@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from evgen.formats.oprofile import MAX_COUNTER
-from evgen.ingest.oprofile.tree import Damage, Line
+from evgen.ingest.oprofile.tree import Line
+from evgen.model.diagnostic import Damage
 from evgen.system.errors import unknown
 
 MASK_TYPES = ("mandatory", "exclusive", "bitmask")

@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from evgen.formats.oprofile import ARCHITECTURES
 from evgen.model import Origin
-from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.system.errors import InputError
 from evgen.system.inputs import read_text
 
@@ -30,23 +29,6 @@ class Line(NamedTuple):
 
     def doubt(self, rule: str, problem: str, event: str | None = None) -> Diagnostic:
         return Diagnostic(rule, Place(self.path, self.origin.line), problem, event)
-
-
-class Damage:
-    """The lines that cannot be read. oprofile gives up at the first, and an audit goes on."""
-
-    def __init__(self, *, goes_on: bool) -> None:
-        self._goes_on = goes_on
-        self.found: list[Diagnostic] = []
-
-    @contextmanager
-    def noted(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            if not self._goes_on or error.line is None:
-                raise
-            self.found.append(Diagnostic.of(error))
 
 
 class Tree:

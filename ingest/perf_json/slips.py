@@ -8,6 +8,8 @@ from typing import Any
 from evgen.formats.perf import keys
 from evgen.formats.perf.jevents import Jevents
 from evgen.formats.perf.json_file import JsonFile, JsonObject
+from evgen.formats.radix import lacking_prefix
+from evgen.model.counters import named_twice
 from evgen.model.diagnostic import Diagnostic, Place
 
 _HEX_KEYS = ("EventCode", "ConfigCode", "EventidCode", "UMask", "MSRValue", "PortMask", "NodeType")
@@ -19,23 +21,19 @@ def in_file(file: JsonFile, path: Path, script: Jevents) -> Iterator[Diagnostic]
     for entry in file.entries:
         if not keys.KNOWN.issuperset(entry.values) or file.may_repeat_a_key(entry):
             yield from _lost_values(file, entry, path, script)
-        listed = str(entry.values.get("Counter", "")).replace(" ", "").split(",")
-        if len(set(listed)) < len(listed):
-            message = f"the list of counters {entry.values['Counter']} names one twice"
+        if message := named_twice(str(entry.values.get("Counter", ""))):
             yield _about(entry, "wrong-counters", Place(path, entry.line), message, field="counters")
 
 
 def bare_numbers(entries: Sequence[tuple[Path, JsonObject]]) -> Iterator[Diagnostic]:
     """Digits without `0x`, in a model whose other values for that key are hexadecimal."""
     for key in _HEX_KEYS:
-        written = [(str(entry.values[key]), path, entry) for path, entry in entries if key in entry.values]
-        bare = [each for each in written if re.fullmatch(r"[1-9]\d{1,18}", each[0])]
-        if not bare or not any(re.search(r"(?i)[xa-f]", text) for text, *_ in written):
-            continue
-        for text, path, entry in bare:
-            code = hex(int(text))
-            message = f"{key} `{text}` is read as decimal, which is {code}; write `0x{text}` if that is meant"
-            yield _about(entry, "doubtful", Place(path, entry.line), message, field=key, found=code)
+        written = [(str(entry.values[key]), (path, entry)) for path, entry in entries if key in entry.values]
+        for problem, (path, entry) in lacking_prefix(written):
+            found = str(entry.values[key])
+            yield _about(
+                entry, "doubtful", Place(path, entry.line), f"{key} {problem}", field=key, found=found
+            )
 
 
 def _lost_values(file: JsonFile, entry: JsonObject, path: Path, script: Jevents) -> Iterator[Diagnostic]:

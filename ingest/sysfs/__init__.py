@@ -11,7 +11,7 @@ from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.device import read_device
 from evgen.ingest.sysfs.identity import Identity, Machine
 from evgen.model import Snapshot
-from evgen.model.diagnostic import Diagnostic, Place
+from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.system.errors import InputError, NoEventsError, unknown
 
 
@@ -42,13 +42,18 @@ def read(path: Path, options: ReadOptions) -> Reading:
         for folder, identity in hardware.items()
         if not identity.cpu and not options.pmu
     ]
+    damage = Damage(goes_on=options.audit)
     snapshots: dict[tuple[str, str, str], Snapshot] = {}
     for folder, identity in chosen.items():
-        snapshot = read_device(folder, identity)
+        snapshot = read_device(folder, identity, damage)
         # The instances of a box, such as uncore_imc_0 to uncore_imc_7, are copies of one another.
         snapshots.setdefault((snapshot.cpu.id, identity.unit.name, snapshot.document.sha256), snapshot)
     root = path.absolute().parent if alone else path  # origins are relative to the folder of devices
-    return Reading(list(snapshots.values()), warnings, [_table(root, each) for each in snapshots.values()])
+    return Reading(
+        list(snapshots.values()),
+        [*warnings, *damage.found],
+        [_table(root, each) for each in snapshots.values()],
+    )
 
 
 def _table(root: Path, snapshot: Snapshot) -> Table:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.identity import Identity
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
+from evgen.model.diagnostic import Damage
 from evgen.model.encoding import Encoding, EncodingError, parse_field
 from evgen.system import inputs
 from evgen.system.errors import InputError
@@ -18,15 +19,14 @@ _TERM = re.compile(r"([a-z_][a-z0-9_]*)(?:\s*=\s*(0x[0-9a-f]{1,16}|[0-9]{1,20}|\
 _LABELS = ("name=", "metric-id=")  # perf's own terms for what to call the event
 
 
-def read_device(folder: Path, identity: Identity) -> Snapshot:
+def read_device(folder: Path, identity: Identity, damage: Damage) -> Snapshot:
     assert identity.cpu is not None
     device = files.device_name(folder)
     fields = {path.name.lower(): _field(path) for path in files.entries(folder / "format")}
     texts = {path: files.value(path).lower() for path in files.event_files(folder)}
     events, skipped = [], []
-    for path, text in texts.items():
+    for path, (terms, wanted) in damage.sound(lambda each: (each, _terms(each, texts[each])), texts):
         origin = Origin(f"{device}/events/{path.name}", line=1)
-        terms, wanted = _terms(path, text)
         period = None if "period" in fields else terms.pop("period", None)
         encoding = _encoding(terms, fields.keys() - wanted)
         if not encoding:
@@ -60,7 +60,7 @@ def _field(path: Path) -> str:
 def _terms(path: Path, text: str) -> tuple[dict[str, int], set[str]]:
     """The terms that have values, and the names of those that the user must supply."""
     if not text:
-        raise InputError(path, "the file is empty")
+        raise InputError(path, "the file is empty", 1)
     values: dict[str, str] = {}
     for term in (each.strip() for each in text.split(",")):
         if term.startswith(_LABELS):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from evgen.audit import checks
+from evgen.audit import checks, peers
 from evgen.audit.peers import Neighbours
 from evgen.catalog import Catalog
 from evgen.compare import sources
@@ -52,30 +52,23 @@ def _in_drivers(
 
 
 def _in_sources(jobs: Sequence[Job], catalog: Catalog, pmu: str | None) -> dict[Job, _Audited]:
-    """Of the sources that hold a table. Two projects' tables of an unlisted CPU are then read again,
-    each with the other at hand."""
-    has_company = len({job.source.format for job in jobs}) > 1
+    """Of the sources that hold a table. An unlisted CPU's is audited again if another has a say on it."""
 
     def run(some: Mapping[Job, Neighbours]) -> dict[Job, _Audited]:
-        work = partial(_in_source, catalog, pmu, has_company)
+        work = partial(_in_source, catalog, pmu)
         parts = run_all(work, list(some.items()), [job.source.size() for job in some])
         return {job: part for job, part in zip(some, parts, strict=True) if part}
 
     parts = run({job: {} for job in jobs})
-    by_pmu: dict[str, list[Snapshot]] = {}
-    for snapshot in (each for part in parts.values() for each in part.unlisted):
-        by_pmu.setdefault(snapshot.cpu.id, []).append(snapshot)
+    unlisted = [(job, each) for job, part in parts.items() for each in part.unlisted]
     again: dict[Job, dict[str, list[Snapshot]]] = {}
-    for job, part in parts.items():
-        for own in part.unlisted:
-            if others := [each for each in by_pmu[own.cpu.id] if each.document.kind != own.document.kind]:
-                again.setdefault(job, {})[own.cpu.id] = others
+    for (job, own), others in zip(unlisted, peers.introduce([each for _, each in unlisted]), strict=True):
+        if others:
+            again.setdefault(job, {})[own.cpu.id] = others
     return parts | run(again)
 
 
-def _in_source(
-    catalog: Catalog, pmu: str | None, has_company: bool, task: tuple[Job, Neighbours]
-) -> _Audited | None:
+def _in_source(catalog: Catalog, pmu: str | None, task: tuple[Job, Neighbours]) -> _Audited | None:
     job, neighbours = task
     tables, faults, _ = sources.load(job, pmu, catalog)
     if not tables and not faults:
@@ -85,7 +78,7 @@ def _in_source(
         chosen = [each for each in compare(table, catalog) if pmu in (None, each.listing.snapshot.cpu.id)]
         found += checks.findings(table, chosen, neighbours)
         found += checks.metric_faults(table, catalog, pmu)
-        if has_company and not table.traits.by_vendor:
+        if not table.traits.by_vendor:
             own = (each.listing.snapshot for each in chosen)
             unlisted += [each for each in own if not vendor_of(each.cpu).has_list(each.cpu)]
     found = _asked_for(checks.once_each(found), job)

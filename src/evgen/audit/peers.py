@@ -1,8 +1,10 @@
 """Where no vendor has a list, holds a table against other projects' tables, and takes no side."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
+
+from msgspec.structs import replace
 
 from evgen.audit.details import is_confirmed
 from evgen.compare.comparison import Comparison
@@ -16,8 +18,31 @@ from evgen.vendors import vendor_of
 from evgen.vendors.matching import grouped
 
 _RULE = "sources-disagree"
+_EVERYTHING = 0xFF  # tables write it for all of an event's unit masks, whichever those are
 
-Neighbours = Mapping[str, Sequence[Snapshot]]  # by PMU id: the tables of other formats in this audit
+Neighbours = Mapping[str, Sequence[Snapshot]]  # by PMU id: what `introduce` has found
+
+
+def introduce(snapshots: Sequence[Snapshot]) -> list[list[Snapshot]]:
+    """For each table of one audit, what it is to be held against: other projects' tables of its CPU, and
+    those events of its vendor's other CPUs that have a unit mask where it has the same name without one."""
+    by_pmu: dict[str, list[Snapshot]] = {}
+    masked: dict[Hashable, tuple[Snapshot, Event]] = {}
+    for snapshot in snapshots:
+        by_pmu.setdefault(snapshot.cpu.id, []).append(snapshot)
+        for event in (each for each in snapshot.events if each.encoding.umask):
+            masked.setdefault(_lineage(snapshot, event), (snapshot, event))
+    found = []
+    for own in snapshots:
+        others = [each for each in by_pmu[own.cpu.id] if each.document.kind != own.document.kind]
+        bare = (_lineage(own, each) for each in own.events if "." in each.name and not each.encoding.umask)
+        kin = (masked[each] for each in bare if each in masked and masked[each][0] is not own)
+        found.append(others + [replace(snapshot, events=(event,)) for snapshot, event in kin])
+    return found
+
+
+def _lineage(snapshot: Snapshot, event: Event) -> Hashable:
+    return snapshot.document.kind, vendor_of(snapshot.cpu).name, event.unit, event.name, event.code
 
 
 def of(comparison: Comparison, neighbours: Neighbours) -> list[Snapshot]:
@@ -43,14 +68,19 @@ def check(table: Table, comparison: Comparison, neighbours: Neighbours) -> Itera
         and pair.entry.alias_of is None
         and not is_confirmed(pair, reference)
     ]
+    disputed = set()
     for source in others:
         peer = _Peer(source, snapshot)
-        yield from filter(None, (peer.objection(Subject(table, snapshot, each)) for each in entries))
+        for entry in entries:
+            if id(entry) not in disputed and (found := peer.objection(Subject(table, snapshot, entry))):
+                disputed.add(id(entry))
+                yield found
 
 
 class _Peer:
     def __init__(self, source: Snapshot, audited: Snapshot) -> None:
-        self._key = vendor_of(audited.cpu).name_key
+        self._key, self._is_same = vendor_of(audited.cpu).name_key, vendor_of(audited.cpu).same_count
+        self._is_whole = source.cpu.id == audited.cpu.id
         named = (each for each in source.events if not each.derived)
         self._names = grouped(named, lambda each: (each.unit, self._key(each.name)))
         self._theirs, self._ours = (grouped(each.events, _number) for each in (source, audited))
@@ -58,17 +88,19 @@ class _Peer:
     def objection(self, subject: Subject) -> Finding | None:
         entry = subject.event
         if not entry.derived and (namesakes := self._names.get((entry.unit, self._key(entry.name)))):
-            if any(each.encoding == entry.encoding for each in namesakes):
+            if any(self._is_same(each.encoding, entry.encoding) for each in namesakes):
                 return None
             other = namesakes[0]
             return misencoded(subject, other.encoding, other.origins[0], {}, subject.places[-1], rule=_RULE)
+        if not self._is_whole:
+            return None
         # Projects name AMD's events freely, so there only the encodings tell.
         mask = entry.encoding.umask
         if kin := self._theirs.get(_number(entry)):
             known = reduce(or_, _masks(kin))
             if not mask and 0 not in _masks(kin):
                 return self._finding(subject, "always has a unit mask", kin[0])
-            if mask & ~known:
+            if mask & ~known and mask != _EVERYTHING:
                 return self._finding(subject, f"has no unit mask with the bits {mask & ~known:#x}", kin[0])
         elif moved := self._moved(entry):
             return self._finding(subject, "has these unit masks under another number", moved)

@@ -74,8 +74,10 @@ def _pair(match: Match, reference: Reference) -> Pair:
         is_extra = reference.lists_unit(entry.unit) or (truth is not None and truth.withheld)
         withheld = truth if truth and truth.withheld else None
         return Pair("extra", entry, withheld) if is_extra and not excused else Pair("unknown", entry, None)
-    decides = reference.decides(truth)
-    if expected is not None:
+    decides, is_same = reference.decides(truth), vendor_of(reference.pmu.cpu).same_count
+    if expected is not None and (
+        decides or expected == entry.encoding or not is_same(entry.encoding, expected)
+    ):
         return Pair("wrong" if decides else "disputed", entry, truth, expected)
     if decides and truth.state in ("unimplemented", "trace-only") and entry.state in ("ok", "deprecated"):
         return Pair("uncountable", entry, truth)

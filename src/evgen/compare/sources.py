@@ -95,7 +95,12 @@ def _owners(catalog: Catalog) -> dict[str, str]:
 
 def _read(source: Source, pmu: str | None) -> Loaded:
     reading = read(source.format, source.path, ReadOptions(pmu, audit=True))
-    return Loaded(reading.tables, [each.finding() for each in reading.diagnostics if each.rule], pmu)
+    findings = [each.finding() for each in reading.diagnostics if each.rule]
+    # Any event that seems to be missing may be the one that cannot be read.
+    is_damaged = any(each.rule == "unreadable" for each in findings)
+    return Loaded(
+        [each._replace(whole=False) if is_damaged else each for each in reading.tables], findings, pmu
+    )
 
 
 def _serves(table: Table, pmu: str) -> bool:

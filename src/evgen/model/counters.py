@@ -87,3 +87,9 @@ class Counters:
 @lru_cache(maxsize=1024)
 def _numbers(bits: int, kind: int) -> tuple[int, ...]:
     return tuple(number for number in range(_WIDTH) if bits >> (kind * _WIDTH + number) & 1)
+
+
+def named_twice(written: str) -> str | None:
+    """What is wrong with a list such as `0,1,2,2`, in which the second mention stands for another counter."""
+    listed = written.replace(" ", "").split(",")
+    return f"the list of counters {written} names one twice" if len(set(listed)) < len(listed) else None

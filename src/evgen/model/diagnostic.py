@@ -1,15 +1,19 @@
 """What readers and audits report, and the rules that they report under."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from evgen.model.event import Origin
 from evgen.system import inputs, json_text
 from evgen.system.errors import InputError
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -143,3 +147,32 @@ class Diagnostic(NamedTuple):
         path, _, _, page = facts.pop("place")
         severity, line = RULES[self.rule].severity, self.place.resolved_line()
         return Finding(**facts, severity=severity, file=str(path), line=line, page=page)
+
+
+class Damage:
+    """The records of a file that cannot be read. An ingest stops at the first, and an audit goes on."""
+
+    def __init__(self, *, goes_on: bool) -> None:
+        self.goes_on = goes_on
+        self.found: list[Diagnostic] = []
+
+    def note(self, error: InputError) -> None:
+        """Raises the error unless the audit can go on. One without a place is about the whole file."""
+        if not self.goes_on or (error.line is None and error.pointer is None):
+            raise error from None
+        self.found.append(Diagnostic.of(error))
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.note(error)
+
+    def sound(self, read: Callable[[T], U], records: Iterable[T]) -> list[U]:
+        """What each record that can be read gives."""
+        found = []
+        for record in records:
+            with self.noted():
+                found.append(read(record))
+        return found

@@ -231,6 +231,10 @@ class Vendor:
         """Whether the vendor publishes the CPU's events, for other projects' tables to be copies of."""
         return False
 
+    def same_count(self, first: Encoding, second: Encoding) -> bool:
+        """Whether two projects' encodings of one event come to the same."""
+        return first == second
+
     def doubt(self, entry: Event, truth: Event, cpu: Cpu) -> str | None:
         """Why an entry that differs from the vendor's event may count rightly all the same."""
         return None

@@ -1,15 +1,15 @@
 """Whether a mapfile's extended regular expression can match an id of the form that perf prints."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 MAX_EXAMPLES = 20_000
 
 _PART = re.compile(r"(\((?:[^()]*)\)|\[(?:\[:\w+:\]|[^]^])+\]|\\+.|[^][(){}*+?|])(\{\d\d?\}|[*+?]|)")
-_CLASSES = {"[:xdigit:]": "1aF", "[:digit:]": "01", "[:alnum:]": "1aF"}
+_CLASSES = {"[:xdigit:]": "01aF", "[:digit:]": "01", "[:alnum:]": "01aF"}
 _MEMBER = re.compile(r"\[:\w+:\]|(.)-(.)|.")
 _ANYTHING = ["1", "F", ",", "-"]
-_REPEATS = {"": (1,), "?": (0, 1), "*": (0, 1, 2), "+": (1, 2)}
+_REPEATS: Mapping[str, Sequence[int]] = {"": (1,), "?": (0, 1), "*": range(9), "+": range(1, 9)}
 
 
 class _TooComplexError(Exception):
@@ -37,7 +37,9 @@ def _examples(pattern: str) -> list[str]:
             raise _TooComplexError
         choices, position = list(_choices(match[1])), match.end()
         counts = _REPEATS.get(match[2]) or (int(match[2][1:-1]),)
-        if len(found) * len(choices) * len(counts) > MAX_EXAMPLES:
+        # An example repeats one choice, which stands for all mixtures only among digits and letters.
+        is_mixed = max(counts) > 1 and not (match[1].startswith("[") and "".join(choices).isalnum())
+        if is_mixed or len(found) * len(choices) * len(counts) > MAX_EXAMPLES:
             raise _TooComplexError
         found = [start + each * count for start in found for each in choices for count in counts]
     return found
