@@ -19,7 +19,7 @@ class Power(Vendor):
         return f"0x{match[1]}{match[2]}" if match else None
 
     def same_count(self, first: Encoding, second: Encoding) -> bool:
-        """A code may name its counter, or leave that to the kernel. oprofile keeps its top bits as a unit mask."""
+        """A code may name its counter or not, and oprofile keeps its top bits as a unit mask."""
         one, other = (each.event | each.umask << 32 for each in (first, second))
         return one == other or one & ~_COUNTER == other or other & ~_COUNTER == one
 
