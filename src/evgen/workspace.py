@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from evgen.compare.differences import Difference
     from evgen.model.diagnostic import Finding, Severity
     from evgen.query import Explanation
-    from evgen.query.matching import Match
+    from evgen.query.match import Match
     from evgen.query.metrics import MetricExplanation
     from evgen.report import ReportResult
     from evgen.sync.emitting import EmitResult

@@ -15,6 +15,8 @@ def test_a_trees_other_files_are_counted(tmp_path, evgen):
     (line,) = evgen("ingest", tree).stderr.splitlines()
     assert line.startswith("skipped 5 files: ")
     assert evgen("ingest", tree, "--verbose").stderr.count("tree/other") == 5
+    (tmp_path / "evgen.toml").write_text('[[input]]\npath = "tree"\n')
+    assert evgen("sync").stderr.count("skipped 5 files") == 1
 
 
 def test_sync_does_not_repeat_itself(tmp_path, evgen):

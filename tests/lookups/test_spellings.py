@@ -126,6 +126,7 @@ def test_an_undefined_value_shows_its_fields_and_the_nearest_events(cores, evgen
         ("UOPS_RETIRED:SLOT", f"did you mean {SLOTS}"),
         ("skl::UOPS_RETIRED:SLOTS", "`skl::` is not libpfm4's name for icelakex"),
         ("cycles,nothing", "unknown event 'nothing'"),
+        ("OCR:DEMAND_DATA_RD_L3_MISS:DEMAND_RFO_L3_MISS", "cannot combine"),
         ("task-clock", "with no PMU"),
         ("perf stat -e 'a", "no closing quotation"),
         ("cpu/a" + ":u" * 65 + "/", "64 attributes"),

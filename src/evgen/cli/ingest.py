@@ -115,10 +115,13 @@ def _summarize(result: IngestResult) -> None:
     say(f"Stored {events} of {count(len({each.cpu.id for each in result.stored}), 'PMU')} from {files}.")
 
 
-def report_skips(result: IngestResult, verbose: bool) -> None:
+def report_skips(result: IngestResult, verbose: bool, *, is_news: bool = True) -> None:
+    """Unless it `is_news`, it was all said when the snapshots were stored, and only files are counted."""
     for warning in result.warnings:
         note(f"warning: {warning}")
-    for line in map("skipped {}".format, result.passed_over) if verbose else _by_reason(result.passed_over):
+    for line in (
+        map("skipped {}".format, result.passed_over) if verbose else _by_reason(result.passed_over, is_news)
+    ):
         note(line)
     records = list(dict.fromkeys(each for stored in result.stored for each in stored.skipped))
     if verbose:
@@ -126,17 +129,18 @@ def report_skips(result: IngestResult, verbose: bool) -> None:
             note(f"skipped {rejected}")
         for record in records:
             note(f"skipped {record.origin}: {record.reason}")
-    else:
+    elif is_news:
         for reason, number in Counter(record.reason for record in records).items():
             note(f"skipped {count(number, 'record')}: {reason}")
 
 
-def _by_reason(passed_over: Sequence[NoEventsError]) -> Iterator[str]:
+def _by_reason(passed_over: Sequence[NoEventsError], is_news: bool) -> Iterator[str]:
     """A tree's other files are counted. A manual that gives nothing is a surprise, and is named."""
     groups: dict[object, list[NoEventsError]] = {}
     for each in passed_over:
         is_manual = Path(each.path).suffix.lower() in _MANUAL_SUFFIXES
-        groups.setdefault(each.path if is_manual else each.problem.partition(":")[0], []).append(each)
+        cause = each.problem.partition(":")[0] if is_news else "no events to read"
+        groups.setdefault(each.path if is_manual else cause, []).append(each)
     for reason, files in groups.items():
         if len(files) == 1:
             yield f"skipped {files[0]}"

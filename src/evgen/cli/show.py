@@ -13,7 +13,7 @@ from evgen.cli.terminal import count, note, print_json_array, print_table, say
 from evgen.query import Explanation, as_json, explanations
 from evgen.query.claims import Claim
 from evgen.query.lookup import check_found
-from evgen.query.matching import Match
+from evgen.query.match import Match
 from evgen.system.errors import EvgenError
 from evgen.vendors import vendor_of
 
@@ -75,7 +75,11 @@ def _print_overview(found: Sequence[Match]) -> None:
         encoding = each.fields if each.modifiers or not event else event.encoding
         state = event and ("withheld" if event.withheld else event.state != "ok" and event.state)
         remarks = state, each.loose and "a loose fit", not (event and each.generic) and each.remark
-        row = each.title, str(encoding or "-"), "; ".join(str(one) for one in remarks if one)
+        row = (
+            each.title,
+            str(encoding or "-").replace(",", ", " if sys.stdout.isatty() else ","),
+            "; ".join(str(one) for one in remarks if one),
+        )
         owners.setdefault(row, {})[each.pmu.id + f"/{each.unit}" * (each.unit != "cpu")] = None
     rows = [[*row, ", ".join(pmus)] for row, pmus in sorted(owners.items(), key=lambda item: -len(item[1]))]
     headings = ["Name", "Encoding", "Remark", "PMUs"]

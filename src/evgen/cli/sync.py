@@ -15,7 +15,6 @@ from evgen.cli.terminal import count, note, progress_bar, say
 from evgen.compare.differences import Difference
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.sync.emitting import Emitted
-from evgen.sync.ingesting import IngestResult
 from evgen.sync.syncing import SyncResult
 from evgen.system.transaction import Change
 
@@ -53,9 +52,8 @@ def sync_command(verbose: Verbose = False, directory: Directory = None) -> None:
     report_removals(result.changes, result.emitted.kept)
     _print_differences(result.differences, verbose)
     _note_absent(result)
-    # What was said when a file was written is no news while that file stays as it is.
-    is_news = verbose or any(each.change.action != "unchanged" for each in result.ingested.stored)
-    report_skips(result.ingested if is_news else IngestResult(warnings=result.ingested.warnings), verbose)
+    is_news = any(each.change.action != "unchanged" for each in result.ingested.stored)
+    report_skips(result.ingested, verbose, is_news=is_news)
     _report_new_gaps(result, verbose)
     if report_contradictions(result.emitted, here.catalog.sources):
         raise typer.Exit(1)

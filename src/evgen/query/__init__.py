@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from evgen.model import Event, Pmu, Record
 from evgen.model.event import LESSER_FIELDS
 from evgen.query.claims import Claim, Claims
-from evgen.query.matching import Match
+from evgen.query.match import Match
 from evgen.query.users import users
 from evgen.vendors import generic_events
 

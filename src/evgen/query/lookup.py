@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from evgen.catalog import Catalog
 from evgen.query.generic import SOFTWARE
-from evgen.query.matching import Match, library_units, matches
+from evgen.query.library_names import library_units
+from evgen.query.match import Match
+from evgen.query.matching import matches
 from evgen.query.selectors import Selector, parse
 from evgen.system.errors import EvgenError, unknown
 

@@ -51,7 +51,8 @@ def search(pmu: Pmu, pattern: str | None, withheld: bool) -> Iterator[tuple[int,
 def _matches(metric: Metric, pattern: str | None) -> bool:
     if pattern and re.search(r"[*?\[]", pattern):
         return bool(re.match(translate(pattern), metric.name, re.IGNORECASE))
-    return (pattern or "").lower() in "\n".join((metric.name, metric.summary, *metric.groups)).lower()
+    text = "\n".join((metric.name, metric.summary, *metric.groups)).lower()
+    return all(word in text for word in (pattern or "").lower().split())
 
 
 def explanations(pmu: Pmu, name: str) -> list[MetricExplanation]:

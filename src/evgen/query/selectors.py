@@ -137,8 +137,6 @@ def _with_terms(selector: Selector, text: str) -> Selector:
         key = written.lower()
         if key in _PERF_TERMS or key.startswith("@") or value == "?":
             setup.append(term)
-        elif not has_value and (config := raw(term)) is not None:
-            terms["config"] = config
         elif not has_value:
             words.append(term)
         elif (parsed := number(value)) is not None:
