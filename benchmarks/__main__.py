@@ -9,9 +9,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import evgen
-from benchmarks import commands, lookups, peers, scaling
+from benchmarks import browser, commands, lookups, peers, scaling
 
-GROUPS = ("whole-manual", "manuals", "intel", "check", "start-up", "look-ups", "commands", "scaling")
+GROUPS = (
+    "whole-manual",
+    "manuals",
+    "intel",
+    "check",
+    "start-up",
+    "look-ups",
+    "commands",
+    "scaling",
+    "browser",
+)
 
 
 def main() -> int:
@@ -48,6 +58,10 @@ def main() -> int:
             _print_table(commands.HEADINGS, lookups.rows(given.corpus, scratch))
         if "scaling" in groups:
             _print_table(scaling.HEADINGS, scaling.rows(given.corpus, scratch))
+        if "browser" in groups:
+            answers = list(browser.rows(given.corpus, scratch, given.rounds))
+            _print_table(browser.HEADINGS, answers)
+            holds = holds and not any("MISSED" in row[-1] for row in answers)
     return 0 if holds else 1
 
 

@@ -50,5 +50,6 @@ def report(tmp_path_factory):
         for n in range(MANY)
     ]
     hostile = _hostile("manual", 1), _hostile("gator", 2)
-    workspace = stored(root, *hostile, *a72(), snapshot(many, INTEL, "intel"))
+    unpictured = snapshot([event("INVENTED", 0xD0)], Workspace(root).pmu("kestrel-1").cpu, "gator")
+    workspace = stored(root, unpictured, *hostile, *a72(), snapshot(many, INTEL, "intel"))
     return workspace.report(pdfs=refused_manual(root / "osprey.pdf")).index.parent

@@ -215,7 +215,28 @@ def test_the_keyboard_leads_from_a_search_to_a_row_its_page_and_back(browser, re
     browser.press("/", "Escape", "3")
     assert browser.texts("[aria-current=page]")[0].startswith("Sources")
     browser.press("1")
-    assert len(browser.texts(NAMES)) == 27 and browser.texts(CHOSEN) == ["TALON_FLUSH"]
+    assert len(browser.texts(NAMES)) == 28 and browser.texts(CHOSEN) == ["TALON_FLUSH"]
+
+
+def test_a_row_opens_and_closes_by_mouse_and_by_key(browser, report):
+    browser.open(report / A72)
+    name = f"{row('events/cpu/CPU_CYCLES')} .key"
+    for action, chosen in (
+        (lambda: browser.click(name), ["CPU_CYCLES"]),
+        (lambda: browser.click(name), []),
+        (lambda: browser.press("Tab"), ["L2D_CACHE_REFILL"]),
+        (lambda: browser.press("Escape"), []),
+    ):
+        action()
+        assert browser.texts(CHOSEN) == chosen and bool(browser.texts(".command")) == bool(chosen)
+
+
+def test_without_scripts_everything_is_shown(browser, report):
+    browser.call("Emulation.setScriptExecutionDisabled", value=True)
+    browser.open(report / A72)
+    browser.call("Emulation.setScriptExecutionDisabled", value=False)
+    assert len(browser.texts("section")) == 5 and len(browser.texts(METRICS)) == 6
+    assert "perf stat -e st_spec" in browser.texts(".command") and not browser.texts(".tools")
 
 
 def test_a_command_is_copied(browser, report):

@@ -4,8 +4,10 @@ import os
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from evgen import EvgenError, Origin, Unit, Workspace
+from evgen.model import Metric
 from evgen.query import claims
 from evgen.report import anchors, pages
 from tests.builders import EXAMPLES, INTEL, contents, event, snapshot, stored
@@ -73,6 +75,20 @@ def test_an_event_has_the_commands_that_show_prints(tmp_path):
         assert facts.items() >= shown.spellings.items() and facts.get("perf raw") == shown.raw
         uncore += [facts["perf"]] * (pmu.units[each.unit].kind == "uncore")
     assert uncore and all(each.startswith("perf stat -a -e unc_") for each in uncore)
+
+
+def test_a_deep_chain_and_a_circle_of_metrics_each_get_a_row(tmp_path):
+    def metric(name, parent):
+        return Metric(name, "CPU_CYCLES", (Origin("m", line=1),), parent=parent)
+
+    chain = [metric(f"m{depth}", f"m{depth - 1}") for depth in range(1500)]
+    metrics = (*chain, metric("egg", "hen"), metric("hen", "egg"))
+    stored(
+        tmp_path, replace(snapshot([event("CPU_CYCLES", 0x11)], kind="arm-data"), metrics=metrics)
+    ).report()
+    rows = page(tmp_path / "report/pmus/cortex-a72.html").xpath("//*[@data-depth]")
+    assert [int(each.get("data-depth")) for each in rows] == [*range(1500), 0, 1]
+    assert max(len(each.findall("i")) for each in rows) == 12
 
 
 def test_namesakes_have_anchors_of_their_own():

@@ -1,7 +1,8 @@
 """The names by which an address finds a row. They say what the row is, so they outlast a rebuild."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from urllib.parse import quote
 
 from evgen.model import Event, Metric
@@ -9,7 +10,8 @@ from evgen.model import Event, Metric
 _AS_IN_SCRIPTS = "!'()*"  # what encodeURIComponent leaves alone too
 
 
-def anchor(*parts: object) -> str:
+@lru_cache(maxsize=256)  # a unit's is asked for with each of its events
+def anchor(*parts: Hashable) -> str:
     """The first part is the view, as in `events/cpu/BUS_ACCESS`."""
     return "/".join(quote(str(part), _AS_IN_SCRIPTS, errors="backslashreplace") for part in parts)
 
@@ -20,7 +22,7 @@ class Anchors:
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
 
-    def new(self, *parts: object, or_else: object = None) -> str:
+    def new(self, *parts: Hashable, or_else: Hashable = None) -> str:
         """A repeat is told apart by `or_else`, and only failing that by its position."""
         plain = anchor(*parts)
         self._uses[plain] += 1

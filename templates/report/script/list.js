@@ -44,6 +44,19 @@ class List extends View {
     this.changed();
   }
 
+  get filters() {
+    return this.controls.filter((control) => !control.matches(".setting"));
+  }
+
+  // The chosen row stays, now among its neighbours.
+  clear() {
+    if (!this.isFiltered) return super.clear();
+    const item = this.chosen;
+    for (const control of this.filters) control.value = "";
+    this.changed();
+    if (item && this.find(item.id, [])) this.goTo(item);
+  }
+
   get isFiltered() {
     return this.filters.some((control) => control.value.trim());
   }

@@ -33,7 +33,8 @@ function onClick(event) {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (link?.matches(".self")) {
     event.preventDefault();
-    current.goTo(item);
+    if (item === current.chosen && event.detail) current.choose(null);
+    else current.goTo(item);
     return;
   }
   if (item) current.choose(item);
@@ -48,6 +49,12 @@ function onClick(event) {
   followAddress();
 }
 
+// Tab chooses the item that it enters. The mouse must wait for its click, or the link would move from under it.
+function onFocus({ target }) {
+  const item = target.closest(".item");
+  if (item && item !== current.chosen && target.matches(":focus-visible")) current.choose(item);
+}
+
 function onScroll() {
   if (scrollY + 3 * innerHeight > document.documentElement.scrollHeight) current.extend();
 }
@@ -59,6 +66,7 @@ addEventListener("DOMContentLoaded", () => {
   followAddress();
   addEventListener("popstate", followAddress);
   addEventListener("click", onClick);
+  addEventListener("focusin", onFocus);
   addEventListener("keydown", (event) => onKey(event, current));
   addEventListener("scroll", onScroll, { passive: true });
   addEventListener("beforeprint", () => current.extend(Infinity));

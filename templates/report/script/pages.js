@@ -25,8 +25,6 @@ class Pages extends View {
     address.replace(this.hash);
   }
 
-  clear() {}
-
   refresh() {
     this.section.classList.toggle("whole", this.options.fit === "page");
     this.section.classList.toggle("print", this.options.fit === "print");

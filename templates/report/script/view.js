@@ -48,15 +48,9 @@ class View {
     scrollTo(0, 0);
   }
 
+  // What Esc does.
   clear() {
-    const item = this.chosen;
-    this.options = { ...this.options, ...Object.fromEntries(this.filters.map(({ name }) => [name, ""])) };
-    this.changed();
-    if (item && this.find(item.id, [])) this.goTo(item);
-  }
-
-  get filters() {
-    return this.controls.filter((control) => !control.matches(".setting"));
+    this.choose(null);
   }
 
   refresh() {}
