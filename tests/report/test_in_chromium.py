@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shlex
 import shutil
 from statistics import correlation
@@ -237,6 +238,26 @@ def test_without_scripts_everything_is_shown(browser, report):
     browser.call("Emulation.setScriptExecutionDisabled", value=False)
     assert len(browser.texts("section")) == 5 and len(browser.texts(METRICS)) == 6
     assert "perf stat -e st_spec" in browser.texts(".command") and not browser.texts(".tools")
+
+
+@pytest.mark.parametrize("path", [A72, KESTREL])
+def test_whatever_the_reader_does_the_address_shows_the_same_again(browser, report, path):
+    chance = random.Random(path)
+    keys = [*"123456jjjk", "Enter", "Escape", "Tab", "ArrowRight", "ArrowLeft"]
+    seen = """[
+        document.querySelector(".shown").id, document.querySelector(".shown .chosen")?.id,
+        [...document.querySelectorAll(".shown [name]")].map(e => e.value),
+        [...document.querySelectorAll(".shown:not(#metrics) .item")].map(e => e.id),
+    ]"""
+    browser.open(report / path)
+    for _ in range(6):
+        browser.press(chance.choice("123"), "/", *chance.choice(["", "l", "bus", "0x11"]), "Enter")
+        browser.press(*chance.choices(keys, k=6))
+        browser.until("location.hash == current.hash")
+        before = browser.value(seen)
+        assert browser.complaints == []
+        browser.open(report / path, browser.value("location.hash"))
+        assert browser.value(seen) == before
 
 
 def test_a_command_is_copied(browser, report):

@@ -150,6 +150,13 @@ def test_findings_cover_sources_and_downstream_files(workspace, tmp_path):
         assert "found 0xc5 expected 0x4 see " in errors[1][4]
 
 
+def test_a_finding_about_a_whole_source_names_that_source(workspace, tmp_path):
+    stored(tmp_path, snapshot([event("L1D_CACHE", 0x04)], kind="oprofile", id="arm/a72")).report()
+    rows = table(tmp_path / "report/pmus/cortex-a72.html", "findings")
+    (place,) = [row[3] for row in rows if row[1:3] == ["missing-event", "CPU_CYCLES"]]
+    assert place == "oprofile arm/a72 stored in sources/cortex-a72/oprofile-arm-a72.json:1"
+
+
 def test_the_baseline_accepts_findings(workspace, tmp_path):
     downstream(tmp_path, 'baseline = "accepted.toml"')
     (tmp_path / "accepted.toml").write_text(

@@ -14,7 +14,7 @@ from evgen.model.diagnostic import SEVERITIES
 from evgen.report import numbers
 from evgen.report.anchors import Anchors
 
-_Spot = tuple[str, int | None]  # a file and a line
+_Spot = tuple[str, int | None]  # a file and a line, or None for the rest of the file
 
 
 class FindingRow(NamedTuple):
@@ -53,7 +53,7 @@ def finding_rows(findings: Sequence[Finding], origins: Mapping[_Spot, Origin]) -
                 or_else=Path(each.file).name,
             ),
             numbers.in_text(f"{each.found} {each.expected} {each.message}"),
-            origins.get((each.file, each.line)),
+            origins.get((each.file, each.line)) or origins.get((each.file, None)),
         )
         for each in findings
     ]
@@ -65,6 +65,7 @@ def origins_of(findings: Sequence[Finding], catalog: Catalog, pmu: Pmu) -> dict[
     for table in stored.tables(catalog.sources, pmu):
         if (file := shareable(table.path, catalog.root)) in files:
             source = table.listings[0].snapshot
+            origins[file, None] = Origin(f"{source.document.kind} {source.document.id}")
             records: list[Event | Metric | Skipped] = [*source.events, *source.metrics, *source.skipped]
             for each in records:
                 line = table.locate(each)[0].resolved_line()
