@@ -61,7 +61,8 @@ def finding_rows(findings: Sequence[Finding], origins: Mapping[_Spot, Origin]) -
 
 def origins_of(findings: Sequence[Finding], catalog: Catalog, pmu: Pmu) -> dict[_Spot, Origin]:
     """Where each record came from, in those of the PMU's snapshots that have findings."""
-    files, origins = {each.file for each in findings}, {}
+    files = {each.file for each in findings}
+    origins: dict[_Spot, Origin] = {}
     for table in stored.tables(catalog.sources, pmu):
         if (file := shareable(table.path, catalog.root)) in files:
             source = table.listings[0].snapshot
