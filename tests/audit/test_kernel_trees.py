@@ -75,6 +75,7 @@ def test_a_part_without_code_or_headers_is_read_as_in_its_tree(linux, tmp_path):
         (f"{INTEL}/core.c", "intel_glc_extra_regs[]", r"EXTRA_REG\((0x\w+)"),
         (f"{INTEL}/core.c", "intel_glc_event_constraints[]", r"UEVENT_CONSTRAINT\((0x0[148]a[34])"),
         (f"{INTEL}/ds.c", "intel_hsw_pebs_event_constraints[]", r"DATALA_X..\((0x\w+)"),
+        (f"{INTEL}/core.c", "intel_hsw_event_constraints[]", r"EXCLEVT_CONSTRAINT\((0x\w+)"),
         ("include/linux/perf/arm_pmuv3.h", "PERFCTR_SW_INCR", r"_PERFCTR_\w+\s+(0x\w+)"),
     ],
 )

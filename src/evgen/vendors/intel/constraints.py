@@ -91,6 +91,10 @@ class Scheduler:
         """`allowed` is for all events of this `config`, as the driver cannot tell those apart."""
         row = table.first(need.config)
         given, right = self._given(row), need.allowed or need.mask.counters
+        if "EXCL" in need.mask.flags and not (row and "EXCL" in row.flags):
+            problem = "corrupts the sibling thread's counter, but matches no row that reserves that too"
+            fault = _about(need, "forbidden-counter", row.place if row else table.place, problem)
+            yield fault._replace(expected="EXCL", field="flags")
         if not (rule := self._rule(need, given, allowed, precise)):
             return
         if rule == "forbidden-counter" and not self._is_sure(need, given & ~allowed, row, precise):
