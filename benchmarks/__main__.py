@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import evgen
-from benchmarks import browser, commands, lookups, peers, scaling
+from benchmarks import browser, commands, kernel_c, lookups, peers, scaling
 
 GROUPS = (
     "whole-manual",
@@ -19,6 +19,7 @@ GROUPS = (
     "start-up",
     "look-ups",
     "commands",
+    "kernel-c",
     "scaling",
     "browser",
 )
@@ -33,7 +34,11 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=GROUPS)
     given = parser.parse_args()
     groups = given.only or GROUPS
-    for option, users in (("corpus", GROUPS), ("perfmon", ["intel"]), ("consumers", ["commands"])):
+    for option, users in (
+        ("corpus", GROUPS),
+        ("perfmon", ["intel"]),
+        ("consumers", ["commands", "kernel-c"]),
+    ):
         if not getattr(given, option) and set(groups) & set(users):
             parser.error(f"--{option} is needed")
 
@@ -56,6 +61,8 @@ def main() -> int:
             _print_table(commands.HEADINGS, commands.rows(given.corpus, given.consumers, scratch))
         if "look-ups" in groups:
             _print_table(commands.HEADINGS, lookups.rows(given.corpus, scratch))
+        if "kernel-c" in groups:
+            _print_table(kernel_c.HEADINGS, kernel_c.rows(given.corpus, given.consumers, scratch))
         if "scaling" in groups:
             _print_table(scaling.HEADINGS, scaling.rows(given.corpus, scratch))
         if "browser" in groups:

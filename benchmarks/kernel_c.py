@@ -1,7 +1,5 @@
-"""How long the audit of Linux's C takes. Run it as `python -m benchmarks.kernel_c CORPUS CONSUMERS`."""
+"""How long the audit of Linux's C takes."""
 
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,14 +25,3 @@ def rows(corpus: Path, consumers: Path, scratch: Path) -> Iterator[tuple[str, ..
         ]
         command, call = side_by_side(works, _ROUNDS)
         yield name, f"{command.seconds:.2f} s", f"{call.seconds:.2f} s", f"{command.megabytes:.0f} MB"
-
-
-def main(corpus: str, consumers: str) -> None:
-    print(f"| {' | '.join(HEADINGS)} |\n|{'---|' * len(HEADINGS)}")
-    with tempfile.TemporaryDirectory() as scratch:
-        for row in rows(Path(corpus).resolve(), Path(consumers).resolve(), Path(scratch)):
-            print(f"| {' | '.join(row)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

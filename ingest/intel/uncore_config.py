@@ -68,9 +68,11 @@ def _rows(text: str, source: Path) -> Iterator[tuple[int, _Row]]:
         lines = [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells[1:]))]
     except csv.Error as error:
         raise InputError(source, str(error), reader.line_num) from None
-    headings = [each.strip().lower() for each in lines[0][1]] if lines else []
+    if not lines or lines[0][1][0].strip().upper().startswith("UNC_"):  # older releases have no headings
+        lines.insert(0, (0, list(_Row._fields)))
+    headings = [each.strip().lower() for each in lines[0][1]]
     if missing := [each for each in _Row._fields if each not in headings]:
-        raise InputError(source, f"there is no column `{missing[0]}`", lines[0][0] if lines else 1)
+        raise InputError(source, f"there is no column `{missing[0]}`", lines[0][0])
     for line, cells in lines[1:]:
         values = dict(zip(headings, cells, strict=False))
         yield line, _Row(*(values.get(each, "").strip() for each in _Row._fields))

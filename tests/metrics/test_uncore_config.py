@@ -31,7 +31,12 @@ def workspace_with(root, config):
 
 
 @pytest.mark.parametrize(
-    "save", [str, lambda text: "\ufeff\r\n" + text.replace(",", ", ").replace("\n", "\r\n\r\n")]
+    "save",
+    [
+        str,
+        lambda text: text.partition("\n")[2],
+        lambda text: "\ufeff\r\n" + text.replace(",", ", ").replace("\n", "\r\n\r\n"),
+    ],
 )
 def test_each_kind_of_row_reaches_perf(tmp_path, save):
     workspace_with(tmp_path, save(CONFIG)).emit("perf-json")
