@@ -111,3 +111,8 @@ def test_at_least_99_percent_of_1000_mutations_are_flagged(vendors, corpus, cons
     print(*sorted(outcomes.items()), *missed, sep="\n")
     assert outcomes.total() == 1000
     assert len(missed) <= 10, missed
+    # Another list of counters changes no count, and so is a warning.
+    encodings = Counter()
+    for (_, kind, outcome), count in outcomes.items():
+        encodings[outcome] += count * (kind != "counters")
+    assert encodings["error"] >= 0.95 * encodings.total()

@@ -35,7 +35,9 @@ def introduce(snapshots: Sequence[Snapshot]) -> list[list[Snapshot]]:
     found = []
     for own in snapshots:
         others = [each for each in by_pmu[own.cpu.id] if each.document.kind != own.document.kind]
-        bare = (_lineage(own, each) for each in own.events if "." in each.name and not each.encoding.umask)
+        # Only where the names are the vendor's does one name mean one thing on all its CPUs.
+        named = own.events if traits_of(own.document).keeps_spelling else ()
+        bare = (_lineage(own, each) for each in named if "." in each.name and not each.encoding.umask)
         kin = (masked[each] for each in bare if each in masked and masked[each][0] is not own)
         found.append(others + [replace(snapshot, events=(event,)) for snapshot, event in kin])
     return found

@@ -47,7 +47,7 @@ class Verdicts:
         place = subject.places[0 if subject.places[-1] in self._sound_places else -1]
         fields = self._reference.pmu.units[truth.unit].format
         cpu = self._reference.pmu.cpu
-        doubt = vendor_of(cpu).doubt(event, truth, cpu)
+        doubt = vendor_of(cpu).doubt(event.encoding, truth, cpu)
         rule = "sources-disagree" if doubt else rule
         found = misencoded(subject, expected, proof, fields, place, rule=rule, right_name=truth.name)
         return replace(found, message=f"{found.message} ({doubt})") if doubt else found

@@ -235,8 +235,8 @@ class Vendor:
         """Whether two projects' encodings of one event come to the same."""
         return first == second
 
-    def doubt(self, entry: Event, truth: Event, cpu: Cpu) -> str | None:
-        """Why an entry that differs from the vendor's event may count rightly all the same."""
+    def doubt(self, found: Encoding, truth: Event, cpu: Cpu) -> str | None:
+        """Why an encoding that differs from the vendor's event's may count rightly all the same."""
         return None
 
     def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:

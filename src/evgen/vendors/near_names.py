@@ -30,8 +30,14 @@ def _fits(entry: Event, event: Event) -> bool:
         return False
     if ("." in entry.name) != ("." in event.name):
         return False
+    if own.event != right.event and _family(entry) == _family(event):
+        return True  # whatever the unit mask is called, it has the right bits under another number
     ours, theirs = _words(entry.name), _words(event.name)
     return _is_covered(ours, theirs) and _is_covered(theirs, ours)
+
+
+def _family(event: Event) -> str:
+    return event.name.partition(".")[0].upper()
 
 
 def _words(name: str) -> set[str]:

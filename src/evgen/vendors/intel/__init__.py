@@ -86,8 +86,8 @@ class Intel(Vendor):
     def has_list(self, cpu: Cpu) -> bool:
         return cpu.id in _known()
 
-    def doubt(self, entry: Event, truth: Event, cpu: Cpu) -> str | None:
-        return equivalents.doubt(entry, truth, cpu.id)
+    def doubt(self, found: Encoding, truth: Event, cpu: Cpu) -> str | None:
+        return equivalents.doubt(found, truth, cpu.id)
 
     def known_faults(self, pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
         return equivalents.known_faults(pmu)

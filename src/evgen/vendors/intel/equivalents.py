@@ -72,11 +72,10 @@ def known_faults(pmu: Pmu) -> Iterator[tuple[Event, Encoding, str]]:
             yield event, Encoding.parse(row["encoding"]), row["reason"]
 
 
-def doubt(entry: Event, truth: Event, pmu_id: str) -> str | None:
+def doubt(found: Encoding, truth: Event, pmu_id: str) -> str | None:
     for row in data.toml("vendors/intel/equivalents.toml")["doubtful"]:
-        flipped = {term: truth.encoding.term(term) ^ bits for term, bits in row["flipped"].items()}
-        varied = truth.encoding.replace(**flipped)
-        if fits(row, pmus=pmu_id, events=truth.name) and entry.encoding.replace(config1=0) == varied:
+        flipped = {term: found.term(term) ^ bits for term, bits in row["flipped"].items()}
+        if fits(row, pmus=pmu_id, events=truth.name) and found.replace(config1=0, **flipped) in ways(truth):
             return str(row["reason"])
     return None
 
