@@ -21,7 +21,7 @@ _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>]*>")
 # In well-formed XML, any `<` outside these three starts a tag.
 _MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)(?!/)", re.DOTALL)
 # An <event> reaches to the next line that starts a tag, as a stray quote hides its own end.
-_EVENT = re.compile(r"<!--.*?-->|(<event\s.*?)(?=\n[ \t]*<|(?<=/>)[ \t]*<|\Z)", re.DOTALL)
+_EVENT = re.compile(r"<!--.*?(?:-->|\Z)|(<event\s.*?)(?=\n[ \t]*<|(?<=/>)[ \t]*<|\Z)", re.DOTALL)
 _NUMBER = re.compile(r"0[xX]([0-9a-fA-F]{1,16})|(0[0-7]{0,21})|([1-9][0-9]{0,18})")
 
 

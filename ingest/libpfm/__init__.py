@@ -112,7 +112,7 @@ def _is_emptied(source: CFile) -> bool:
     if not re.fullmatch(FORMATS["libpfm"].named or "", source.path.name):
         return False
     types = [each.type for each in source.variables.values()]
-    code = re.sub(rb"(?s)/\*.*?\*/|//[^\n]*", b"", source.content)
+    code = re.sub(macros.COMMENT, b"", source.content, flags=re.DOTALL)
     return all(each.endswith("_umask_t") for each in types) if types else b";" not in code
 
 

@@ -10,18 +10,15 @@ from tree_sitter import Node
 
 from evgen.formats.c_source import CFile, Initializer, Variable, operands, text
 from evgen.formats.c_values import Values
+from evgen.formats.libpfm.macros import COMMENT, STRING
 from evgen.system.errors import InputError
 
 T = TypeVar("T")
 
 _NAME = re.compile(rb'\.(?:name|uname|pme_name)\s*=\s*"([^"\n]*)')
 # Where an entry starts or an array ends, told without the parser, which a stray quote leads astray.
-_COMMENT = rb"/\*.*?\*/|//[^\n]*"
-_BOUND = re.compile(
-    rb'%s|"(?:\\.|[^"\\\n])*+"|((?:\[\s*\w+\s*\]\s*=\s*)?\{)(?=(?:\s|%s)*+\.\w)|(\}\s*;)'
-    % (_COMMENT, _COMMENT),
-    re.DOTALL,
-)
+_START = rb"((?:\[\s*\w+\s*\]\s*=\s*)?\{)(?=(?:\s|%s)*+\.\w)" % COMMENT
+_BOUND = re.compile(b"|".join([COMMENT, STRING, _START, rb"(\}\s*;)"]), re.DOTALL)
 
 
 class Entries:

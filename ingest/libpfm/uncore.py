@@ -31,4 +31,5 @@ def open_term(family: Family, result: Result, found: Encoding) -> str | None:
     needs_modifier = "modmsk_req" in family.entry.fields or any(
         "umodmsk_req" in each.entry.fields for each in result.umasks
     )
-    return "config1" if needs_modifier or "config1" in found else None
+    has_filters = "config1" in found or any(any(each.filters) for each in family.umasks.all)
+    return "config1" if needs_modifier or has_filters else None

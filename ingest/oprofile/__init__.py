@@ -40,7 +40,7 @@ def _snapshot(path: Path, tree: Tree, options: ReadOptions) -> tuple[Snapshot, l
     content = read_bytes(path)
     stated = None
     with tree.damage.noted():
-        stated = identity.find(decode(content, path), path)
+        stated = identity.find(tree.damage.text(decode, content, path), path)
     if tree.name.endswith("-common") and not (options.pmu or stated):
         raise NoEventsError(path, "holds only events that several CPUs include; read one of those CPUs")
     rows = tree.damage.sound(parse_event, tree.lines(path, "events"))

@@ -10,7 +10,7 @@ from evgen.formats.oprofile import ARCHITECTURES
 from evgen.model import Origin
 from evgen.model.diagnostic import Damage, Diagnostic, Place
 from evgen.system.errors import InputError
-from evgen.system.inputs import read_text
+from evgen.system.inputs import decode, read_bytes
 
 MAX_INCLUDE_DEPTH = 32
 MAX_INCLUDES = 256  # in all, since files that include each other twice over grow exponentially
@@ -49,7 +49,7 @@ class Tree:
 
     def _follow(self, path: Path, folder: str, kind: str, chain: tuple[str, ...]) -> Iterator[Line]:
         self._files += 1
-        rows = re.split(r"\r\n?|\n", read_text(path))
+        rows = re.split(r"\r\n?|\n", self.damage.text(decode, read_bytes(path), path))
         self._lines += len(rows)
         if self._lines > MAX_LINES:
             raise InputError(path, f"more than the limit of {MAX_LINES:,} lines, counting includes")

@@ -1,6 +1,10 @@
 """One bad line hides no other fault of its file."""
 
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evgen import Workspace
 from evgen.system.errors import InputError
@@ -40,6 +44,8 @@ def n1(tmp_path):
     [
         *((each, "0x2d", "0x2g") for each in (in_libpfm, in_perf, in_oprofile, in_gator, in_arm_data)),
         *((each, "L2D_TLB_REFILL", 'L2D"TLB') for each in (in_libpfm, in_perf, in_gator)),
+        *((each, "REFILL", "REFILL\udce9") for each in (in_perf, in_gator)),
+        (in_oprofile, "REFILL :", "REFILL : \udce9"),
         (in_libpfm, 'REFILL"},', 'REFILL"}'),
         (in_libpfm, 'REFILL"},', 'REFILL",'),
         (in_libpfm, "0x2d,", "0x2d"),
@@ -52,17 +58,32 @@ def n1(tmp_path):
         (in_gator, 'REFILL"/>', 'REFILL">'),
         (in_gator, 'name="L2D_TLB_REFILL', 'name="A & B'),
     ],
-    ids=lambda each: getattr(each, "__name__", each),
+    ids=lambda each: getattr(each, "__name__", None),
 )
 def test_a_later_fault_is_found_and_nothing_is_missing(n1, tmp_path, make, old, new):
     path = make(tmp_path)
     line = path.read_text().count("\n", 0, path.read_text().index(old)) + 1
-    t.write(path, path.read_text().replace(old, new, 1))
+    path.write_text(path.read_text().replace(old, new, 1), errors="surrogateescape")
     damage, wrong = [each for each in n1.audit(path) if each.severity != "note"]
     assert damage.rule in ("unreadable", "breaks-build", "not-checked") and damage.line in (line, line + 1)
     assert (wrong.rule, wrong.event, wrong.expected) == ("wrong-encoding", "L2D_TLB", "0x2f")
     with pytest.raises(InputError):
         Workspace(tmp_path / "other").ingest([path])
+
+
+@given(
+    st.sampled_from([in_libpfm, in_perf, in_oprofile, in_gator, in_arm_data]),
+    st.integers(0, 999),
+    st.integers(0, 9),
+    st.text('"{}[]<>/*,:.\\#\n0x', max_size=4),
+)
+def test_any_damage_gives_findings_on_real_lines_or_a_message(tmp_path_factory, make, start, length, new):
+    path = make(folder := tmp_path_factory.mktemp("damaged"))
+    text = path.read_text()
+    start %= len(text)
+    t.write(path, text := text[:start] + new + text[start + length :])
+    with suppress(InputError):
+        assert all(1 <= each.line <= text.count("\n") + 1 for each in Workspace(folder).audit(path))
 
 
 def test_an_alias_of_a_damaged_entry_is_no_second_fault(n1, tmp_path):

@@ -123,7 +123,7 @@ def test_uncore_and_amd_encodings_are_the_librarys(tree, tmp_path, monkeypatch):
             model = view.array.name.removeprefix("intel_").partition("_")[0]
             pmu = next(e for e in offered if e.startswith(model) and offered[e] == {*events, *refused})
             for name, found in library.encode(pmu, events).items():
-                # The library wants a node or a frequency with some events.
+                # The library wants a node, an opcode or a frequency with some events.
                 if found or not events[name].modifier:
                     assert found == registers(view.snapshot, events[name]), (pmu, name)
                     compared += 1

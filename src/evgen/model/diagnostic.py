@@ -169,6 +169,12 @@ class Damage:
         except InputError as error:
             self.note(error)
 
+    def text(self, decode: Callable[[bytes, Path], str], content: bytes, path: Path) -> str:
+        """A byte that is no character spoils only its own word."""
+        with self.noted():
+            return decode(content, path)
+        return content.decode(errors="replace")
+
     def sound(self, read: Callable[[T], U], records: Iterable[T]) -> list[U]:
         """What each record that can be read gives."""
         found = []

@@ -67,6 +67,9 @@ class Umasks:
         self.by_name = {umask.name.upper(): umask for umask in reversed(umasks)}
         self.defaults = [each for each in umasks if each.flags & (Flag.DFL | Flag.GRP_DFL_NONE) == Flag.DFL]
         self.optional_groups = {each.group for each in umasks if each.flags & Flag.GRP_DFL_NONE}
+        # A group that only sets an uncore filter is left open, like a modifier that is the user's to give.
+        filtering = {each.group for each in umasks if any(each.filters)}
+        self.optional_groups |= filtering - {each.group for each in umasks if each.code}
 
 
 class Family(NamedTuple):

@@ -11,13 +11,13 @@ from evgen.system.errors import InputError
 MAX_EXPANSIONS = 20_000  # macros that use each other twice over grow exponentially
 MAX_DEPTH = 16
 
-_COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\n]*"
-_STRING = rb'"(?:\\.|[^"\\\n])*+"'
+COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\n]*"
+STRING = rb'"(?:\\.|[^"\\\n])*+"'
 _DEFINITION = rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\(([\w \t,]*)\)((?:\\\r?\n|[^\n])*+)"
-_PIECE = re.compile(b"|".join([_COMMENT, _STRING, _DEFINITION, rb"\b(\w+)\s*\("]), re.DOTALL | re.MULTILINE)
-_IN_CALL = re.compile(b"|".join([_COMMENT, _STRING, rb"[(),]"]), re.DOTALL)
-_IN_BODY = re.compile(b"|".join([_STRING, rb"\s*##\s*", rb"(#\s*)?(\w+)"]), re.DOTALL)
-_BREAKS = re.compile(b"|".join([b"(" + _STRING + b")", _COMMENT, rb"\\?\r?\n"]), re.DOTALL)
+_PIECE = re.compile(b"|".join([COMMENT, STRING, _DEFINITION, rb"\b(\w+)\s*\("]), re.DOTALL | re.MULTILINE)
+_IN_CALL = re.compile(b"|".join([COMMENT, STRING, rb"[(),]"]), re.DOTALL)
+_IN_BODY = re.compile(b"|".join([STRING, rb"\s*##\s*", rb"(#\s*)?(\w+)"]), re.DOTALL)
+_BREAKS = re.compile(b"|".join([b"(" + STRING + b")", COMMENT, rb"\\?\r?\n"]), re.DOTALL)
 
 
 class _Macro(NamedTuple):

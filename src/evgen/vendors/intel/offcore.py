@@ -8,13 +8,34 @@ from evgen.model.encoding import Encoding
 from evgen.vendors.matching import plain_name
 
 _SNOOP = 0x7F << 31
-# The words by which libpfm4 and Intel's files differ.
-_WORDS = {"DMND": "DEMAND", "SNP": "SNOOP", "IFETCH": "CODE_RD", "LLC": "L3"}
+# The words, and then the whole names, by which libpfm4 and Intel's files differ.
+_WORDS = {
+    "DMND": "DEMAND",
+    "SNP": "SNOOP",
+    "IFETCH": "CODE_RD",
+    "LLC": "L3",
+    "STRM": "STREAMING",
+    "ST": "STORES",
+}
+_NAMES = {
+    "WB": "COREWB",
+    "PARTIAL_READ": "PARTIAL_READS",
+    "PARTIAL_WRITE": "PARTIAL_WRITES",
+    "NO_SUPP": "SUPPLIER_NONE",
+    "L3_MISS_LOCAL": "L3_MISS_LOCAL_DRAM",
+    "NOT_NEEDED": "NO_SNOOP_NEEDED",
+    "NO_FWD": "HIT_NO_FWD",
+    "HIT_OTHER_CORE_NO_FWD": "HIT_NO_FWD",
+    "FWD": "HIT_WITH_FWD",
+    "HITM_OTHER_CORE": "HITM",
+    **{f"L3_HIT{state}": f"L3_HIT_{state}" for state in "MESF"},
+}
 
 
 def _key(name: str) -> str:
     key = "_".join(_WORDS.get(word, word) for word in plain_name(name).split("_"))
-    return re.sub(r"^PF_(?=DATA_RD|RFO|CODE_RD)", "PF_L2_", key).removeprefix("SNOOP_")
+    key = re.sub(r"^PF_(?=DATA_RD|RFO|CODE_RD)", "PF_L2_", key).removeprefix("SNOOP_")
+    return _NAMES.get(key, key)
 
 
 class OffcoreBits:
