@@ -27,6 +27,7 @@ from evgen.vendors import vendor_of
 __all__ = ["CpuArray", "Header", "encoders", "is_editable", "read", "read_header", "reread"]
 
 _CORE_TABLE = re.compile(rb"\b(?:arm|intel_x86)_entry_t\s+(?!\w*_unc(?:ore)?_)\w+\s*\[")
+_IN_COMPANY = "selects nothing alone, as it is meant to go with other unit masks or starts IBS"
 
 
 class CpuArray(NamedTuple):
@@ -202,8 +203,8 @@ class _Reader:
             units=(unit,),
             events=tuple(row.event for row in rows),
             skipped=tuple(
-                Skipped(f"{each.name}: {each.reason}", Origin(self._document, line=each.line))
-                for each in unusable
+                Skipped(f"{name}: {reason}" if is_fault else _IN_COMPANY, Origin(self._document, line=line))
+                for name, reason, line, is_fault in unusable
             ),
         )
         flaws = [*(each for each in found if isinstance(each, Flaw)), *flags.bare_numbers(rows)]

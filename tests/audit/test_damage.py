@@ -64,7 +64,7 @@ def test_a_later_fault_is_found_and_nothing_is_missing(n1, tmp_path, make, old, 
     path = make(tmp_path)
     line = path.read_text().count("\n", 0, path.read_text().index(old)) + 1
     path.write_text(path.read_text().replace(old, new, 1), errors="surrogateescape")
-    damage, wrong = [each for each in n1.audit(path) if each.severity != "note"]
+    damage, wrong = [each for each in n1.audit(path) if each.rule not in ("not-compared", "non-ascii")]
     assert damage.rule in ("unreadable", "breaks-build", "not-checked") and damage.line in (line, line + 1)
     assert (wrong.rule, wrong.event, wrong.expected) == ("wrong-encoding", "L2D_TLB", "0x2f")
     with pytest.raises(InputError):

@@ -43,8 +43,9 @@ def read(folder, text):
     return libpfm.read(folder / "table.h", ReadOptions())
 
 
-def test_an_amd_table_with_macros_groups_and_revisions(tmp_path):
-    reading = read(tmp_path, AMD)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_an_amd_table_with_macros_groups_and_revisions(tmp_path, newline):
+    reading = read(tmp_path, AMD.replace("\n", newline))
     (snapshot,) = reading.snapshots
     assert (snapshot.cpu.id, snapshot.units[0].name) == ("amdzen3", "amd_l3")
     assert [(e.name, str(e.encoding), e.summary, e.origins[0].line) for e in snapshot.events] == [

@@ -150,7 +150,7 @@ class CFile:
 
     def span(self, node: Node) -> Span:
         start, end = node.byte_range
-        return Span(start, end, bisect_right(self._line_starts, start))
+        return Span(start, end, bisect_right(self._line_starts, min(start, len(self.content))))
 
     def broken(self, node: Node, problem: str) -> CompileError:
         return CompileError(self.path, problem, self.span(node).line)

@@ -13,11 +13,11 @@ MAX_DEPTH = 16
 
 COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\n]*"
 STRING = rb'"(?:\\.|[^"\\\n])*+"'
-_DEFINITION = rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\(([\w \t,]*)\)((?:\\\r?\n|[^\n])*+)"
+_DEFINITION = rb"^[ \t]*#[ \t]*define[ \t]+(\w+)\(([\w \t,]*)\)((?:\\\n|[^\n])*+)"
 _PIECE = re.compile(b"|".join([COMMENT, STRING, _DEFINITION, rb"\b(\w+)\s*\("]), re.DOTALL | re.MULTILINE)
 _IN_CALL = re.compile(b"|".join([COMMENT, STRING, rb"[(),]"]), re.DOTALL)
 _IN_BODY = re.compile(b"|".join([STRING, rb"\s*##\s*", rb"(#\s*)?(\w+)"]), re.DOTALL)
-_BREAKS = re.compile(b"|".join([b"(" + STRING + b")", COMMENT, rb"\\?\r?\n"]), re.DOTALL)
+_BREAKS = re.compile(b"|".join([b"(" + STRING + b")", COMMENT, rb"\\?\n"]), re.DOTALL)
 
 
 class _Macro(NamedTuple):
@@ -27,6 +27,7 @@ class _Macro(NamedTuple):
 
 def expanded(content: bytes, path: Path) -> bytes:
     """The header without those macros. Every line keeps its number, and a use expands on its first."""
+    content = re.sub(rb"\r\n?", b"\n", content)
     if not re.search(_DEFINITION, content, re.MULTILINE):
         return content
     return _Expander(path).expand(content, 0)
@@ -89,7 +90,7 @@ class _Expander:
 
 
 def _on_one_line(text: bytes) -> bytes:
-    return _BREAKS.sub(lambda match: re.sub(rb"\\\r?\n", b"", match[1] or b" "), text)
+    return _BREAKS.sub(lambda match: (match[1] or b" ").replace(b"\\\n", b""), text)
 
 
 def _substituted(body: bytes, values: Mapping[bytes, bytes]) -> Iterator[bytes]:
