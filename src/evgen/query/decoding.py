@@ -1,12 +1,12 @@
 """From the words of `perf_event_attr` back to fields, and to the events that they select."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import and_, or_
 
 from evgen.formats import perf
 from evgen.model import Event, Pmu, Unit
-from evgen.model.encoding import Config, Encoding, EncodingError, pack, parse_field, unpack
+from evgen.model.encoding import Config, Encoding, misfit, pack, parse_field, unpack
 from evgen.vendors import vendor_of
 
 _NEAREST = 5
@@ -29,6 +29,7 @@ class Decoder:
     def __init__(self, pmu: Pmu, unit: Unit) -> None:
         self._pmu, self.unit = pmu, unit
         self.fields = {**vendor_of(pmu.cpu).modifier_fields(pmu.cpu, unit), **unit.format}
+        self._by_value: dict[Config, list[tuple[Event, Encoding, Config]]] = {}
         self._masks: dict[tuple[str, ...], Config] = {}
 
     def pack(self, terms: Mapping[str, int]) -> Config:
@@ -90,20 +91,19 @@ class Decoder:
     def _events(self) -> Sequence[Event]:
         return [each for each in self._pmu.events if each.unit == self.unit.name]
 
-    def _candidates(self, config: Config) -> Iterator[tuple[Event, Encoding, Config]]:
+    def _candidates(self, config: Config) -> list[tuple[Event, Encoding, Config]]:
         """Those with the value's event number, which spares packing the others."""
-        numbers: dict[str, int] = {}
-        for event in self._events:
-            for encoding in ways(event) if self.unit.kind == "core" else (event.encoding,):
-                term = encoding.code_term
-                if term not in numbers:
-                    whole = config._asdict().get(term)
-                    numbers[term] = self.terms(config, [term]).get(term, 0) if whole is None else whole
-                if encoding.term(term) == numbers[term]:
-                    try:
-                        yield event, encoding, pack(encoding, self.fields)
-                    except EncodingError:
-                        continue
+        if config not in self._by_value:
+            found = self._by_value[config] = []
+            numbers: dict[str, int] = {}
+            for event in self._events:
+                for encoding in ways(event) if self.unit.kind == "core" else (event.encoding,):
+                    term = "event" if "event" in encoding else encoding.code_term
+                    if term not in numbers:
+                        numbers[term] = (self.terms(config, [term]) | config._asdict()).get(term, 0)
+                    if encoding.term(term) == numbers[term] and not misfit(encoding, self.fields):
+                        found.append((event, encoding, pack(encoding, self.fields)))
+        return self._by_value[config]
 
     def _mask(self, *terms: str) -> Config:
         if terms not in self._masks:

@@ -9,20 +9,21 @@ from evgen.formats import libpfm
 from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.vendors import vendor_of
-from evgen.vendors.matching import grouped
+
+_PUNCTUATION = {code: None for code in range(128) if not chr(code).isalnum()}
 
 
 class Names:
-    """Each index is built only if those before it have failed."""
+    """Each list of keys is made only if those before it have failed."""
 
     def __init__(self, pmu: Pmu, units: Iterable[Unit]) -> None:
-        self._cpu, wanted = pmu.cpu, {unit.name for unit in units}
+        self._pmu, wanted = pmu, {unit.name for unit in units}
         self._events = [each for each in pmu.events if each.unit in wanted]
 
     def exact(self, name: str) -> list[Event]:
         """By name, else by alias or printed mnemonic."""
-        key = name.upper().replace(":", ".")
-        return preferred(self._by_name.get(key) or self._by_alias.get(key, []))
+        key = _dotted(name)
+        return preferred([each for own, each in self._named if own == key] or self._by_alias.get(key, []))
 
     def loose(self, parts: Sequence[str]) -> list[Event]:
         """As a tool respells a name that it cannot hold."""
@@ -33,31 +34,50 @@ class Names:
             re.sub(f"(?i)\\.{libpfm.DEFAULT_UMASK}$|_event$", "", whole),
             ".".join([libpfm.split_from(family.upper()) or family, *umasks]),
         ]
-        return preferred(next(filter(None, (self._by_key.get(self._key(each)) for each in tries)), []))
+        return preferred(next(filter(None, map(self._respelled, dict.fromkeys(tries))), []))
 
     def family(self, name: str) -> list[Event]:
         """The events called `name.SOMETHING`."""
         start = f"{name.upper()}."
-        return preferred(
-            [each for key, own in self._by_name.items() if key.startswith(start) for each in own]
-        )
+        return preferred([each for own, each in self._named if own.startswith(start)])
+
+    def _respelled(self, name: str) -> list[Event]:
+        # Making every key is slow. Nearly always the letters stay, and a vendor's other words are the core's.
+        key, wanted = self._key(name), letters(name)
+        likely = [each for own, each in self._lettered if own == wanted]
+        return _index(likely, self._key).get(key) or self._by_key.get(key, [])
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Event]]:
-        return grouped(self._events, lambda each: each.name.upper().replace(":", "."))
+    def _named(self) -> list[tuple[str, Event]]:
+        return [(_dotted(each.name), each) for each in self._events]
+
+    @cached_property
+    def _lettered(self) -> list[tuple[str, Event]]:
+        return [(letters(name), each) for each in self._events for name in (each.name, *each.aliases)]
 
     @cached_property
     def _by_alias(self) -> dict[str, list[Event]]:
-        others = [each for each in self._events if each.aliases or each.mnemonic not in (None, each.name)]
-        return _index(others, lambda name: name.upper().replace(":", "."))
+        return _index((e for e in self._events if e.aliases or e.mnemonic not in (None, e.name)), _dotted)
 
     @cached_property
     def _by_key(self) -> dict[str, list[Event]]:
-        return _index(self._events, self._key)
+        units = self._pmu.units
+        return _index(
+            (e for e in self._events if units[e.unit].kind == "core" or not e.name.isascii()), self._key
+        )
 
     def _key(self, name: str) -> str:
         words = re.sub(r"[^A-Za-z0-9]+", "_", ascii_line(name)).strip("_")
-        return vendor_of(self._cpu).name_key(words) if words else name
+        return vendor_of(self._pmu.cpu).name_key(words) if words else name
+
+
+def letters(name: str) -> str:
+    """What no tool changes in a name of ASCII, but for its case."""
+    return name.translate(_PUNCTUATION).upper()
+
+
+def _dotted(name: str) -> str:
+    return name.upper().replace(":", ".")
 
 
 def preferred(events: Sequence[Event]) -> list[Event]:

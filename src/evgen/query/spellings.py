@@ -14,10 +14,10 @@ from evgen.formats.table import traits_of
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import Config, Encoding, EncodingError, pack
 from evgen.query.decoding import ways
+from evgen.query.names import letters
 from evgen.system.errors import NotApplicableError
 
 _MOST_NARROWED = 16  # events, beyond which laying out the whole tables is as quick
-_PUNCTUATION = {code: None for code in range(128) if not chr(code).isalnum()}
 _NEEDS_TABLE = "needs evgen's table"
 _CAVEATS = {
     "perf": f"{_NEEDS_TABLE}, unless your perf has this name",
@@ -110,19 +110,31 @@ def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
     """The PMU with only what bears on these events' spellings: their families, and names that may clash."""
     if not all(name.isascii() for each in events for name in each.names):
         return pmu  # each tool makes something else of such a name
-    stems = tuple({_letters(name.replace(":", ".").partition(".")[0]) for e in events for name in e.names})
-    units = {each.unit for each in events}
-    kin = (
-        each
-        for each in pmu.events
-        if each.unit in units
-        and any(not name.isascii() or _letters(name).startswith(stems) for name in (each.name, *each.aliases))
+    own, units = {letters(name) for each in events for name in each.names}, {each.unit for each in events}
+    stems = tuple({letters(name.replace(":", ".").partition(".")[0]) for e in events for name in e.names})
+    keyed = ((each, _keys(each)) for each in pmu.events if each.unit in units)
+    kin = [
+        (each, keys)
+        for each, keys in keyed
+        if any(key.startswith(stems) or not key.isascii() for key in keys)
+    ]
+    # A family's other members matter only if libpfm4 may split it, and offcore families are huge.
+    if len({_selector(pmu, each) for each, _ in kin}) == 1:
+        kin = [(each, keys) for each, keys in kin if any(key in own or not key.isascii() for key in keys)]
+    return replace(pmu, events=tuple(each for each, _ in kin))
+
+
+def _keys(event: Event) -> list[str]:
+    return [letters(name) for name in (event.name, *event.aliases)]
+
+
+def _selector(pmu: Pmu, event: Event) -> tuple[object, ...]:
+    """Its terms, with the values of those in `config`."""
+    fields = pmu.units[event.unit].format
+    return tuple(
+        each if fields.get(each[0], "")[:8] != "config1:" else each[0]
+        for each in event.encoding.terms.items()
     )
-    return replace(pmu, events=tuple(kin))
-
-
-def _letters(name: str) -> str:
-    return name.translate(_PUNCTUATION).upper()
 
 
 def _speller(pmu: Pmu, target: str) -> Speller:

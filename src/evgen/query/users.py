@@ -26,5 +26,6 @@ def users(pmu: Pmu, events: Sequence[Event]) -> list[list[str]]:
         with suppress(FormulaError):
             for leaf in filter(names_a_counter, dict.fromkeys(leaves(parse(metric.formula)))):
                 with suppress(FormulaError):  # as for every event that the scope was not given
-                    found.get(id(scope.find(leaf.text, metric)), {})[metric.name] = None
+                    if scope.split(leaf.text).name.lower() in names:
+                        found.get(id(scope.find(leaf.text, metric)), {})[metric.name] = None
     return [list(found[id(each)]) for each in events]

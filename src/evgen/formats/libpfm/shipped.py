@@ -51,8 +51,10 @@ def table_of(cpu: Cpu, unit: Unit, wanted: str | None = None) -> ShippedTable | 
 @cache
 def _table(pmu: str) -> ShippedTable | None:
     configs, combining = {}, set()
-    for pmus, marked, *cells in data.rows("formats/libpfm/shipped.txt"):
+    for line in (data.PACKAGE / "formats/libpfm/shipped.txt").read_text("ascii").splitlines():
+        pmus, _, row = line.partition(" ")
         if pmu in pmus.split(","):
+            marked, *cells = row.split()
             event = marked.removesuffix("+").upper()
             if marked.endswith("+"):
                 combining.add(event)
