@@ -185,6 +185,16 @@ def test_a_name_one_letter_from_arms(tmp_path):
     ]
 
 
+def test_a_name_one_letter_from_the_architectures(empty, tmp_path):
+    path = t.arm_header(tmp_path, {"L1D_CACHE_REFIL": 0x03, "L1D_CACHE_LD": 0x40})
+    assert said(empty.audit(path)) == [("misspelt-name", 2, "L1D_CACHE_REFIL")]
+
+
+def test_a_tools_own_mask_under_another_number_than_its_familys(haswell, tmp_path):
+    found = haswell.audit(header(tmp_path, "BR_INST_EXEC", 0x98, ("JUMPED", ".ucode = 0x8100")))
+    assert [(each.found, each.expected) for each in found if each.severity == "error"] == [("0x98", "0x88")]
+
+
 def test_a_tools_own_name_on_a_wrong_mask_is_an_error(haswell, tmp_path):
     def audit(name, code):
         found = haswell.audit(header(tmp_path, "BR_INST_EXEC", 0x88, (name, f".ucode = {code}")))
@@ -192,6 +202,7 @@ def test_a_tools_own_name_on_a_wrong_mask_is_an_error(haswell, tmp_path):
 
     assert audit("TAKEN_COND", "0xa100") == [("wrong-encoding", "0x81")]
     assert audit("TAKEN_COND", "0x8100") == []
+    assert audit("TAKEN_CONDITIONA", "0xa100") == [("extra-event", None)]  # as HIT is not HITM
     assert audit("NONTAKEN_COND", "0x4100") == [("extra-event", None)]
 
 

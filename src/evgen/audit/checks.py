@@ -23,7 +23,7 @@ def findings(table: Table, comparisons: Sequence[Comparison], neighbours: peers.
     found = [
         each
         for comparison in comparisons
-        for check in (_verdicts, identity.check, details.against_sources)
+        for check in (_verdicts, identity.check, details.misspelt_names, details.precise_flags)
         for each in check(table, comparison)
     ]
     found += [each for comparison in comparisons for each in peers.check(table, comparison, neighbours)]

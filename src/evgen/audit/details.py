@@ -15,28 +15,47 @@ from evgen.vendors import vendor_of
 from evgen.vendors.matching import grouped
 
 
-def against_sources(table: Table, comparison: Comparison) -> Iterator[Finding]:
+def misspelt_names(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """Names that are one letter from the vendor's, or without its list from the architecture's."""
+    snapshot, reference = comparison.listing.snapshot, comparison.reference
+    cpu = reference.pmu.cpu if reference else snapshot.cpu
+    vendor = vendor_of(cpu)
+    key, defined = vendor.name_key, vendor.defined_events(cpu)
+    own_names = {(each.unit, key(each.name)) for each in snapshot.events}
+    cores = {each.name for each in snapshot.units if each.kind == "core"}
+    for pair in () if table.traits.by_vendor else comparison.pairs:
+        verdict, entry, truth, _ = pair
+        if entry is None or entry.derived or entry.alias_of is not None or is_confirmed(pair, reference):
+            continue
+        if verdict == "right" and truth and reference and reference.is_vendors(truth):
+            name, proof = truth.name, evidence(truth)
+        elif verdict == "unknown" and entry.unit in cores and entry.code in defined:
+            if vendor.named(entry.name, cpu):  # another event's name, so it is the number that is in doubt
+                continue
+            name, proof = defined[entry.code].name, vendor.architecture_origin
+        else:
+            continue
+        # A table that has the right name as well keeps the other for its users.
+        if (entry.unit, key(name)) not in own_names and _is_slip(key(entry.name), key(name)):
+            problem = f"is one letter away from {name}, the vendor's name for {spelled(entry.encoding)}"
+            yield Subject(table, snapshot, entry).finding(
+                "misspelt-name", problem, proof, found=entry.name, expected=name, field="name"
+            )
+
+
+def precise_flags(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot, reference = comparison.listing.snapshot, comparison.reference
     if reference is None or table.traits.by_vendor:
         return
-    key = vendor_of(reference.pmu.cpu).name_key
-    own_names = {(each.unit, key(each.name)) for each in snapshot.events}
+    # oprofile gives the precise form an entry of its own.
+    doubled = {each.name.removesuffix("_PEBS") for each in snapshot.events if each.name.endswith("_PEBS")}
     sampled = {(each.unit, each.code) for each in reference.pmu.events if each.precise != "no"}
-    for verdict, entry, truth, _ in comparison.pairs:
-        if not (verdict == "right" and entry and truth and reference.is_vendors(truth)):
+    for pair in comparison.pairs:
+        _, entry, truth, _ = pair
+        if not (entry and truth) or entry.precise == truth.precise or entry.alias_of is not None:
             continue
-        if entry.derived or entry.alias_of is not None:
-            continue
-        subject, names = Subject(table, snapshot, entry), set(map(key, truth.names))
-        if key(entry.name) in names:
-            if (entry.unit, f"{key(entry.name)}_PEBS") not in own_names:  # else that entry has the flag
-                yield from _precise(subject, truth, (truth.unit, truth.code) in sampled)
-        # A table that has the vendor's name as well keeps the other for its users.
-        elif (entry.unit, key(truth.name)) not in own_names and _is_slip(key(entry.name), key(truth.name)):
-            problem = f"is one letter away from {truth.name}, the vendor's name for {spelled(truth.encoding)}"
-            yield subject.finding(
-                "misspelt-name", problem, evidence(truth), found=entry.name, expected=truth.name, field="name"
-            )
+        if entry.name not in doubled and reference.is_vendors(truth) and is_confirmed(pair, reference):
+            yield from _precise(Subject(table, snapshot, entry), truth, (truth.unit, truth.code) in sampled)
 
 
 def twins(table: Table, comparison: Comparison) -> Iterator[Finding]:

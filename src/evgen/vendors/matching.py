@@ -163,7 +163,7 @@ class NameMatcher(Matcher):
         }
         return {
             index: self._judged(strays[index], [truth])
-            for index, truth in near_names.intended(strays, lacking)
+            for index, truth in near_names.intended(strays, lacking, self.pmu.events)
         }
 
     def _is_namesake(self, entry: Event, truth: Event) -> bool:
