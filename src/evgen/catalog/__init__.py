@@ -16,8 +16,8 @@ from evgen.catalog.sources_folder import INPUTS, InputRecord
 from evgen.model import PMU_ID, Cpu, Pmu, Record, Snapshot
 from evgen.model.event import CORRECTIONS
 from evgen.system import record_files
+from evgen.system.change import Change
 from evgen.system.errors import EvgenError, unknown
-from evgen.system.transaction import Change
 from evgen.vendors import known_cpu
 
 MAX_PARENTS = 16

@@ -8,12 +8,14 @@ from contextlib import suppress
 from evgen.cli.app import application
 from evgen.cli.terminal import complain
 from evgen.system.errors import EvgenError, InputError
+from evgen.system.workers import collect_rarely
 
 # These print once their work is done. If that fails, status 2 would promise that nothing has changed.
 _WRITING = frozenset({"ingest", "emit", "sync", "update", "report", "init"})
 
 
 def main() -> None:
+    collect_rarely()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -12,7 +12,7 @@ from evgen.cli.terminal import count, note, say
 from evgen.codegen import TARGETS, EmitOptions
 from evgen.model.event import CORRECTIONS
 from evgen.sync.emitting import EmitResult, Emitted
-from evgen.system.transaction import Change
+from evgen.system.change import Change
 
 _CHOICES = [*TARGETS, "all"]
 _MOST_FILES_NAMED = 24

@@ -16,7 +16,7 @@ from evgen.compare.differences import Difference
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.sync.emitting import Emitted
 from evgen.sync.syncing import SyncResult
-from evgen.system.transaction import Change
+from evgen.system.change import Change
 
 _MOST_LINES_A_KIND = 30
 _MOST_DIFFS = 10

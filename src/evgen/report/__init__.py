@@ -24,10 +24,11 @@ from evgen.report.findings import finding_rows, gather_findings, origins_of
 from evgen.report.manuals import cited_manuals, find_pdfs
 from evgen.report.pages import Overview, index_page, pmu_page, survey_page
 from evgen.report.pictures import Manual, draw, locate_rows
+from evgen.system.change import Change
 from evgen.system.confined import confined
 from evgen.system.errors import EvgenError
 from evgen.system.output_folder import Manifest, OutputFolder, Share
-from evgen.system.transaction import Change, Transaction, transaction
+from evgen.system.transaction import Transaction, transaction
 from evgen.system.workers import Progress, run_all
 
 _PICTURING_COST = 8 << 20  # a manual takes about as long as this many bytes of snapshots

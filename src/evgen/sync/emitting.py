@@ -12,9 +12,10 @@ from evgen.catalog import Catalog
 from evgen.catalog.merge.contradictions import known_faults
 from evgen.codegen import TARGETS, EmitOptions, Generator, Omission, Output, SharingGenerator, generator
 from evgen.model import Contradiction, Pmu, Record
+from evgen.system.change import Change
 from evgen.system.errors import EvgenError, InputError, NotApplicableError
 from evgen.system.output_folder import Manifest, OutputFolder, Share
-from evgen.system.transaction import Change, Transaction
+from evgen.system.transaction import Transaction
 from evgen.system.workers import run_all
 
 

@@ -21,8 +21,9 @@ from evgen.model.event import CORRECTIONS
 from evgen.sync import ingesting
 from evgen.sync.ingesting import IngestResult, Stored
 from evgen.system import inputs, record_files
+from evgen.system.change import Change
 from evgen.system.errors import InputError
-from evgen.system.transaction import Change, Transaction, digest_of
+from evgen.system.transaction import Transaction, digest_of
 from evgen.system.workers import Progress
 
 

@@ -15,8 +15,9 @@ from evgen.ingest.reading import Found, read_chosen
 from evgen.model import Cpu, Document, Record, Skipped, Unit
 from evgen.sync import one_core
 from evgen.system import cache, record_files
+from evgen.system.change import Change
 from evgen.system.errors import InputError, NoEventsError
-from evgen.system.transaction import Change, Transaction
+from evgen.system.transaction import Transaction
 from evgen.system.workers import Progress
 
 

@@ -14,7 +14,8 @@ from evgen.sync import plans
 from evgen.sync.emitting import EmitResult, emit
 from evgen.sync.following import Followed, follow
 from evgen.sync.ingesting import IngestResult, remember_manuals
-from evgen.system.transaction import Change, Transaction, trial
+from evgen.system.change import Change
+from evgen.system.transaction import Transaction, trial
 from evgen.system.workers import Progress
 
 

@@ -9,9 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from evgen.system import inputs, record_files
+from evgen.system.change import Change
 from evgen.system.errors import InputError
 from evgen.system.records import Record
-from evgen.system.transaction import Change, Transaction, digest_of
+from evgen.system.transaction import Transaction, digest_of
 
 MANIFEST = ".evgen-"  # and then its writer's name
 

@@ -14,28 +14,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
 from evgen.system import inputs
+from evgen.system.change import Change
 from evgen.system.errors import EvgenError, InputError
 from evgen.system.records import Record
 from evgen.system.short_diff import short_diff
 
 STAGING = ".evgen-staging"
 _serial = count()
-
-
-class Change(Record, frozen=True):
-    """What happened to a file or, in a check, what would."""
-
-    path: Path
-    action: Literal["created", "updated", "removed", "unchanged"]
-    diff: str = ""  # only in a check
-    staged: str | None = None
-    digest: str = ""  # of the new content
-    cosmetic: bool = False  # it only brings evgen's own records up to date, so a check lets it pass
 
 
 class _Step(Record, frozen=True):

@@ -15,7 +15,7 @@ Progress = Callable[[int, int], None]  # called with the jobs done and their tot
 
 # Below about this much input, starting workers costs more than it saves.
 _WORTH_WORKERS = 1 << 20
-# A worker makes many objects and few cycles. At Python's default, collecting takes a sixth of its time.
+# evgen makes many objects and few cycles. At Python's default, collecting takes a sixth of its time.
 _OBJECTS_PER_COLLECTION = 100_000
 _WATCHER = "evgen-watcher"  # a worker's second thread, which only waits
 
@@ -50,6 +50,11 @@ def run_all(
         pool.shutdown(cancel_futures=True)
 
 
+def collect_rarely() -> None:
+    """For a process that is evgen's own; a program that imports evgen keeps its settings."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+
+
 def may_fork() -> bool:
     """A fork copies the locks that other threads hold, and nothing would ever release them."""
     return sum(each.name != _WATCHER for each in threading.enumerate()) == 1
@@ -79,6 +84,6 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=follow_parent, name=_WATCHER, daemon=True).start()

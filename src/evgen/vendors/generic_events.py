@@ -64,9 +64,14 @@ def mappings(pmu: Pmu, unit: Unit, events: Sequence[Event] | None = None) -> lis
     if unit.kind != "core":
         return []
     own = [each for each in (pmu.emitted() if events is None else events) if each.unit == unit.name]
-    best_first = sorted(own, key=lambda event: event.state != "ok")
+    rows = _rows(pmu.cpu)
+    names = {name for row in rows for name in row.get("events", ())}
+    numbers = {row["code"] & 0xFF for row in rows if "code" in row}
+    is_by_number = vendor_of(pmu.cpu).by_number
+    likely = (e for e in own if is_by_number or e.name.upper() in names or e.encoding.event in numbers)
+    best_first = sorted(likely, key=lambda event: event.state != "ok")
     chosen: dict[str, GenericEvent] = {}
-    for row in _rows(pmu.cpu):
+    for row in rows:
         if row["generic"] not in chosen and (event := _find(row, pmu.cpu, unit, best_first)):
             chosen[row["generic"]] = GenericEvent(
                 row["generic"], event, row["reason"], row.get("loose", False)

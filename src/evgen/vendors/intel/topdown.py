@@ -38,8 +38,9 @@ def _offered(pmu: Pmu, own: Sequence[Event]) -> Iterator[Event]:
     slots = next((each for each in own if each.encoding == _SLOTS), None)
     if slots is None:
         # Atom cores have no slots counter, and give the same names to ordinary events.
+        named = {each.name: each for each in reversed(own)}
         for metric in facts["topdown"]:
-            if event := next((each for each in own if each.name == metric.get("atom")), None):
+            if event := named.get(metric.get("atom", "")):
                 yield _renamed(event, metric["name"])
         return
     yield _renamed(slots, LEADER)
