@@ -5,24 +5,28 @@ import compileall
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import evgen
-from benchmarks import browser, commands, kernel_c, lookups, peers, scaling
+from benchmarks import browser, commands, kernel_c, lookups, many_pmus, peers, scaling
+from benchmarks.timing import MISSED
 
-GROUPS = (
-    "whole-manual",
-    "manuals",
-    "intel",
-    "check",
-    "start-up",
-    "look-ups",
-    "commands",
-    "kernel-c",
-    "scaling",
-    "browser",
-)
+Rows = Iterable[tuple[str, ...]]
+
+# Each part, and the options that it needs beside --corpus.
+_NEEDS = {
+    "manuals": (),
+    "intel": ("perfmon",),
+    "arm": ("consumers", "telemetry"),
+    "check": (),
+    "one-pmu": (),
+    "commands": ("consumers",),
+    "kernel-c": ("consumers",),
+    "scaling": (),
+    "browser": (),
+}
 
 
 def main() -> int:
@@ -30,72 +34,58 @@ def main() -> int:
     parser.add_argument("--corpus", type=_folder, default=os.environ.get("EVGEN_CORPUS"))
     parser.add_argument("--consumers", type=_folder, default=os.environ.get("EVGEN_CONSUMERS"))
     parser.add_argument("--perfmon", type=_folder, help="a checkout of intel/perfmon")
+    parser.add_argument("--telemetry", type=_folder, help="a checkout of Arm's telemetry-solution")
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--only", action="append", choices=GROUPS)
+    parser.add_argument("--only", action="append", choices=_NEEDS)
     given = parser.parse_args()
-    groups = given.only or GROUPS
-    for option, users in (
-        ("corpus", GROUPS),
-        ("perfmon", ["intel"]),
-        ("consumers", ["commands", "kernel-c"]),
-    ):
-        if not getattr(given, option) and set(groups) & set(users):
+    parts = given.only or list(_NEEDS)
+    for option in ("corpus", *(each for part in parts for each in _NEEDS[part])):
+        if not getattr(given, option):
             parser.error(f"--{option} is needed")
 
     # pip compiles what it installs, so the peers have their bytecode; an editable evgen may lack it.
     for folder in ("", "ingest", "codegen"):
         compileall.compile_dir(Path(evgen.__file__).parent / folder, quiet=1)
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
-        measures = {
-            "whole-manual": peers.whole_manual(given.corpus, scratch, given.rounds),
-            "manuals": peers.manuals(given.corpus, scratch, given.rounds),
-            "intel": peers.intel(given.perfmon, scratch, given.rounds),
-            "check": peers.check(given.corpus, scratch, given.rounds),
-            "start-up": peers.start_up(given.corpus, scratch, given.rounds),
-            "look-ups": lookups.on_one_pmu(given.corpus, scratch, given.rounds),
-        }
-        holds = _print_comparisons(row for group in groups for row in measures.get(group, ()))
-        if "commands" in groups:
-            _print_table(commands.HEADINGS, commands.rows(given.corpus, given.consumers, scratch))
-        if "look-ups" in groups:
-            _print_table(commands.HEADINGS, lookups.rows(given.corpus, scratch))
-        if "kernel-c" in groups:
-            _print_table(kernel_c.HEADINGS, kernel_c.rows(given.corpus, given.consumers, scratch))
-        if "scaling" in groups:
-            _print_table(scaling.HEADINGS, scaling.rows(given.corpus, scratch))
-        if "browser" in groups:
-            answers = list(browser.rows(given.corpus, scratch, given.rounds))
-            _print_table(browser.HEADINGS, answers)
-            holds = holds and not any("MISSED" in row[-1] for row in answers)
-    return 0 if holds else 1
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
+        os.environ |= {"GIT_AUTHOR_NAME": "Benchmark", "GIT_AUTHOR_EMAIL": "benchmark@example.org"}
+        tables = (table for name, table in _tables(given, Path(scratch)) if name in parts)
+        misses = sum(_print_table(*table) for table in tables)
+    return 1 if misses else 0
+
+
+def _tables(given: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, tuple[tuple[str, ...], Rows]]]:
+    """Rows are generators, so a table is measured only as it is printed."""
+    corpus, consumers, rounds = given.corpus, given.consumers, given.rounds
+    for name, *measures in (
+        ("manuals", peers.whole_manual(corpus, scratch, rounds), peers.manuals(corpus, scratch, rounds)),
+        ("intel", peers.intel(given.perfmon, scratch, rounds)),
+        ("arm", peers.arm_telemetry(corpus, consumers, given.telemetry, scratch, rounds)),
+        ("check", peers.check(corpus, scratch, rounds)),
+        ("one-pmu", peers.start_up(corpus, scratch, rounds), lookups.on_one_pmu(corpus, scratch, rounds * 3)),
+    ):
+        yield name, (peers.HEADINGS, (each.cells() for each in chain(*measures)))
+    uses = chain(commands.rows(corpus, consumers, scratch), lookups.rows(corpus, scratch))
+    yield "commands", (commands.HEADINGS, uses)
+    yield "kernel-c", (kernel_c.HEADINGS, kernel_c.rows(corpus, consumers, scratch))
+    yield "scaling", (scaling.HEADINGS, scaling.rows(scratch))
+    inputs = chain(scaling.input_rows(corpus, scratch), many_pmus.rows(scratch))
+    yield "scaling", (scaling.INPUT_HEADINGS, inputs)
+    yield "browser", (browser.HEADINGS, browser.rows(corpus, scratch, rounds))
 
 
 def _folder(text: str) -> Path:
     return Path(text).resolve(strict=True)
 
 
-def _print_comparisons(comparisons: Iterable[peers.Comparison]) -> bool:
-    verdicts = []
-
-    def cells(each: peers.Comparison) -> tuple[str, ...]:
-        verdicts.append(each.holds)
-        ratio, floor = f"{each.ratio:.1f}x as fast", f"{each.least_ratio:g}x"
-        if each.least_ratio < 1:
-            ratio, floor = f"{1 / each.ratio:.1f}x as long", f"at most {1 / each.least_ratio:g}x"
-        ours, theirs = (f"{one.seconds:.3f} s, {one.megabytes:.0f} MB" for one in (each.ours, each.theirs))
-        return each.work, ours, each.peer, theirs, ratio, floor + ("" if each.holds else " MISSED")
-
-    _print_table(("Work", "evgen", "Beside", "Takes", "Ratio", "Floor"), map(cells, comparisons))
-    return all(verdicts)
-
-
-def _print_table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
-    for number, row in enumerate(rows):
-        if number == 0:
-            print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+def _print_table(headings: tuple[str, ...], rows: Rows) -> int:
+    """Returns the number of figures that miss their bound."""
+    misses = 0
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
+        misses += sum(cell.endswith(MISSED) for cell in row)
+    return misses
 
 
 sys.exit(main())

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.timing import Work, evgen, run
+from benchmarks.timing import MISSED, Work, evgen, run
 from benchmarks.workspaces import whole_corpus
 from evgen import Workspace
 from tests.report.browser import Browser
@@ -50,7 +50,7 @@ def measure(report: Path, pmu: str, events: int, rounds: int) -> Iterator[tuple[
         for label, page, actions in works:
             runs = [_times(browser, report / page, actions) for _ in range(rounds)]
             medians = [statistics.median(own) for own in zip(*runs, strict=True)]
-            limit = f"{LIMIT} ms" + " MISSED" * (max(medians) >= LIMIT)
+            limit = f"{LIMIT} ms" + MISSED * (max(medians) >= LIMIT)
             yield label, f"{statistics.median(medians):.0f} ms", f"{max(medians):.0f} ms", limit
 
 

@@ -4,17 +4,16 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import Work, evgen, run, side_by_side
+from benchmarks.scaling import growth
+from benchmarks.timing import Work, evgen, run
 
-HEADINGS = ("Audit of every format's tables", "50 PMUs", "500 PMUs", "Time grows")
 _EVENTS = 30
 
 
 def rows(scratch: Path) -> Iterator[tuple[str, ...]]:
     sizes = [_workspaces(scratch / f"pmus-{count}", count) for count in (50, 500)]
     for name in sizes[0]:
-        few, many = side_by_side([each[name] for each in sizes], 3)
-        yield name, f"{few.seconds:.2f} s", f"{many.seconds:.2f} s", f"{many.seconds / few.seconds:.1f}x"
+        yield f"Audit 50 PMUs in four formats, {name}", *growth([each[name] for each in sizes])
 
 
 def _workspaces(folder: Path, count: int) -> dict[str, Work]:
@@ -34,6 +33,6 @@ def _workspaces(folder: Path, count: int) -> dict[str, Work]:
     run(Work(folder / "own", [evgen("emit", *targets)]))
     audit = [evgen("audit", folder / "own/generated")]
     return {
-        "Under the workspace's names": Work(folder / "own", audit),
-        "Known only by their CPU ids": Work(folder / "other", audit),
+        "under the workspace's names": Work(folder / "own", audit),
+        "known only by their CPU ids": Work(folder / "other", audit),
     }

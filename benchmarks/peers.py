@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.timing import Timing, Work, evgen, python, run, side_by_side
+from benchmarks.timing import MISSED, Timing, Work, evgen, python, run, side_by_side
 from benchmarks.workspaces import event_pages, whole_corpus
 
+HEADINGS = ("Work", "evgen", "Beside", "Takes", "Ratio", "Must reach")
 A72 = "cortex-a72_100095_0003_06.pdf"
 
 _PDFPLUMBER = """
@@ -35,13 +36,13 @@ class Comparison(NamedTuple):
     least_ratio: float | None  # of their time to ours; None where it is only reported
     most_megabytes: float = float("inf")
 
-    @property
-    def ratio(self) -> float:
-        return self.theirs.seconds / self.ours.seconds
-
-    @property
-    def holds(self) -> bool:
-        return self.ratio >= (self.least_ratio or 0) and self.ours.megabytes <= self.most_megabytes
+    def cells(self) -> tuple[str, ...]:
+        ratio, least = self.theirs.seconds / self.ours.seconds, self.least_ratio or 0
+        measured = f"{ratio:.2f}x as fast" if ratio >= 1 else f"{1 / ratio:.2f}x as long"
+        bound = "" if not least else f"{least:g}x" if least >= 1 else f"at most {1 / least:g}x"
+        holds = ratio >= least and self.ours.megabytes <= self.most_megabytes
+        ours, theirs = (f"{one.seconds:.3f} s, {one.megabytes:.0f} MB" for one in (self.ours, self.theirs))
+        return self.work, ours, self.peer, theirs, measured, bound + ("" if holds else MISSED)
 
 
 def whole_manual(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
@@ -105,7 +106,7 @@ def arm_telemetry(
 def check(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:
     folder = whole_corpus(corpus, scratch / "corpus")
     colds, checks = [], []
-    for _ in range(min(rounds, 3)):
+    for _ in range(rounds):
         run(Work(folder, [python(_COLD_SYNC)], ["generated"]))
         colds.append(run(Work(folder, [evgen("sync")])))
         checks.append(run(Work(folder, [evgen("check")])))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.peers import A72
-from benchmarks.timing import Work, evgen, python, run, side_by_side
+from benchmarks.timing import MISSED, Work, evgen, python, run, side_by_side
 
 MOST_TIME, MOST_MEMORY = 12, 10
 _ROUNDS = 3
@@ -70,7 +70,7 @@ def rows(scratch: Path) -> Iterator[tuple[str, ...]]:
         works = ([Work(folder, [evgen(*command)], cold, (0, 1)) for folder in pair] for pair in pairs)
         yield (
             f"`{' '.join(command[:2]) if '--metrics' in command else command[0]}`",
-            *(_growth(each)[-1] for each in works),
+            *(growth(each)[-1] for each in works),
         )
 
 
@@ -80,13 +80,13 @@ def input_rows(corpus: Path, scratch: Path) -> Iterator[tuple[str, ...]]:
         "45,000 Intel events to perf JSON": _intel_tree,
     }
     for number, (name, prepare) in enumerate(cases.items()):
-        yield name, *_growth([prepare(corpus, scratch / f"scale-{number}-{each}", each) for each in (1, 10)])
+        yield name, *growth([prepare(corpus, scratch / f"scale-{number}-{each}", each) for each in (1, 10)])
 
 
-def _growth(works: list[Work]) -> tuple[str, ...]:
+def growth(works: list[Work]) -> tuple[str, ...]:
     usual, tenfold = side_by_side(works, _ROUNDS)
     time, memory = (big / little for big, little in zip(tenfold, usual, strict=True))
-    verdict = " MISSED" * (time > MOST_TIME or memory > MOST_MEMORY)
+    verdict = MISSED * (time > MOST_TIME or memory > MOST_MEMORY)
     return str(usual), str(tenfold), f"{time:.1f}x, {memory:.1f}x{verdict}"
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 Command = Sequence[str | Path]
 EVGEN = Path(sys.executable).with_name("evgen")
+MISSED = " MISSED"  # ends a cell whose figure misses its bound
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Finds wrong entries in event tables: against the workspace, the architecture and the table itself."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from evgen.audit import paths as in_paths
 from evgen.audit import stored
 from evgen.audit.baseline import Baseline
 from evgen.audit.checks import metric_faults, own_faults
+from evgen.audit.stored import emitted_errors
 from evgen.catalog import Catalog
 from evgen.compare import sources
 from evgen.model.diagnostic import SEVERITIES, Finding
@@ -15,7 +16,16 @@ from evgen.system.errors import EvgenError
 from evgen.system.one_run import one_run
 from evgen.system.workers import run_all
 
-__all__ = ["Baseline", "Finding", "audit", "audit_downstream", "audit_emitted", "metric_faults", "own_faults"]
+__all__ = [
+    "Baseline",
+    "Finding",
+    "audit",
+    "audit_downstream",
+    "emitted_errors",
+    "metric_faults",
+    "own_faults",
+    "unaccepted",
+]
 
 
 def audit(
@@ -35,9 +45,9 @@ def audit_downstream(catalog: Catalog) -> Iterator[tuple[Path, list[Finding]]]:
         return iter([(path, _audit([path], catalog, pmu, accepted)) for path, pmu in wanted])
 
 
-def audit_emitted(catalog: Catalog, ids: Sequence[str]) -> list[Finding]:
-    """The errors in the workspace's sources that no higher source or correction keeps out of these PMUs."""
-    found = _in_order(_for_each_pmu(stored.emitted_errors, catalog, ids))
+def unaccepted(findings: Iterable[Finding], catalog: Catalog) -> list[Finding]:
+    """Those that the workspace's baseline does not accept, by file and line."""
+    found = _in_order(findings)
     accepted = Baseline(catalog.baseline) if found and catalog.baseline else None
     return [each for each in found if not (accepted and accepted.accepts(each))]
 
@@ -49,17 +59,11 @@ def _audit(
     if paths:
         found = _in_order(in_paths.findings(paths, catalog, pmu))
     elif ids := [catalog.resolve(pmu)] if pmu else catalog.ids():
-        found = _in_order(_for_each_pmu(stored.findings, catalog, ids))
+        parts = run_all(partial(stored.findings, catalog), ids, [catalog.size(each) for each in ids])
+        found = _in_order(each for part in parts for each in part)
     else:
         raise EvgenError(f"{catalog.nothing_yet()}, or name the files to audit")
     return accepted.apply(found, paths or [catalog.sources], pmu) if accepted else found
-
-
-def _for_each_pmu(
-    check: Callable[[Catalog, str], list[Finding]], catalog: Catalog, ids: Sequence[str]
-) -> Iterator[Finding]:
-    parts = run_all(partial(check, catalog), ids, [catalog.size(each) for each in ids])
-    return (each for part in parts for each in part)
 
 
 def _in_order(found: Iterable[Finding]) -> list[Finding]:

@@ -7,12 +7,14 @@ from pathlib import Path
 from evgen.audit import checks
 from evgen.catalog import Catalog, sources_folder, store
 from evgen.catalog.merge.rank import superseded
-from evgen.compare.comparison import compare_with
+from evgen.compare.comparison import compare_with, unpaired
+from evgen.compare.reference import Reference
 from evgen.formats.table import BY_KIND
 from evgen.ingest.inspection import Listing, Table
 from evgen.model import Event, Metric, Pmu, Skipped, Snapshot
 from evgen.model.diagnostic import Finding, Place
 from evgen.system import inputs
+from evgen.vendors import vendor_of
 
 _OPENING = "    {"  # of a unit, an event or a skipped row, as `store.dump` indents them
 
@@ -22,11 +24,12 @@ def findings(catalog: Catalog, pmu_id: str) -> list[Finding]:
     return [each for table in tables(catalog.sources, pmu) for each in _in_table(table, pmu, catalog)]
 
 
-def emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:
-    pmu, found = catalog.load(pmu_id), []
+def emitted_errors(catalog: Catalog, pmu: Pmu) -> list[Finding]:
+    """The errors in the PMU's sources that no higher source or correction keeps out of it."""
+    found = []
     emitted = {(each.origins[0], each.unit, each.encoding): each for each in pmu.emitted()}
     for owner_id in {each.cpu.id for each in pmu.sources}:  # a new core has its parent's sources
-        owner = pmu if owner_id == pmu_id else catalog.load(owner_id)
+        owner = pmu if owner_id == pmu.id else catalog.load(owner_id)
         for table in tables(catalog.sources, owner):
             snapshot = table.listings[0].snapshot
             passed_on: set[tuple[str | None, str | None]] = {
@@ -37,11 +40,23 @@ def emitted_errors(catalog: Catalog, pmu_id: str) -> list[Finding]:
             }
             if snapshot.cpu.cpu_ids and snapshot.cpu.cpu_ids == pmu.cpu.cpu_ids:
                 passed_on.add((None, None))
-            faults = _in_table(table, owner, catalog) if passed_on else ()
+            faults = _possible_errors(table, owner, catalog) if passed_on else ()
             found += [
                 each for each in faults if each.severity == "error" and (each.unit, each.event) in passed_on
             ]
     return found
+
+
+def _possible_errors(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:
+    """Pairing entries is most of an audit's work, and is spared where nothing can overrule them."""
+    (listing,) = table.listings
+    snapshot, by_number = listing.snapshot, vendor_of(pmu.cpu).by_number
+    reference = Reference(pmu, snapshot, catalog.config.rank)
+    # Where names decide, the documents of one kind add to each other.
+    rivals = [each for each in reference.above if by_number or each.document.kind != snapshot.document.kind]
+    if rivals or sources_folder.has_corrections(catalog.sources / pmu.id):
+        return _in_table(table, pmu, catalog)
+    return list(checks.own_faults(table, unpaired(listing, reference)))
 
 
 def _in_table(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:

@@ -53,9 +53,7 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
     for listing in table.listings:
         snapshot = listing.snapshot
         if (pmu := pmus.get(snapshot.cpu.id)) is None:
-            comparisons.append(
-                Comparison(listing, None, [Pair("unknown", each, None) for each in snapshot.events])
-            )
+            comparisons.append(unpaired(listing))
             continue
         vendor = vendor_of(pmu.cpu)
         pmu = vendor.with_driver_events(pmu) if table.traits.lists_driver_events else pmu
@@ -66,6 +64,11 @@ def compare_with(table: Table, pmus: dict[str, Pmu], catalog: Catalog) -> list[C
             pairs += [Pair("missing", None, each) for each in _missing(table, listing, reference, unmatched)]
         comparisons.append(Comparison(listing, reference, pairs))
     return _without_gaps_of_sharing(_without_entries_for_siblings(comparisons))
+
+
+def unpaired(listing: Listing, reference: Reference | None = None) -> Comparison:
+    """For a table on whose entries no other source has a say."""
+    return Comparison(listing, reference, [Pair("unknown", each, None) for each in listing.snapshot.events])
 
 
 def _pair(match: Match, reference: Reference) -> Pair:

@@ -1,6 +1,6 @@
 """From `sources/` to each target's folder."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,14 @@ from evgen.catalog import Catalog
 from evgen.catalog.merge.contradictions import known_faults
 from evgen.codegen import TARGETS, EmitOptions, Generator, Omission, Output, SharingGenerator, generator
 from evgen.model import Contradiction, Pmu, Record
+from evgen.model.diagnostic import Finding
 from evgen.system.change import Change
 from evgen.system.errors import EvgenError, InputError, NotApplicableError
 from evgen.system.output_folder import Manifest, OutputFolder, Share
 from evgen.system.transaction import Transaction
 from evgen.system.workers import run_all
+
+Audit = Callable[[Pmu], Sequence[Finding]]
 
 
 class UserTemplate(Record, frozen=True):
@@ -58,6 +61,7 @@ class EmitResult(Record, frozen=True):
     emitted: Sequence[Emitted] = ()
     changes: Sequence[Change] = ()  # of every file, shared and removed ones too
     kept: Sequence[Path] = ()  # no longer generated, but not removed, as someone may have edited them
+    findings: Sequence[Finding] = ()  # of the `audit` that was given
 
     @property
     def contradictions(self) -> dict[str, Sequence[Contradiction]]:
@@ -66,15 +70,23 @@ class EmitResult(Record, frozen=True):
 
 
 def emit(
-    plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, along: Sequence[Change] = ()
+    plans: Sequence[FolderPlan],
+    catalog: Catalog,
+    transaction: Transaction,
+    along: Sequence[Change] = (),
+    audit: Audit | None = None,
 ) -> EmitResult:
-    """Commit every folder's changes, together with those that come `along`."""
+    """Commit every folder's changes, together with those that come `along`.
+
+    `audit` sees each PMU that gets files, which saves loading it again.
+    """
     for plan in plans:
         if plan.pmus:
             plan.generator()  # imported once here rather than in every worker
     ids = sorted({pmu_id for plan in plans for pmu_id in plan.pmus})
     sizes = [catalog.size(pmu_id) * len(plans) for pmu_id in ids]
-    results = run_all(partial(_emit_pmu, plans, catalog, transaction), ids, sizes)
+    outcomes = run_all(partial(_emit_pmu, plans, catalog, transaction, audit), ids, sizes)
+    results = [parts for parts, _ in outcomes]
     for pmu_id, result in zip(ids, results, strict=True):
         _check_fruitful(plans, catalog, pmu_id, result)
     emitted, changes, kept = [], [], []
@@ -88,7 +100,7 @@ def emit(
     transaction.commit([*along, *changes])
     for plan in plans:
         plan.folder.prune(changes, transaction)
-    return EmitResult(emitted, changes, kept)
+    return EmitResult(emitted, changes, kept, [each for _, found in outcomes for each in found])
 
 
 def _check_fruitful(
@@ -120,12 +132,13 @@ def _output(module: Generator, pmu: Pmu, options: EmitOptions) -> Output:
 
 
 def _emit_pmu(
-    plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, pmu_id: str
-) -> dict[int, Emitted]:
+    plans: Sequence[FolderPlan], catalog: Catalog, transaction: Transaction, audit: Audit | None, pmu_id: str
+) -> tuple[dict[int, Emitted], Sequence[Finding]]:
     pmu = catalog.load(pmu_id)
-    return {
+    parts = {
         index: _emit_one(plan, pmu, transaction) for index, plan in enumerate(plans) if pmu_id in plan.pmus
     }
+    return parts, audit(pmu) if audit and any(each.share for each in parts.values()) else ()
 
 
 def _emit_one(plan: FolderPlan, pmu: Pmu, transaction: Transaction) -> Emitted:

@@ -1,17 +1,18 @@
 """`sync` and `check`: the same steps, in a transaction that commits or in a trial."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import Finding, audit_downstream, audit_emitted
+from evgen.audit import Finding, audit_downstream, emitted_errors, unaccepted
 from evgen.catalog import Catalog
 from evgen.compare.differences import Difference
-from evgen.model import Record
+from evgen.model import Pmu, Record
 from evgen.model.diagnostic import Diagnostic
 from evgen.sync import plans
-from evgen.sync.emitting import EmitResult, emit
+from evgen.sync.emitting import Audit, EmitResult, emit
 from evgen.sync.following import Followed, follow
 from evgen.sync.ingesting import IngestResult, remember_manuals
 from evgen.system.change import Change
@@ -54,12 +55,15 @@ def sync(catalog: Catalog, transaction: Transaction, progress: Progress | None) 
 def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
     with trial() as transaction:
         followed = follow(catalog, transaction, progress)
-        emitted, changes = _emit(catalog, followed, transaction)
+        stale = {
+            each.path.parent.name
+            for each in followed.changes
+            if each.action != "unchanged" and not each.cosmetic
+        }
+        emitted, changes = _emit(catalog, followed, transaction, partial(_errors, catalog, stale))
     drift = [change for change in changes if not change.cosmetic]
-    # A PMU whose snapshots are out of date has failed already, and is audited once they are not.
-    stale = {change.path.parent.name for change in drift if change.path.parent.parent == catalog.sources}
     own = [Diagnostic.of(each, "edited-snapshot").finding() for each in followed.edited]
-    own += audit_emitted(catalog, sorted({each.pmu for each in emitted.emitted if each.share} - stale))
+    own += unaccepted(emitted.findings, catalog)
     downstream = [
         replace(each, severity="error") if each.rule == "not-checked" else each
         for each in dict.fromkeys(each for _, found in audit_downstream(catalog) for each in found)
@@ -69,8 +73,16 @@ def check(catalog: Catalog, progress: Progress | None) -> CheckResult:
     )
 
 
-def _emit(catalog: Catalog, followed: Followed, transaction: Transaction) -> tuple[EmitResult, list[Change]]:
+def _errors(catalog: Catalog, stale: set[str], pmu: Pmu) -> list[Finding]:
+    """A PMU whose snapshots are out of date has failed already, and is audited once they are not."""
+    is_stale = not stale.isdisjoint([pmu.id, *(each.cpu.id for each in pmu.sources)])
+    return [] if is_stale else emitted_errors(catalog, pmu)
+
+
+def _emit(
+    catalog: Catalog, followed: Followed, transaction: Transaction, audit: Audit | None = None
+) -> tuple[EmitResult, list[Change]]:
     """Snapshots and targets are committed together, so that an error in either changes neither."""
     after = catalog.after(followed.changes)
-    emitted = emit(plans.for_sync(after), after, transaction, followed.changes)
+    emitted = emit(plans.for_sync(after), after, transaction, followed.changes, audit)
     return emitted, [each for each in (*followed.changes, *emitted.changes) if each.action != "unchanged"]
