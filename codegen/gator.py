@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from evgen.codegen import EmitOptions, Omission, Output, no_counter_count
 from evgen.codegen.banner import banner
+from evgen.codegen.old_names import without_old_names
 from evgen.formats import identity
 from evgen.formats.text import ascii_line, identifier
 from evgen.model import Cpu, Event, Pmu, Unit
@@ -35,8 +36,8 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     unit = _core_unit(pmu) or Unit()
     rows: list[EventElement] = []
-    omitted = []
-    for event in pmu.emitted():
+    events, omitted = without_old_names(pmu)
+    for event in events:
         if cause := _obstacle(pmu, unit, event):
             omitted.append(Omission(event.name, cause))
             continue
@@ -50,7 +51,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         "set_name": _set_name(pmu.cpu),
         "counters": counters,
     }
-    events = render(
+    text = render(
         "gator/events.xml.j2",
         ascii_line=ascii_line,
         identity=None if counters and cores.by_id(pmu.id) else identity.comment(pmu.cpu, unit),
@@ -59,7 +60,7 @@ def generate(pmu: Pmu, options: EmitOptions) -> Output:
         rows=sorted(rows, key=lambda row: not row.is_cycle_counter),
         **values,
     )
-    files = {f"events-{_own_names().get(pmu.id, ['', _label(pmu.cpu)])[1]}.xml": events}
+    files = {f"events-{_own_names().get(pmu.id, ['', _label(pmu.cpu)])[1]}.xml": text}
     if not counters:
         note = f"<counter_set> and the entry in pmus.xml are left out, as {no_counter_count(pmu)}"
         return Output(files, omitted, notes=[note])

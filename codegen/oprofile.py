@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from evgen.codegen import EmitOptions, Omission, Output, no_counter_count
 from evgen.codegen.banner import banner
+from evgen.codegen.old_names import without_old_names
 from evgen.formats import identity, oprofile
 from evgen.formats.text import ascii_line, identifier
 from evgen.model import Cpu, Event, Pmu, Unit
@@ -56,8 +57,8 @@ def check_applies(pmu: Pmu) -> None:
 def generate(pmu: Pmu, options: EmitOptions) -> Output:
     units = _core_units(pmu)
     kept: dict[str, list[Event]] = {unit.name: [] for unit in units}
-    omitted = []
-    for event in pmu.emitted():
+    events, omitted = without_old_names(pmu)
+    for event in events:
         if cause := _obstacle(pmu, event):
             omitted.append(Omission(event.name, cause))
         else:

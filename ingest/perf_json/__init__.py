@@ -24,7 +24,7 @@ from evgen.system.errors import InputError, NoEventsError, unknown
 from evgen.system.inputs import sha256
 from evgen.system.one_run import once
 from evgen.vendors import VENDORS, vendor_of
-from evgen.vendors.base import PerfFolder
+from evgen.vendors.records import PerfFolder
 
 __all__ = ["find", "read"]
 

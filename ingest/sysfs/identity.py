@@ -12,7 +12,7 @@ from evgen.ingest.sysfs import files
 from evgen.model import PMU_ID, Cpu, Unit
 from evgen.system.errors import InputError
 from evgen.vendors import VENDORS, known_cpu, of_architecture, vendor_of
-from evgen.vendors.base import Recognized
+from evgen.vendors.records import Recognized
 
 _DEPTH = len(("bus", "event_source", "devices", "device"))
 

@@ -43,8 +43,9 @@ def test_a_fault_goes_when_the_script_learns(consumers, tmp_path, keys, before, 
     assert faults(tmp_path, tree) == after
 
 
-def test_only_the_old_script_needs_a_value_for_an_msr(consumers, current, tmp_path):
-    assert faults(tmp_path, tree_with(consumers, tmp_path, {"MSRIndex": "0x3F6"})) == ["unusable"]
+def test_only_the_old_script_needs_a_value_for_an_msr(current, tmp_path):
+    old = tree_with(current, tmp_path, {"MSRIndex": "0x3F6"}, ("if msr and msrval:", "if msr:"))
+    assert faults(tmp_path, old) == ["unusable"]
     assert faults(tmp_path, tree_with(current, tmp_path, {"MSRIndex": "0x3F6"})) == []
 
 

@@ -19,7 +19,7 @@ MANUAL = (EXAMPLES / "kestrel-1_trm.pdf").read_bytes()
 
 
 def umask(workspace):
-    (table,) = workspace.root.glob("generated/perf-json/x86/skylake/*.json")
+    table = workspace.root / "generated/perf-json/x86/skylake/other.json"
     return json.loads(table.read_text())[0]["UMask"]
 
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from evgen import Workspace
 from evgen.catalog.merge import merge
 from evgen.codegen import EmitOptions
 from evgen.codegen import gator as target
@@ -14,7 +15,7 @@ from evgen.model.naming import slug
 from evgen.system import data
 from evgen.system.errors import NoEventsError, NotApplicableError
 from evgen.vendors.arm import cores
-from tests.builders import INTEL, event, pmu
+from tests.builders import INTEL, event, pmu, snapshot, stored
 
 PIECES = [
     '"',
@@ -148,3 +149,14 @@ def test_no_number_of_counters_is_made_up():
     assert (
         "MINE" in text and "count=" not in text and not output.shared and "`counters = N`" in output.notes[0]
     )
+
+
+@pytest.mark.parametrize("name", ["gator", "oprofile"])
+def test_a_deprecated_name_does_not_pass_for_a_second_event(tmp_path, name):
+    old = [event("OLD_NAME", 0xC0, state="deprecated"), event("OLD_EVENT", 0xC1, state="deprecated")]
+    stored(tmp_path, snapshot([event("NEW_NAME", 0xC0), *old]))
+    workspace = Workspace(tmp_path)
+    (emitted,) = workspace.emit(name).emitted
+    assert [each.event for each in emitted.omitted] == ["OLD_NAME"]
+    assert any("OLD_EVENT" in each.path.read_text() for each in emitted.changes)
+    assert not workspace.audit(tmp_path / "generated")

@@ -55,7 +55,10 @@ def test_the_reader_agrees_with_jevents_on_every_event_of_linux(consumers):
     assert found == expected
     assert sum("; the key is `" in each for each in warnings) == 18
     warnings = [each for each in warnings if "; the key is `" not in each]
-    assert len(warnings) == 5 and all("THRESHOLD_0: MSRIndex has no MSRValue" in each for each in warnings)
+    # Later point releases have mended the script.
+    is_mended = "if msr and msrval:" in (stock_tables(consumers).parent / "jevents.py").read_text()
+    assert len(warnings) == (0 if is_mended else 5)
+    assert all("THRESHOLD_0: MSRIndex has no MSRValue" in each for each in warnings)
 
 
 def test_the_list_of_standard_events_is_the_kernels(consumers):

@@ -100,12 +100,6 @@ def test_a_series_makes_the_tree_that_an_update_makes(vendors, consumers, curren
     assert len(result.patches) > 3 and len(result.message.splitlines()) < 30
     assert all(len(each.read_text().partition("\n---\n")[0].splitlines()) < 48 for each in result.patches)
     assert any("ivytown: perf will refuse UNC_P_" in each for each in result.warnings)
-    metrics = [
-        line
-        for line in result.patch.splitlines()
-        if line.startswith((b"--- ", b"+++ ")) and b"metric" in line
-    ]
-    assert all(line.startswith(b"+++ ") for line in metrics)  # only new CPUs get any
     git(tree, "am", *result.patches)
     applied = git(tree, "rev-parse", "HEAD").strip()
     git(tree, "checkout", "-q", f"HEAD~{len(result.patches)}")
@@ -115,6 +109,7 @@ def test_a_series_makes_the_tree_that_an_update_makes(vendors, consumers, curren
     for architecture in ("arm64", "x86"):
         run_jevents(tree, architecture)
     if release == "6.12":
+        assert {"fix-metric", "add-metric"} <= {each.action for each in result.changes}
         version = vendors.pmu("sierraforest").sources[0].document.revision
         assert f",v{version},sierraforest," in (tree / EVENTS / "arch/x86/mapfile.csv").read_text()
 

@@ -7,7 +7,7 @@ import pytest
 
 from evgen import Cpu, InputError, Unit, Workspace
 from evgen.vendors import known_cpu, vendor_of
-from evgen.vendors.base import matches
+from evgen.vendors.id_patterns import matches
 from tests.builders import event, snapshot, stored
 from tests.gate.projects import write
 

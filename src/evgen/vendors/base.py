@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -15,69 +15,9 @@ from evgen.model.naming import slug
 from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.vendors import drivers, matching
+from evgen.vendors.id_patterns import matches
 from evgen.vendors.matching import Matcher, NameMatcher, Reference
-
-
-class ArchEvent(NamedTuple):
-    """An event to which an architecture gives a number and a name."""
-
-    code: int
-    name: str
-    since: str
-    recommended: bool  # the number is the implementer's to use, but the architecture suggests this meaning
-    trace_only: bool
-
-
-class Fault(NamedTuple):
-    """What the architecture has against an entry."""
-
-    rule: str
-    problem: str = ""  # continues a sentence that starts with the entry's name
-    expected: Encoding | None = None
-    field: str | None = None
-
-
-class PerfFolder(NamedTuple):
-    """A model's folder in perf's tables."""
-
-    architecture: str  # the folder below pmu-events/arch
-    id: str  # the PMU id that the folder's name makes
-    name: str
-    maker: str | None  # from the folder above, if there is one
-    is_system: bool  # its tables are for a chip's blocks, and are chosen by `Compat` instead of a row
-    patterns: Sequence[str]  # the CPU ids of its rows in the mapfile
-
-
-class Device(Protocol):
-    """A folder under /sys/bus/event_source/devices."""
-
-    name: str
-    is_core: bool | None  # None if it has neither `cpus` nor `cpumask`
-    is_named: bool  # the user has named this folder alone
-    pmu_id: str  # the id that a generated tree states, or nothing
-
-    def value(self, path: str) -> str:
-        """A file of the device, or nothing."""
-
-    def cpus_value(self, path: str) -> str:
-        """A file below /sys/devices/system/cpu, or nothing."""
-
-
-class Manual(Protocol):
-    """The text of a PDF."""
-
-    numbers: range  # of its pages
-
-    def prose(self, number: int) -> str: ...
-
-    def pages_titled(self, title: re.Pattern[str]) -> Iterator[int]: ...
-
-
-class Recognized(NamedTuple):
-    cpu: Cpu | None  # None where only the user can tell
-    unit: Unit
-    architecture: str
-    family: str  # a word that is the same for all the devices of one PMU
+from evgen.vendors.records import ArchEvent, Device, Fault, Manual, PerfFolder, Recognized
 
 
 class Vendor:
@@ -377,30 +317,9 @@ class Vendor:
         return iter(())
 
 
-def x86_id(families: str, pattern: str) -> str:
-    """`printed_id` on x86, where perf adds the stepping only for a pattern with exactly three hyphens."""
-    return f"(?:{families})-(?:0|[1-9A-F][0-9A-F]?)" + "-[0-9A-F]" * (pattern.count("-") == 3)
-
-
 @cache
 def _listed(vendor: str, architecture: str) -> Mapping[str, Cpu]:
     rows = data.optional_toml(f"vendors/{vendor}/cpus.toml")
     return {
         key: Cpu(key, row["name"], architecture, row["maker"], tuple(row["ids"])) for key, row in rows.items()
     }
-
-
-# What perf's ids are made of. With one repetition and a few groups, a match cannot take long.
-_MOST_GROUPS = 3
-_TAME_PATTERN = re.compile(r"[\w()|\[\]-]{0,200}(?:\][*+])?[\w()|\[\]-]{0,200}", re.ASCII)
-
-
-def matches(written: str, machines: Sequence[str], *, is_trusted: bool = False) -> bool:
-    """Whether a mapfile's extended regular expression matches one of the machines' ids."""
-    pattern = written.replace("[:xdigit:]", "0-9A-Fa-f").replace("\\\\", "\\")  # doubled for C
-    if not is_trusted and (pattern.count("(") > _MOST_GROUPS or not _TAME_PATTERN.fullmatch(pattern)):
-        return False
-    try:
-        return any(re.fullmatch(pattern, each) for each in machines)
-    except re.error:
-        return False

@@ -24,3 +24,8 @@ def machines(text: str) -> list[str]:
         return []
     model = f"{_MAKERS.get(match[1].lower(), match[1])}-{int(match[2])}-{int(match[3], 16):X}"
     return [model, *(f"{model}-{each}" for each in (match[4] or "0123456789ABCDEF").upper())]
+
+
+def printed_id(families: str, pattern: str) -> str:
+    """perf adds the stepping only for a pattern with exactly three hyphens."""
+    return f"(?:{families})-(?:0|[1-9A-F][0-9A-F]?)" + "-[0-9A-F]" * (pattern.count("-") == 3)

@@ -6,7 +6,9 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from evgen.model import Cpu
 from evgen.model.diagnostic import Diagnostic, Place
 from evgen.vendors import x86
-from evgen.vendors.base import PerfFolder, Vendor, matches, x86_id
+from evgen.vendors.base import Vendor
+from evgen.vendors.id_patterns import matches
+from evgen.vendors.records import PerfFolder
 
 _ANY_MODEL = "[[:xdigit:]]+"
 _FAMILY = re.compile(r"AuthenticAMD-(\w+)-")
@@ -49,7 +51,7 @@ class Amd(Vendor):
         return super().has_folder(folder) and (all(ids) if ids else folder.id.startswith("amd"))
 
     def printed_id(self, pattern: str) -> str:
-        return x86_id(r"AuthenticAMD-(?:6|1[5-8]|2[0-35-9]|[3-9]\d)|HygonGenuine-24", pattern)
+        return x86.printed_id(r"AuthenticAMD-(?:6|1[5-8]|2[0-35-9]|[3-9]\d)|HygonGenuine-24", pattern)
 
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         """AMD's manuals give the family in hexadecimal, and perf in decimal."""

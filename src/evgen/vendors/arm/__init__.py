@@ -12,8 +12,9 @@ from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.system.errors import NotApplicableError
 from evgen.vendors.arm import arch_events, cores, driver, manuals, mapfile, matching, names, revisions
-from evgen.vendors.base import ArchEvent, Device, Fault, Manual, PerfFolder, Recognized, Vendor
+from evgen.vendors.base import Vendor
 from evgen.vendors.matching import Matcher, Reference
+from evgen.vendors.records import ArchEvent, Device, Fault, Manual, PerfFolder, Recognized
 
 _PMCEID_RANGES = (range(0x40), range(0x4000, 0x4040))
 

@@ -7,7 +7,7 @@ from functools import cache
 from evgen.model import Cpu, Event
 from evgen.system import data
 from evgen.vendors.arm import cores
-from evgen.vendors.base import ArchEvent
+from evgen.vendors.records import ArchEvent
 
 VERSIONS = ("pmuv1", "pmuv2", "pmuv3", "pmuv3p1")
 CPU_CYCLES = 0x11

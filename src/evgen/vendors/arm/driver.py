@@ -5,7 +5,7 @@ import re
 from evgen.model import Cpu, Event, Pmu, Unit
 from evgen.model.naming import slug
 from evgen.vendors.arm import arch_events, cores
-from evgen.vendors.base import Device, Recognized
+from evgen.vendors.records import Device, Recognized
 
 MIDR = "regs/identification/midr_el1"  # below each CPU's folder in sysfs
 _CORE = re.compile(r"(armv[5-9])_(.+)")

@@ -8,7 +8,7 @@ from evgen.model.driver import Driver, MapEntry
 from evgen.system import data
 from evgen.system.data import fits
 from evgen.vendors.arm import arch_events, cores, kernel_names
-from evgen.vendors.base import ArchEvent
+from evgen.vendors.records import ArchEvent
 
 _CHOICES = "vendors/arm/generic-events.toml"
 _FIRST_PRIVATE = 0x40

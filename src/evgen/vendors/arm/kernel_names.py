@@ -4,7 +4,7 @@ import re
 
 from evgen.system import data
 from evgen.vendors.arm import arch_events
-from evgen.vendors.base import ArchEvent
+from evgen.vendors.records import ArchEvent
 
 FACTS = "vendors/arm/core-driver.toml"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from evgen.vendors.arm import cores
-from evgen.vendors.base import Manual
+from evgen.vendors.records import Manual
 
 # These are compiled on first use, as most commands read no manual.
 _ARCHITECTURE = r"(?i)\barm ?v([6-9](?:\.\d)?)(?:-?([ARM])\b)?"

@@ -11,8 +11,8 @@ from evgen.model import Cpu, Event, Origin, Pmu
 from evgen.model.encoding import Encoding
 from evgen.vendors.arm import arch_events
 from evgen.vendors.arm.wording import Stray, intended
-from evgen.vendors.base import ArchEvent
 from evgen.vendors.matching import Match, Matcher, grouped, offered, overruled
+from evgen.vendors.records import ArchEvent
 
 ARCHITECTURE = Origin("the Arm architecture")
 NO_GROUP = "Other"  # of an event that a source with function groups puts in none

@@ -9,7 +9,7 @@ from evgen.model import Event, Pmu, Snapshot
 from evgen.model.naming import derive_name
 from evgen.model.traits import Traits
 from evgen.vendors.arm import arch_events
-from evgen.vendors.base import ArchEvent
+from evgen.vendors.records import ArchEvent
 
 
 def with_true_names(source: Snapshot, traits: Traits, pmu: Pmu) -> Sequence[Event]:

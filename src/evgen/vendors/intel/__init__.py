@@ -13,9 +13,11 @@ from evgen.model.encoding import Encoding
 from evgen.model.traits import Traits
 from evgen.system import data
 from evgen.vendors import x86
-from evgen.vendors.base import Device, Fault, PerfFolder, Recognized, Vendor, matches, x86_id
+from evgen.vendors.base import Vendor
+from evgen.vendors.id_patterns import matches
 from evgen.vendors.intel import cpu_ids, equivalents, matching, models, topdown
 from evgen.vendors.matching import Matcher, Reference
+from evgen.vendors.records import Device, Fault, PerfFolder, Recognized
 
 # The events that CPUID leaf 0xA has enumerated since before Ice Lake, and the slots event that it added.
 _ENUMERATED = frozenset(
@@ -150,7 +152,9 @@ class Intel(Vendor):
 
     def printed_id(self, pattern: str) -> str:
         """Zhaoxin's processors, which have two vendor strings, follow Intel's PMU."""
-        return x86_id(r"GenuineIntel-(?:[56]|1[1589]|[2-9]\d)|(?:CentaurHauls| *Shanghai *)-[67]", pattern)
+        return x86.printed_id(
+            r"GenuineIntel-(?:[56]|1[1589]|[2-9]\d)|(?:CentaurHauls| *Shanghai *)-[67]", pattern
+        )
 
     def row_faults(self, folder: str, rows: Mapping[str, Place]) -> Iterator[Diagnostic]:
         return (each for cpu_id, place in rows.items() for each in cpu_ids.unmatchable(cpu_id, place))
