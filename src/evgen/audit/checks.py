@@ -1,6 +1,6 @@
 """Every check of one table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from evgen.audit import architecture, consistency, details, identity, peers
 from evgen.catalog import Catalog
@@ -57,6 +57,22 @@ def own_faults(table: Table, comparison: Comparison) -> Iterator[Finding]:
     """What is wrong with a table's ids and names, and what its architecture has against it."""
     for check in (identity.check, architecture.check, consistency.check):
         yield from check(table, comparison)
+
+
+def errors(
+    table: Table, comparison: Comparison, entries: Container[tuple[str | None, str | None]]
+) -> list[Finding]:
+    """Those of `findings` about these entries, or about the table's CPU ids, without the cost of the rest."""
+    some = [each for each in comparison.pairs if each.entry and (each.entry.unit, each.entry.name) in entries]
+    found = [
+        *filter(None, map(Verdicts(table, comparison).finding, some)),
+        *identity.check(table, comparison),
+        *architecture.check(table, comparison._replace(pairs=some)),
+        *consistency.clashes(table, comparison),
+    ]
+    return [
+        each for each in once_each(found) if each.severity == "error" and (each.unit, each.event) in entries
+    ]
 
 
 def metric_faults(table: Table, catalog: Catalog, pmu: str | None) -> Iterator[Finding]:

@@ -23,14 +23,20 @@ _ROW = re.compile(r"\b0x([0-9A-Fa-f]{2,4})\s+(?:\[[\d:]+\]\s+|-\s+){0,4}([A-Z]\w
 
 def check(table: Table, comparison: Comparison) -> Iterator[Finding]:
     snapshot = comparison.listing.snapshot
-    yield from _bad_names(table, snapshot)
-    yield from _shared_names(table, snapshot)
+    yield from clashes(table, comparison)
     yield from _bare_numbers(table, comparison)
-    if vendor_of(snapshot.cpu).by_number:
-        yield from _shared_numbers(table, comparison)
     if vendor_of(snapshot.cpu).by_number and not table.traits.typeset:
         yield from _reserved_rows(table, snapshot)
         yield from _debris(table, snapshot)
+
+
+def clashes(table: Table, comparison: Comparison) -> Iterator[Finding]:
+    """Of names with each other or with the tool's syntax, and of numbers. Only these can be errors."""
+    snapshot = comparison.listing.snapshot
+    yield from _bad_names(table, snapshot)
+    yield from _shared_names(table, snapshot)
+    if vendor_of(snapshot.cpu).by_number:
+        yield from _shared_numbers(table, comparison)
 
 
 def _bad_names(table: Table, snapshot: Snapshot) -> Iterator[Finding]:

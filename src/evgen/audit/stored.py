@@ -7,7 +7,7 @@ from pathlib import Path
 from evgen.audit import checks
 from evgen.catalog import Catalog, sources_folder, store
 from evgen.catalog.merge.rank import superseded
-from evgen.compare.comparison import compare_with, unpaired
+from evgen.compare.comparison import Comparison, compare_with, unpaired
 from evgen.compare.reference import Reference
 from evgen.formats.table import BY_KIND
 from evgen.ingest.inspection import Listing, Table
@@ -40,14 +40,12 @@ def emitted_errors(catalog: Catalog, pmu: Pmu) -> list[Finding]:
             }
             if snapshot.cpu.cpu_ids and snapshot.cpu.cpu_ids == pmu.cpu.cpu_ids:
                 passed_on.add((None, None))
-            faults = _possible_errors(table, owner, catalog) if passed_on else ()
-            found += [
-                each for each in faults if each.severity == "error" and (each.unit, each.event) in passed_on
-            ]
+            if passed_on:
+                found += checks.errors(table, _comparison(table, owner, catalog), passed_on)
     return found
 
 
-def _possible_errors(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:
+def _comparison(table: Table, pmu: Pmu, catalog: Catalog) -> Comparison:
     """Pairing entries is most of an audit's work, and is spared where nothing can overrule them."""
     (listing,) = table.listings
     snapshot, by_number = listing.snapshot, vendor_of(pmu.cpu).by_number
@@ -55,8 +53,8 @@ def _possible_errors(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:
     # Where names decide, the documents of one kind add to each other.
     rivals = [each for each in reference.above if by_number or each.document.kind != snapshot.document.kind]
     if rivals or sources_folder.has_corrections(catalog.sources / pmu.id):
-        return _in_table(table, pmu, catalog)
-    return list(checks.own_faults(table, unpaired(listing, reference)))
+        return compare_with(table, {pmu.id: pmu}, catalog)[0]
+    return unpaired(listing, reference)
 
 
 def _in_table(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:

@@ -1,7 +1,6 @@
 """Reading the user's files, within stated limits."""
 
 import codecs
-import hashlib
 import os
 import re
 import stat
@@ -52,6 +51,8 @@ def read_text(path: Path) -> str:
 
 
 def sha256(content: bytes) -> str:
+    import hashlib  # here, as it loads OpenSSL, which a look-up does not need
+
     return hashlib.sha256(content).hexdigest()
 
 
