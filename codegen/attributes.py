@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evgen.codegen import Omission
 from evgen.formats import releases
-from evgen.formats.sysfs import METADATA_SUFFIXES
+from evgen.formats.sysfs import METADATA_SUFFIXES, scale_files
 from evgen.formats.text import ascii_line
 from evgen.model import Event, Pmu, Unit
 from evgen.model.encoding import misfit
@@ -31,6 +31,11 @@ class Attribute(NamedTuple):
     name: str
     value: str
     event: Event
+
+    def companions(self) -> dict[str, str]:
+        """The files beside it, which say what one count is worth."""
+        found = scale_files(ascii_line(self.event.scale)) if self.event.scale else {}
+        return {self.name + ending: text for ending, text in found.items()}
 
 
 class Device(NamedTuple):
@@ -111,7 +116,7 @@ def _name_files(events: Sequence[Event], unit: Unit) -> tuple[list[tuple[str, Ev
             owners[name] = event
     named, omitted = [], []
     for name, event in zip(names, events, strict=True):
-        if len(name) > MAX_NAME:
+        if len(name + ".scale" * bool(event.scale)) > MAX_NAME:
             omitted.append(Omission(event.name, "its name is too long for a file"))
         elif owners[name] is not event:
             omitted.append(Omission(event.name, "another event has the same name in sysfs"))

@@ -74,3 +74,4 @@ def _device_files(device: Device, number: int) -> Iterator[tuple[str, str]]:
         yield f"format/{file_name(term)}", field
     for attribute in device.attributes:
         yield f"events/{attribute.name}", attribute.value
+        yield from ((f"events/{name}", text) for name, text in attribute.companions().items())

@@ -42,11 +42,14 @@ def groups(pmu: Pmu, device: Device, prefix: str, private_formats: bool) -> Grou
     elif _has_plain_numbers(pmu, device):
         define = partial(_numbered_event, pmu)
         digits = vendor_of(pmu.cpu).event_digits(pmu.cpu, device.unit)
-    symbols = distinct(identifier(each.name) for each in device.attributes)
+    companions = [pair for each in device.attributes for pair in each.companions().items()]
+    names = [*(each.name for each in device.attributes), *(name for name, _ in companions)]
+    symbols = dict(zip(names, distinct(map(identifier, names)), strict=True))
     events = [
-        define(attribute, prefix, symbol)._replace(comment=_comment(attribute))
-        for attribute, symbol in zip(device.attributes, symbols, strict=True)
+        define(each, prefix, symbols[each.name])._replace(comment=_comment(each))
+        for each in device.attributes
     ]
+    events += [_string(name, f"{prefix}_attr_{symbols[name]}", text) for name, text in companions]
     formats = [_format(term, field, prefix, private_formats) for term, field in device.unit.format.items()]
     return Groups(prefix, digits, events, formats)
 

@@ -41,7 +41,9 @@ class Table(NamedTuple):
 def read(path: Path, options: ReadOptions) -> Reading:
     content = inputs.read_bytes(path, sheets.MAX_BYTES)
     if content.startswith(b"PK"):
-        everything = sheets.workbook_sheets(path, content)
+        from evgen.ingest.spreadsheet import workbook
+
+        everything = workbook.sheets(path, content)
     else:
         text = inputs.decode(content, path)
         everything = [sheets.text_sheet(path, text, separator_of(text))]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from evgen.formats.sysfs import FACTOR
 from evgen.ingest.sysfs import files
 from evgen.ingest.sysfs.identity import Identity
 from evgen.model import SNAPSHOT_VERSION, Document, Event, Origin, Skipped, Snapshot
@@ -25,14 +26,16 @@ def read_device(folder: Path, identity: Identity, damage: Damage) -> Snapshot:
     fields = {path.name.lower(): _field(path) for path in files.entries(folder / "format")}
     texts = {path: files.value(path).lower() for path in files.event_files(folder)}
     events, skipped = [], []
-    for path, (terms, wanted) in damage.sound(lambda each: (each, _terms(each, texts[each])), texts):
+    for path, (terms, wanted), scale in damage.sound(lambda e: (e, _terms(e, texts[e]), _scale(e)), texts):
         origin = Origin(f"{device}/events/{path.name}", line=1)
         period = None if "period" in fields else terms.pop("period", None)
         encoding = _encoding(terms, fields.keys() - wanted)
         if not encoding:
             skipped.append(Skipped("fixes no field's value", origin))
             continue
-        event = Event(path.name, encoding, (origin,), identity.unit.name, path.name, period=period)
+        event = Event(
+            path.name, encoding, (origin,), identity.unit.name, path.name, period=period, scale=scale
+        )
         if wanted:
             event = replace(event, parameters=tuple(sorted(wanted)))
         events.append(replace(event, leader=vendor_of(identity.cpu).leader_of(event, identity.unit)))
@@ -55,6 +58,13 @@ def _field(path: Path) -> str:
     except EncodingError:
         raise InputError(path, f"{text[:60]!r} is not a field such as 'config:0-7'", 1) from None
     return text
+
+
+def _scale(event: Path) -> str | None:
+    factor, unit = (files.optional_value(Path(f"{event}{ending}")) for ending in (".scale", ".unit"))
+    if factor and not re.fullmatch(FACTOR, factor):
+        raise InputError(f"{event}.scale", f"{factor[:60]!r} is not a factor such as '6.1e-5'", 1)
+    return f"{factor or 1}{unit}" if factor or unit else None
 
 
 def _terms(path: Path, text: str) -> tuple[dict[str, int], set[str]]:

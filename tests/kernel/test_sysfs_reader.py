@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evgen import Workspace
 from evgen.codegen import EmitOptions
 from evgen.codegen import sysfs as sysfs_target
 from evgen.ingest import ReadOptions, sysfs
@@ -200,3 +201,20 @@ def test_evgens_own_tree_ingests_back_to_the_same_configs(original, evgen, tmp_p
         for each in json.loads(evgen("list", "--json").stdout)
     }
     assert found == {(original.id, each.name.lower(), *original.config(each)[:2]) for each in original.events}
+
+
+def test_a_scale_is_kept_for_every_target_that_has_one(tmp_path):
+    machine(tmp_path / "sys", {"cpu": INTEL, "uncore_imc_0": IMC})
+    workspace = Workspace(tmp_path)
+    workspace.ingest(tmp_path / "sys", pmu="sapphirerapids")
+    changes = workspace.emit(["sysfs", "kernel-c", "perf-json"]).changes
+    texts = {each.path.name: each.path.read_text() for each in changes}
+    assert (texts["cas.scale"], texts["cas.unit"]) == ("6.1e-5\n", "MiB\n")
+    assert "(cas.scale, " in texts["sapphirerapids_uncore_events.c"]
+    assert '"ScaleUnit": "6.1e-5MiB"' in texts["uncore-memory.json"]
+
+
+def test_a_scale_that_is_no_number_is_refused(tmp_path):
+    machine(tmp_path, {"arm_dsu_0": IMC | {"events/cas.scale": "6,1"}})
+    with pytest.raises(InputError, match=r"cas.scale:1: '6,1' is not a factor"):
+        read(tmp_path)

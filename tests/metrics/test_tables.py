@@ -71,6 +71,8 @@ def test_a_broken_metric_is_left_out_with_its_users_and_found_by_audit(tmp_path,
     found = [each for each in Workspace(tmp_path).audit([tmp_path / "arch"]) if each.rule == "broken-metric"]
     assert [each.event for each in found] == (["bad", "user"] if cause == "cycle" else ["bad"])
     assert found[0].line == 2 and cause in found[0].message
+    in_sources = [each for each in Workspace(tmp_path).audit() if each.rule == "broken-metric"]
+    assert [each.message for each in in_sources] == [each.message for each in found]
 
 
 def test_text_cannot_become_code(tmp_path):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from evgen import Counters, InputError, TableSpec
 from evgen.ingest import ReadOptions, spreadsheet
-from evgen.ingest.spreadsheet import sheets
+from evgen.ingest.spreadsheet import sheets, workbook
 from tests.manuals.samples import drafted
 
 HEADER = ["Event code", "Name", "Description", "Owner"]
@@ -230,7 +230,7 @@ def test_several_sheets_must_be_given_their_units(read, refuse):
 
 def bomb():
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", b" " * (sheets.MAX_UNPACKED_BYTES + 1))
+        archive.writestr("xl/sharedStrings.xml", b" " * (workbook.MAX_UNPACKED_BYTES + 1))
     return content.getvalue()
 
 
@@ -266,3 +266,22 @@ def test_the_command(evgen, tmp_path, name):
         "TALON_STALL",
     ]
     evgen("audit", name, "--pmu", "kestrel-2")
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(read):
+    rows = [
+        ["Name", "Code", "Umask", "Cmask"],
+        ["A.ONE", "0x10", "0x1", "0x2"],
+        ["A.TWO", "", "0x2", ""],
+        ["B", "0x20", "", ""],
+    ]
+
+    def merge(sheet):
+        for area in ("B2:B3", "C3:C4", "D2:D3", "A4:A6"):
+            sheet.merge_cells(area)
+
+    assert {each.name: str(each.encoding) for each in read(as_workbook(merge, Events=rows)).events} == {
+        "A.ONE": "event=0x10,umask=0x1,cmask=0x2",
+        "A.TWO": "event=0x10,umask=0x2,cmask=0x2",
+        "B": "event=0x20,umask=0x2",
+    }
