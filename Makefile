@@ -12,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/evgen -C build/demo show talon_bound
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

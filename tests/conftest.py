@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,13 @@ def evgen(tmp_path):
         return result
 
     return run
+
+
+def pytest_terminal_summary(terminalreporter):
+    """A line for each reason to skip, where pytest's own summary has one for each test."""
+    reasons = Counter(each.longrepr[2] for each in terminalreporter.stats.get("skipped", ()))
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"{count} {reason}")
 
 
 def pytest_sessionfinish(session):
