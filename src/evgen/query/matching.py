@@ -95,6 +95,7 @@ class _Scope:
         return (
             in_library(self.pmu, self.cores, parts, selector)
             or generic
+            or self._in_driver(name)
             or self._combined(parts)
             or uncombinable(self.pmu, self.cores, parts, selector)
             or plain(self.pmu, self.names.family(name))
@@ -108,6 +109,14 @@ class _Scope:
             remark = f"it {mapped.reason}" if mapped else generic_events.why_unmapped(self.pmu, name)
             event, loose = (mapped.event, mapped.loose) if mapped else (None, False)
             yield Match(self.pmu, unit.name, event, generic=name, loose=loose, remark=remark)
+
+    def _in_driver(self, name: str) -> list[Match]:
+        meant = (vendor_of(self.pmu.cpu).called_by_driver(name.lower(), self.pmu, e) for e in self.cores)
+        return [
+            replace(each, remark="Linux's driver has that name for it in sysfs")
+            for event, terms in filter(None, meant)
+            for each in modified(self.pmu, Match(self.pmu, event.unit, event), terms, {})
+        ]
 
     def _numbered(self, value: int) -> list[Match]:
         """An event's number or its whole `config`; else a value of the selector register."""

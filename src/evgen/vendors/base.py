@@ -241,6 +241,10 @@ class Vendor:
         """The PMU with the events that its driver offers although no list has them."""
         return pmu
 
+    def called_by_driver(self, name: str, pmu: Pmu, unit: Unit) -> tuple[Event, Mapping[str, int]] | None:
+        """The listed event for which the core's driver has this name in sysfs, and the terms that it sets."""
+        return None
+
     def leader_of(self, event: Event, unit: Unit) -> str | None:
         """The driver's event that must lead this one's group."""
         return None

@@ -112,6 +112,11 @@ class Intel(Vendor):
     def with_driver_events(self, pmu: Pmu) -> Pmu:
         return topdown.with_topdown(pmu)
 
+    def called_by_driver(self, name: str, pmu: Pmu, unit: Unit) -> tuple[Event, Mapping[str, int]] | None:
+        from evgen.vendors.intel import driver_events
+
+        return driver_events.called(name, pmu, unit)
+
     def leader_of(self, event: Event, unit: Unit) -> str | None:
         return topdown.LEADER if unit.kind == "core" and topdown.metric_index(event) is not None else None
 

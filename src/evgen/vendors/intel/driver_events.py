@@ -1,6 +1,6 @@
-"""Judges the events that Linux's Intel driver shows in sysfs, such as `mem-loads`."""
+"""The names that Linux's Intel driver shows in sysfs, such as `mem-loads`, and the events behind them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from evgen.model import Event, Pmu, Unit
 from evgen.model.diagnostic import Diagnostic
@@ -31,10 +31,20 @@ def faults(attributes: Sequence[NamedEvent], pmu: Pmu, unit: Unit) -> Iterator[D
             yield Diagnostic("wrong-encoding", place, message, name, None, *facts)
 
 
-def _meanings(name: str, pmu: Pmu, events: Sequence[Event]) -> Iterator[tuple[Event, dict[str, int]]]:
+def called(name: str, pmu: Pmu, unit: Unit) -> tuple[Event, Mapping[str, int]] | None:
+    """Of several thresholds of latency, the lowest is the nearest to the driver's."""
+    meant = _meanings(
+        name, pmu, [each for each in pmu.emitted() if each.unit == unit.name], only_implied=True
+    )
+    return min(meant, key=lambda each: each[0].encoding.term("ldlat"), default=None)
+
+
+def _meanings(
+    name: str, pmu: Pmu, events: Sequence[Event], *, only_implied: bool = False
+) -> Iterator[tuple[Event, dict[str, int]]]:
     """The events that the name may stand for, each with the terms that the driver adds."""
     for row in data.toml("vendors/intel/core-driver.toml")["attributes"]:
-        if fits(row, names=name, pmus=pmu.id):
+        if fits(row, names=name, pmus=pmu.id) and (row.get("implied") or not only_implied):
             yield from ((each, row.get("with", {})) for each in events if fits(row, events=each.name))
 
 
