@@ -28,7 +28,7 @@ SLOTS = "UOPS_RETIRED.SLOTS"
         ("LLC-load-misses", "OCR.DEMAND_DATA_RD.L3_MISS"),
         ("L2-miss-read", "OCR.DEMAND_DATA_RD.L3_MISS"),
         ("PERF_COUNT_HW_CACHE_LL:READ:MISS", "OCR.DEMAND_DATA_RD.L3_MISS"),
-        ("cpu/mem-loads,ldlat=30/P", "MEM_TRANS_RETIRED.LOAD_LATENCY_GT_4 with ldlat=0x1e"),
+        ("cpu/mem-loads,ldlat=30/P", "MEM_TRANS_RETIRED.LOAD_LATENCY_GT_4 with ldlat=0x1f"),  # perf ORs
         ("mem-loads", "MEM_TRANS_RETIRED.LOAD_LATENCY_GT_4 with ldlat=3"),
         ("r02c2:u", SLOTS),
         ("0x5302c2", SLOTS),

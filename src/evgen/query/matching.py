@@ -115,7 +115,7 @@ class _Scope:
         return [
             replace(each, remark="Linux's driver has that name for it in sysfs")
             for event, terms in filter(None, meant)
-            for each in modified(self.pmu, Match(self.pmu, event.unit, event), terms, {})
+            for each in modified(self.pmu, Match(self.pmu, event.unit, event), {}, terms)
         ]
 
     def _numbered(self, value: int) -> list[Match]:
