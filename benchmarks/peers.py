@@ -1,5 +1,6 @@
 """evgen beside the best other way to do the same work."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -93,14 +94,18 @@ def arm_telemetry(
     ours = [evgen("ingest", specification), evgen("emit", "--target", "perf-json")]
     script = [sys.executable, telemetry / "tools/perf_json_generator/generate.py"]
     theirs = [*script, ".", "--telemetry-files", specification]
+    (project := scratch / "arm-project").mkdir()
+    (project / "evgen.toml").write_text(
+        f'[[input]]\npath = {json.dumps(str(specification))}\n[[target]]\nname = "perf-json"\n'
+    )
     works = (
         Work(scratch / "arm", ours, ["sources", "generated"]),
+        Work(project, [evgen("sync")], ["sources", "generated"]),
         Work(scratch / "perf", [theirs], [f"{tables}/arm/neoverse-v3"]),
     )
-    ours_took, theirs_took = side_by_side(works, rounds)
-    yield Comparison(
-        "Neoverse V3's specification to perf JSON", "Arm's `generate.py`", ours_took, theirs_took, None
-    )
+    *timings, peer = side_by_side(works, rounds * 3)
+    for way, timing in zip(("`ingest` and `emit`", "`sync`"), timings, strict=True):
+        yield Comparison(f"Neoverse V3 to perf JSON, by {way}", "Arm's `generate.py`", timing, peer, None)
 
 
 def check(corpus: Path, scratch: Path, rounds: int) -> Iterator[Comparison]:

@@ -101,3 +101,18 @@ def test_text_cannot_leave_a_c_comment(text):
     comment = c_comment(text)
     assert comment.isascii() and comment.isprintable() and ascii_line(comment) == comment
     assert not any(each in comment for each in ("*/", "/*", "??"))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["event", "umask", "cmask", "config"]), st.integers(0, 17)), min_size=1
+    )
+)
+def test_terms_may_be_written_in_any_order_but_not_twice(pairs):
+    text = ",".join(f"{name}={value:#x}" for name, value in pairs)
+    if len(dict(pairs)) < len(pairs):
+        with pytest.raises(ValueError, match="is not an encoding"):
+            Encoding.parse(text)
+    else:
+        parsed, built = Encoding.parse(text), Encoding(**dict(pairs))
+        assert (str(parsed), [*parsed.items()]) == (str(built), [*built.items()])

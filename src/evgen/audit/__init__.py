@@ -7,7 +7,7 @@ from pathlib import Path
 from evgen.audit import paths as in_paths
 from evgen.audit import stored
 from evgen.audit.baseline import Baseline
-from evgen.audit.checks import metric_faults, own_faults
+from evgen.audit.checks import METRIC_RULES, metric_faults, own_faults
 from evgen.audit.stored import emitted_errors
 from evgen.catalog import Catalog
 from evgen.compare import sources
@@ -17,6 +17,7 @@ from evgen.system.one_run import one_run
 from evgen.system.workers import run_all
 
 __all__ = [
+    "METRIC_RULES",
     "Baseline",
     "Finding",
     "audit",

@@ -50,6 +50,10 @@ class Baseline:
                 (entry.rule, entry.event and entry.event.upper(), self._files[index]), []
             ).append(index)
 
+    @property
+    def rules(self) -> set[str]:
+        return {each.rule for each in self._entries}
+
     def accepts(self, found: Finding) -> bool:
         return bool(self._matching(found))
 

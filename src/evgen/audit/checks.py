@@ -9,6 +9,7 @@ from evgen.compare.verdicts import Verdicts
 from evgen.ingest.inspection import Table
 from evgen.model.diagnostic import Diagnostic, Finding
 
+METRIC_RULES = {"broken-metric", "duplicate-metric", "constant-metric", "copied-metric", "metric-differs"}
 # A wrong number may also be another event's, or look decimal, but the one finding says it all.
 _SAID_BETTER_BY = {
     "duplicate-code": ("wrong-encoding", "ambiguous-radix"),

@@ -38,21 +38,22 @@ def emitted_errors(catalog: Catalog, pmu: Pmu) -> list[Finding]:
                 if (event := emitted.get((entry.origins[0], entry.unit, entry.encoding)))
                 and entry.name in (event.name, *event.aliases)
             }
+            gives_events = bool(passed_on)
             if snapshot.cpu.cpu_ids and snapshot.cpu.cpu_ids == pmu.cpu.cpu_ids:
                 passed_on.add((None, None))
             if passed_on:
-                found += checks.errors(table, _comparison(table, owner, catalog), passed_on)
+                found += checks.errors(table, _comparison(table, owner, catalog, gives_events), passed_on)
     return found
 
 
-def _comparison(table: Table, pmu: Pmu, catalog: Catalog) -> Comparison:
+def _comparison(table: Table, pmu: Pmu, catalog: Catalog, gives_events: bool) -> Comparison:
     """Pairing entries is most of an audit's work, and is spared where nothing can overrule them."""
     (listing,) = table.listings
     snapshot, by_number = listing.snapshot, vendor_of(pmu.cpu).by_number
     reference = Reference(pmu, snapshot, catalog.config.rank)
     # Where names decide, the documents of one kind add to each other.
     rivals = [each for each in reference.above if by_number or each.document.kind != snapshot.document.kind]
-    if rivals or sources_folder.has_corrections(catalog.sources / pmu.id):
+    if gives_events and (rivals or sources_folder.has_corrections(catalog.sources / pmu.id)):
         return compare_with(table, {pmu.id: pmu}, catalog)[0]
     return unpaired(listing, reference)
 

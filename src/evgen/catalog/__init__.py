@@ -8,7 +8,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evgen.catalog import sources_folder, store
-from evgen.catalog.corrections import Corrections
 from evgen.catalog.merge import merge
 from evgen.catalog.merge.rank import ranked
 from evgen.catalog.settings import Config
@@ -155,6 +154,7 @@ class Catalog(Record, frozen=True):
         snapshots = list(self.snapshots(pmu_id).values())
         if not sources_folder.has_corrections(folder):
             return merge(snapshots, self.config.rank)
+        from evgen.catalog.corrections import Corrections
 
         corrections = Corrections(folder / CORRECTIONS)
         parent = corrections.parent

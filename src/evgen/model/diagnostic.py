@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeVar
 from msgspec import Struct
 
 from evgen.model.event import Origin
-from evgen.system import inputs, json_text
+from evgen.system import inputs
 from evgen.system.errors import InputError
 
 T = TypeVar("T")
@@ -114,6 +114,8 @@ class Place(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _pointer_lines(path: Path, *version: int) -> dict[str, int]:
+    from evgen.system import json_text
+
     return json_text.pointer_lines(inputs.read_text(path))
 
 

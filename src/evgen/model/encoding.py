@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 _TERM = re.compile(r"\s*([a-z_][a-z0-9_]*)\s*=\s*(0x[0-9a-f]+|0|[1-9][0-9]*)\s*", re.IGNORECASE)
+_AS_WRITTEN = re.compile(r"(?:[a-z_][a-z0-9_]*=0x[1-9a-f][0-9a-f]*(?:,(?!\Z)|\Z))+")
 _FIELD = re.compile(r"(config[123]?):(\d\d?(?:-\d\d?)?(?:,\d\d?(?:-\d\d?)?)*)")
 _NUMBERS = ("event", "eventid")  # how drivers end the name of the term that holds the event number
 
@@ -27,6 +28,15 @@ class Encoding(Mapping[str, int]):
     @staticmethod
     def parse(text: str) -> "Encoding":
         """The inverse of `str`; raises ValueError."""
+        words = text.replace("=", ",").split(",")
+        if _AS_WRITTEN.fullmatch(text) and _is_in_order(*words[::2]):
+            # A snapshot has thousands of these, and sorting and printing them again doubles its loading time.
+            encoding = Encoding.__new__(Encoding)
+            encoding._terms, encoding._text = (
+                dict(zip(words[::2], map(_from_hex, words[1::2]), strict=True)),
+                text,
+            )
+            return encoding
         pairs = list(map(_read_term, text.split(",")))
         terms = dict(filter(None, pairs))
         if len(terms) < len(pairs):
@@ -100,6 +110,14 @@ def _in_order(*names: str) -> list[tuple[str, bool]]:
         (name, name.endswith(_NUMBERS) or (name.endswith("config") and "event" not in names))
         for name in ordered
     ]
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_in_order(*names: str) -> bool:
+    return names == tuple(dict(_in_order(*names)))
+
+
+_from_hex = partial(int, base=16)
 
 
 @lru_cache(maxsize=1 << 13)

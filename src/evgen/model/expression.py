@@ -1,6 +1,5 @@
 """A metric's formula as a tree."""
 
-import hashlib
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -148,6 +147,8 @@ def _branches(tree: Expression) -> bool:
 @lru_cache(maxsize=1 << 15)
 def made_up(trial: int, leaf: Name | Constant | Query) -> float:
     """Counts lie close together in some trials and decades apart in others, so `min` takes each arm."""
+    import hashlib  # here, as it loads OpenSSL
+
     digest = hashlib.blake2b(f"{trial} {leaf!r}".lower().encode(), digest_size=6).digest()
     draw = int.from_bytes(digest) / (1 << 48)
     if not isinstance(leaf, Name):

@@ -1,6 +1,7 @@
 """How each tool spells an event, and whether it does so as it ships."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import NamedTuple, cast
@@ -17,6 +18,7 @@ from evgen.query.decoding import ways
 from evgen.query.names import letters
 from evgen.system.errors import NotApplicableError
 
+_GAP = "[^A-Z0-9]*"
 _MOST_NARROWED = 16  # events, beyond which laying out the whole tables is as quick
 _NEEDS_TABLE = "needs evgen's table"
 _CAVEATS = {
@@ -111,30 +113,26 @@ def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
     if not all(name.isascii() for each in events for name in each.names):
         return pmu  # each tool makes something else of such a name
     own, units = {letters(name) for each in events for name in each.names}, {each.unit for each in events}
-    stems = tuple({letters(name.replace(":", ".").partition(".")[0]) for e in events for name in e.names})
-    keyed = ((each, _keys(each)) for each in pmu.events if each.unit in units)
-    kin = [
-        (each, keys)
-        for each, keys in keyed
-        if any(key.startswith(stems) or not key.isascii() for key in keys)
-    ]
+    stems = {letters(name.replace(":", ".").partition(".")[0]) for each in events for name in each.names}
+    # Any name that has a stem's letters first, whatever stands between them, or that is not ASCII.
+    starts = ("".join(f"{_GAP}{letter}" for letter in stem) for stem in stems)
+    is_kin = re.compile("|".join([*starts, r"[\0-\x7f]*+."]), re.IGNORECASE).match
+    kin = [e for e in pmu.events if e.unit in units and (is_kin(e.name) or any(map(is_kin, e.aliases)))]
+    extra = {
+        unit: {k for k, v in pmu.units[unit].format.items() if v.startswith("config1:")} for unit in units
+    }
     # A family's other members matter only if libpfm4 may split it, and offcore families are huge.
-    if len({_selector(pmu, each) for each, _ in kin}) == 1:
-        kin = [(each, keys) for each, keys in kin if any(key in own or not key.isascii() for key in keys)]
-    return replace(pmu, events=tuple(each for each, _ in kin))
+    if len({_selector(each, extra[each.unit]) for each in kin}) == 1:
+        kin = [e for e in kin if any(letters(n) in own or not n.isascii() for n in (e.name, *e.aliases))]
+    return replace(pmu, events=tuple(kin))
 
 
-def _keys(event: Event) -> list[str]:
-    return [letters(name) for name in (event.name, *event.aliases)]
-
-
-def _selector(pmu: Pmu, event: Event) -> tuple[object, ...]:
-    """Its terms, with the values of those in `config`."""
-    fields = pmu.units[event.unit].format
-    return tuple(
-        each if fields.get(each[0], "")[:8] != "config1:" else each[0]
-        for each in event.encoding.terms.items()
-    )
+def _selector(event: Event, extra: Iterable[str]) -> tuple[object, ...]:
+    """Its terms, with the values of those that are not in the `extra` register."""
+    terms = event.encoding.terms
+    for term in terms.keys() & extra:
+        terms[term] = 0
+    return tuple(terms.items())
 
 
 def _speller(pmu: Pmu, target: str) -> Speller:

@@ -51,7 +51,7 @@ def read_text(path: Path) -> str:
 
 
 def sha256(content: bytes) -> str:
-    import hashlib  # here, as it loads OpenSSL, which a look-up does not need
+    import hashlib  # here, as it loads OpenSSL
 
     return hashlib.sha256(content).hexdigest()
 

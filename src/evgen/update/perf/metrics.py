@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from evgen.audit import metric_faults
+from evgen.audit import METRIC_RULES, metric_faults
 from evgen.catalog import Catalog
 from evgen.codegen.perf_json import metric_entries
 from evgen.compare.metrics import as_listed, differing, is_authoritative, resolution
@@ -88,8 +88,8 @@ def _decided(
 
 
 def _accepted(table: Table, pmu: Pmu, catalog: Catalog, request: Request) -> Iterator[Key]:
-    for finding in metric_faults(table, catalog, pmu.id) if request.baseline else ():
-        if request.baseline and request.baseline.accepts(finding):
+    if (baseline := request.baseline) and baseline.rules & METRIC_RULES:
+        for finding in filter(baseline.accepts, metric_faults(table, catalog, pmu.id)):
             yield finding.unit or "cpu", (finding.event or "").lower()
 
 

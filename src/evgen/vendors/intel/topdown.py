@@ -22,8 +22,9 @@ def with_topdown(pmu: Pmu) -> Pmu:
     for unit in pmu.units.values():
         if unit.kind == "core":
             own = [each for each in pmu.emitted() if each.unit == unit.name]
-            names = {each.name.lower() for each in own}
-            found += [each for each in _offered(pmu, own) if each.name not in names]
+            if offered := list(_offered(pmu, own)):
+                names = {each.name.lower() for each in own}
+                found += [each for each in offered if each.name not in names]
     return replace(pmu, events=(*pmu.events, *found)) if found else pmu
 
 
