@@ -60,9 +60,8 @@ def _comparison(table: Table, pmu: Pmu, catalog: Catalog, gives_events: bool) ->
 
 def _in_table(table: Table, pmu: Pmu, catalog: Catalog) -> list[Finding]:
     found = checks.findings(table, compare_with(table, {pmu.id: pmu}, catalog), {})
-    if (
-        not table.traits.by_vendor
-    ):  # a vendor's formulas may span several documents, and `emit` reports on those
+    # A vendor's formulas may span several documents, and `emit` reports on those.
+    if not table.traits.by_vendor:
         found += checks.metric_faults(table, catalog, None)
     return [each for each in found if each.rule != "not-compared"]
 

@@ -30,12 +30,10 @@ class Encoding(Mapping[str, int]):
         """The inverse of `str`; raises ValueError."""
         words = text.replace("=", ",").split(",")
         if _AS_WRITTEN.fullmatch(text) and _is_in_order(*words[::2]):
-            # A snapshot has thousands of these, and sorting and printing them again doubles its loading time.
+            # A snapshot has thousands of these, which need not be sorted and printed again.
             encoding = Encoding.__new__(Encoding)
-            encoding._terms, encoding._text = (
-                dict(zip(words[::2], map(_from_hex, words[1::2]), strict=True)),
-                text,
-            )
+            encoding._terms = dict(zip(words[::2], map(_from_hex, words[1::2]), strict=True))
+            encoding._text = text
             return encoding
         pairs = list(map(_read_term, text.split(",")))
         terms = dict(filter(None, pairs))

@@ -116,7 +116,7 @@ def _narrowed(pmu: Pmu, events: Sequence[Event]) -> Pmu:
     stems = {letters(name.replace(":", ".").partition(".")[0]) for each in events for name in each.names}
     # Any name that has a stem's letters first, whatever stands between them, or that is not ASCII.
     starts = ("".join(f"{_GAP}{letter}" for letter in stem) for stem in stems)
-    is_kin = re.compile("|".join([*starts, r"[\0-\x7f]*+."]), re.IGNORECASE).match
+    is_kin = re.compile("|".join([*starts, r"[\0-\x7f]*[^\0-\x7f]"]), re.IGNORECASE).match
     kin = [e for e in pmu.events if e.unit in units and (is_kin(e.name) or any(map(is_kin, e.aliases)))]
     extra = {
         unit: {k for k, v in pmu.units[unit].format.items() if v.startswith("config1:")} for unit in units
