@@ -78,14 +78,5 @@ def test_evgens_own_output_is_clean(vendors, corpus, consumers, tmp_path):
     shutil.copytree(vendors.root / "sources", tmp_path / "sources")
     workspace = Workspace(tmp_path)
     workspace.ingest([corpus / "gator", corpus / "oprofile", consumers / "libpfm4", consumers / "linux"])
-    workspace.emit(["perf-json", "libpfm", "gator", "oprofile"])
-    # sysfs has a file for each event, so Intel's many models are represented by a server and a hybrid.
-    ids = [
-        each.id
-        for each in workspace.pmus()
-        if each.cpu.architecture.startswith("armv8") and any(u.format for u in each.units.values())
-    ]
-    workspace.emit(
-        "sysfs", pmu=[*ids, "haswellx", "sapphirerapids", "lunarlake", "amdzen4", "power10", "dsu"]
-    )
+    workspace.emit(["perf-json", "libpfm", "gator", "oprofile", "sysfs"])
     assert {each.rule for each in workspace.audit(tmp_path / "generated")} <= {"copied-metric"}  # Linux's

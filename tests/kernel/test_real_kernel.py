@@ -217,8 +217,7 @@ def test_every_lower_case_macro_of_the_real_headers_is_known(consumers, tmp_path
 
 def test_checkpatch_finds_no_error(everything, hostile, consumers):
     # It reads about 1,400 lines a second, and the corpus gives a quarter of a million.
-    long = sorted(each for each in everything.paths if each.stat().st_size > 50_000)
-    paths = [*sorted(set(everything.paths) - set(long)), *long[::5], *hostile.paths]
+    paths = [*everything.paths, *hostile.paths]
     with ThreadPoolExecutor() as pool:
         parts = pool.map(lambda start: kbuild.checkpatch(consumers, paths[start::4]), range(4))
         assert [line for part in parts for line in part if " ERROR:" in line] == []

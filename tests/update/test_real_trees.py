@@ -198,7 +198,8 @@ def test_random_damage_to_perfs_tables_is_undone(workspaces, consumers, tmp_path
     for file in result.files:
         gone, _ = changed_lines(damaged[file].decode(), (tree / file).read_text())
         assert set(gone) <= set(changed_lines(pristine[file].decode(), damaged[file].decode())[1]) | {"    }"}
-    assert not workspace.update(tree, events=sorted(vendors), dry_run=True).patch
+    # The copy was made without its metrics, and those alone are still to come.
+    assert set(workspace.update(tree, dry_run=True).files) <= {"x86/skylake/skl-metrics.json"}
 
 
 @pytest.mark.parametrize(
