@@ -7,7 +7,7 @@ from evgen.vendors import vendor_of
 
 def without_old_names(pmu: Pmu) -> tuple[list[Event], list[Omission]]:
     """Where the number tells events apart, a second name for it would pass for another event."""
-    events = list(pmu.emitted())
+    events = pmu.emitted()
     if not vendor_of(pmu.cpu).by_number:
         return events, []
     current = {(each.unit, each.encoding) for each in events if each.state != "deprecated"}
